@@ -1,0 +1,32 @@
+// Package pending pins the libraries that the packages under construction will import.
+package pending
+
+import (
+	_ "github.com/cucumber/godog"
+	_ "github.com/evanphx/json-patch/v5"
+	_ "github.com/go-git/go-billy/v5/memfs"
+	_ "github.com/go-git/go-git/v5"
+	_ "github.com/go-sql-driver/mysql"
+	_ "github.com/google/cel-go/cel"
+	_ "github.com/google/go-cmp/cmp"
+	_ "github.com/jackc/pgx/v5"
+	_ "github.com/jackc/pgx/v5/stdlib"
+	_ "github.com/rogpeppe/go-internal/testscript"
+	_ "github.com/spf13/cobra"
+	_ "github.com/testcontainers/testcontainers-go"
+	_ "github.com/testcontainers/testcontainers-go/modules/mariadb"
+	_ "github.com/testcontainers/testcontainers-go/modules/postgres"
+	_ "go.yaml.in/yaml/v3"
+	_ "golang.org/x/sync/errgroup"
+	_ "golang.org/x/term"
+	_ "golang.org/x/text/encoding/unicode"
+	_ "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/validation"
+	_ "k8s.io/apiextensions-apiserver/pkg/registry/customresource"
+	_ "k8s.io/apiextensions-apiserver/pkg/registry/customresourcedefinition"
+	_ "k8s.io/client-go/applyconfigurations"
+	_ "pgregory.net/rapid"
+	_ "sigs.k8s.io/controller-runtime"
+	_ "sigs.k8s.io/controller-runtime/pkg/envtest"
+	_ "sigs.k8s.io/kind/pkg/cluster"
+	_ "sigs.k8s.io/kustomize/api/krusty"
+)

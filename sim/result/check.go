@@ -1,0 +1,63 @@
+package result
+
+import (
+	"errors"
+	"fmt"
+)
+
+// Check names what a run fell foul of.
+type Check string
+
+// The checks that fail a controller.
+const (
+	CheckStep           Check = "step"
+	CheckConverges      Check = "converges"
+	CheckInvariant      Check = "invariant"
+	CheckStaysRecovered Check = "stays-recovered"
+	CheckPanic          Check = "no-panic"
+	CheckHang           Check = "no-hang"
+	CheckHotLoop        Check = "no-hot-loop"
+	CheckExit           Check = "no-exit"
+	CheckLeftovers      Check = "no-leftovers"
+	CheckEndState       Check = "same-end-state"
+	CheckKnownBug       Check = "known-bug"
+)
+
+// The reasons for a run that says nothing about the controller.
+const (
+	CheckBadInput    Check = "bad-input"
+	CheckUnfired     Check = "fault-never-fired"
+	CheckUnevaluated Check = "invariant-never-evaluated"
+	CheckUnmodelled  Check = "not-modelled"
+	CheckUnsupported Check = "unsupported"
+	CheckHarness     Check = "harness"
+)
+
+// Verdict is the verdict of a run that fell foul of c.
+func (c Check) Verdict() Verdict {
+	switch c {
+	case CheckUnsupported:
+		return Skipped
+	case CheckBadInput, CheckUnfired, CheckUnevaluated, CheckUnmodelled, CheckHarness:
+		return Inconclusive
+	}
+	return Failed
+}
+
+// Error makes a Failure an error, so that whoever meets a problem can say what it means for the verdict.
+func (f *Failure) Error() string { return f.Message }
+
+// Errorf returns a Failure of the given check.
+func Errorf(check Check, format string, args ...any) *Failure {
+	return &Failure{Check: check, Message: fmt.Sprintf(format, args...)}
+}
+
+// FailureOf reads err as a Failure. An error that holds none is the harness's own.
+func FailureOf(err error) *Failure {
+	failure := Failure{Check: CheckHarness}
+	if inner, ok := errors.AsType[*Failure](err); ok {
+		failure = *inner
+	}
+	failure.Message = err.Error()
+	return &failure
+}

@@ -1,0 +1,85 @@
+package sched
+
+import (
+	"regexp"
+	"runtime"
+	"strings"
+)
+
+// Goroutine is one entry of a stack dump.
+type Goroutine struct {
+	// State is the runtime's word for what it is doing, such as "IO wait".
+	State string
+	// Place is the file and line of its innermost frame that is neither Go's, Kubernetes' nor the engine's.
+	Place string
+	Stack string
+}
+
+func (g Goroutine) String() string { return g.Place + " [" + g.State + "]" }
+
+var goroutineHeader = regexp.MustCompile(`^goroutine \d+ \[([^\]]*)\]`)
+
+// Goroutines lists every goroutine of the process.
+func Goroutines() []Goroutine {
+	dump := make([]byte, 1<<20)
+	for {
+		if n := runtime.Stack(dump, true); n < len(dump) {
+			dump = dump[:n]
+			break
+		}
+		dump = make([]byte, 4*len(dump))
+	}
+	var all []Goroutine
+	for stack := range strings.SplitSeq(string(dump), "\n\n") {
+		if header := goroutineHeader.FindStringSubmatch(stack); header != nil {
+			all = append(all, Goroutine{State: header[1], Place: PlaceOf(stack), Stack: stack})
+		}
+	}
+	return all
+}
+
+func bubbled() []Goroutine {
+	var inside []Goroutine
+	for _, g := range Goroutines() {
+		if strings.Contains(g.State, "synctest bubble") {
+			inside = append(inside, g)
+		}
+	}
+	return inside
+}
+
+// PlaceOf returns the file and line in a printed stack that a controller's author can act on, or "".
+func PlaceOf(stack string) string {
+	lines := strings.Split(stack, "\n")
+	for i := 1; i < len(lines); i++ {
+		if strings.HasPrefix(lines[i], "\t") && IsUserCode(strings.TrimPrefix(lines[i-1], "created by ")) {
+			place, _, _ := strings.Cut(strings.TrimSpace(lines[i]), " +0x")
+			return place
+		}
+	}
+	return ""
+}
+
+var libraries = []string{
+	"k8s.io/", "sigs.k8s.io/controller-runtime", "golang.org/x/", "github.com/go-logr/", "github.com/cucumber/",
+	"github.com/righting-harness/righting/sim/", "github.com/righting-harness/righting/steps.",
+	"github.com/righting-harness/righting/internal/", "github.com/righting-harness/righting/clusters",
+}
+
+// IsUserCode reports whether a qualified function name is neither Go's, Kubernetes' nor the engine's.
+func IsUserCode(function string) bool {
+	function, _, _ = strings.Cut(function, "(")
+	host, _, nested := strings.Cut(function, "/")
+	if !nested {
+		return strings.HasPrefix(function, "main.")
+	}
+	if !strings.Contains(host, ".") {
+		return false
+	}
+	for _, library := range libraries {
+		if strings.HasPrefix(function, library) {
+			return strings.Contains(function, "_test.")
+		}
+	}
+	return true
+}
