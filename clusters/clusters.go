@@ -40,6 +40,9 @@ type Spec struct {
 	Nodes int
 	// Unmodelled is told of each request that asks for something which the backend does not model.
 	Unmodelled func(what string)
+	// Webhooks, if set, carries an in-memory API server's calls to admission webhooks in place of the network. It gets
+	// the URL of clientConfig.url, or https://NAME.NAMESPACE.svc:PORT/PATH for clientConfig.service.
+	Webhooks http.RoundTripper
 }
 
 // NodeName names a cluster's nodes on every backend, counting from 0: node-1, node-2 and so on.
