@@ -1,0 +1,94 @@
+// Package source reads text files as people save them, and collects what is wrong with them by line.
+//
+// It is internal to Righting: its exports are no promise.
+package source
+
+import (
+	"bytes"
+	"errors"
+	"io"
+	"io/fs"
+	"os"
+	"strings"
+	"unicode/utf8"
+
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/unicode"
+)
+
+// MaxFileBytes is the size of the largest file that is read.
+const MaxFileBytes = 32 << 20
+
+const byteOrderMark = "\ufeff"
+
+// Read returns a file of fsys or, if fsys is nil, of the disk. It stops one byte past the limit, for Decode to refuse.
+func Read(fsys fs.FS, name string) ([]byte, error) {
+	open := func(name string) (fs.File, error) { return os.Open(name) }
+	if fsys != nil {
+		open = fsys.Open
+	}
+	file, err := open(name)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = file.Close() }()
+	return io.ReadAll(io.LimitReader(file, MaxFileBytes+1))
+}
+
+// Unreadable explains an error from opening or reading name.
+func Unreadable(name string, err error) error {
+	problems := Problems{File: name}
+	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
+		err = pathErr.Err
+	}
+	if errors.Is(err, fs.ErrNotExist) {
+		problems.Add(0, "there is no such file or folder; check the path")
+	} else {
+		problems.Add(0, "it cannot be read (%v); check the path and its permissions", err)
+	}
+	return problems.Err()
+}
+
+// Decode returns data as UTF-8 with \n line ends. If it is not text, Decode says why in problems and returns false.
+func Decode(data []byte, firstLine int, problems *Problems) (string, bool) {
+	if len(data) > MaxFileBytes {
+		problems.Add(0, "it is larger than the limit of %d MiB; split it", MaxFileBytes>>20)
+		return "", false
+	}
+	if wide := utf16Of(data); wide != nil {
+		decoded, err := wide.NewDecoder().Bytes(data)
+		if err != nil || len(data)%2 != 0 {
+			problems.Add(0, "it starts as UTF-16 but is cut short or damaged; save it as UTF-8")
+			return "", false
+		}
+		data = decoded
+	}
+	// Files that were joined with cat keep a mark at the start of each.
+	text := strings.NewReplacer("\r\r\n", "\n", "\r\n", "\n", "\r", "\n").Replace(string(data))
+	text = strings.ReplaceAll(strings.TrimLeft(text, byteOrderMark), "\n"+byteOrderMark, "\n")
+	text = strings.TrimSuffix(text, "\x1a") // the end-of-file mark of DOS
+	if utf8.ValidString(text) && !strings.Contains(text, "\x00") {
+		return text, true
+	}
+	for line := range strings.Lines(text) {
+		if !utf8.ValidString(line) || strings.Contains(line, "\x00") {
+			break
+		}
+		firstLine++
+	}
+	problems.Add(firstLine, "this line is not UTF-8 or UTF-16 text; save the file as UTF-8")
+	return "", false
+}
+
+// utf16Of knows UTF-16 by its mark or, without one, by the zero half of a first ASCII letter.
+func utf16Of(data []byte) encoding.Encoding {
+	switch {
+	case len(data) < 2:
+		return nil
+	case bytes.HasPrefix(data, []byte{0xff, 0xfe}), data[0] != 0 && data[1] == 0:
+		return unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM)
+	case bytes.HasPrefix(data, []byte{0xfe, 0xff}), data[0] == 0 && data[1] != 0:
+		return unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM)
+	}
+	return nil
+}
