@@ -1,0 +1,115 @@
+// Package envtest is the backend that gives each cluster a real kube-apiserver and etcd, and nothing else.
+//
+// It is internal to Righting: its exports are no promise.
+package envtest
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"slices"
+	"sync"
+
+	"github.com/righting-harness/righting/clusters"
+	"github.com/righting-harness/righting/clusters/remote"
+)
+
+// startAttempts allows for a port being taken between the moment it is chosen and the moment it is bound.
+const startAttempts = 3
+
+// New returns the backend. It starts nothing.
+func New() clusters.Backend { return &backend{open: map[*cluster]bool{}} }
+
+type backend struct {
+	mu   sync.Mutex
+	open map[*cluster]bool
+}
+
+func (*backend) Traits() clusters.Traits { return clusters.Traits{Name: "envtest"} }
+
+func (*backend) Check(context.Context) error {
+	_, err := findBinaries()
+	return err
+}
+
+// Setup fills the cache with the binaries.
+func (*backend) Setup(ctx context.Context, progress io.Writer, fromSource bool) error {
+	return Setup(ctx, progress, fromSource)
+}
+
+func (b *backend) NewCluster(ctx context.Context, spec clusters.Spec) (clusters.Cluster, error) {
+	binaries, err := findBinaries()
+	if err != nil {
+		return nil, err
+	}
+	plane, err := startPlane(ctx, binaries)
+	for attempt := 1; errors.Is(err, errPortTaken) && attempt < startAttempts; attempt++ {
+		plane, err = startPlane(ctx, binaries)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("starting cluster %q: %w", spec.Name, err)
+	}
+	server, err := remote.Connect(plane.admin)
+	if err != nil {
+		return nil, errors.Join(err, plane.stop())
+	}
+	c := &cluster{Server: server, backend: b, name: spec.Name, plane: plane}
+	context.AfterFunc(plane.alive, func() { server.Disconnect(c.death()) })
+	if err := server.WaitReady(ctx); err != nil {
+		return nil, errors.Join(fmt.Errorf("starting cluster %q: %w", spec.Name, err), plane.stop())
+	}
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	b.open[c] = true
+	return c, nil
+}
+
+func (b *backend) Close() error {
+	b.mu.Lock()
+	open := slices.Collect(maps.Keys(b.open))
+	b.mu.Unlock()
+	var errs []error
+	for _, c := range open {
+		_, err := c.Close(clusters.Closing{})
+		errs = append(errs, err)
+	}
+	return errors.Join(errs...)
+}
+
+type cluster struct {
+	*remote.Server
+	backend *backend
+	name    string
+	plane   *plane
+}
+
+func (c *cluster) death() error {
+	return fmt.Errorf("cluster %q: %w", c.name, context.Cause(c.plane.alive))
+}
+
+func (c *cluster) Close(how clusters.Closing) (notes []string, err error) {
+	c.backend.mu.Lock()
+	open := c.backend.open[c]
+	delete(c.backend.open, c)
+	c.backend.mu.Unlock()
+	if !open {
+		return nil, nil
+	}
+	if c.plane.alive.Err() != nil {
+		err = c.death()
+	}
+	c.Disconnect(remote.ErrClosed)
+	if (how.Failed || err != nil) && how.LogDir != "" {
+		if saveErr := c.plane.saveLogs(how.LogDir); saveErr != nil {
+			notes = append(notes, fmt.Sprintf("the logs of cluster %q were not saved: %v", c.name, saveErr))
+		} else {
+			notes = append(notes, fmt.Sprintf("the logs of cluster %q are in %s", c.name, how.LogDir))
+		}
+	}
+	if how.Failed && how.Keep {
+		notes = append(notes, fmt.Sprintf("cluster %q was not kept: only the kind backend keeps clusters", c.name))
+	}
+	return notes, errors.Join(err, c.plane.stop())
+}

@@ -1,0 +1,60 @@
+package gobuild
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"runtime"
+	"strings"
+)
+
+// The release of Kubernetes that is built from source.
+const (
+	KubernetesMinor   = "37"
+	KubernetesVersion = "v1." + KubernetesMinor + ".2"
+)
+
+// Kubernetes holds Kubernetes' programs, and etcd at the version that they require.
+func Kubernetes() Module {
+	programs := map[string]string{"etcd": "go.etcd.io/etcd/server/v3"}
+	for _, name := range []string{"kube-apiserver", "kube-controller-manager", "kube-scheduler", "kube-proxy", "kubelet", "kubeadm", "kubectl"} {
+		programs[name] = "k8s.io/kubernetes/cmd/" + name
+	}
+	const set = "-X k8s.io/component-base/version."
+	return Module{
+		Name:         "kubernetes",
+		Require:      []string{"k8s.io/kubernetes " + KubernetesVersion},
+		Programs:     programs,
+		LinkFlags:    set + "gitVersion=" + KubernetesVersion + " " + set + "gitMajor=1 " + set + "gitMinor=" + KubernetesMinor,
+		replacements: publishedStaging,
+	}
+}
+
+// publishedStaging points the modules that Kubernetes keeps in its own tree, and so requires at v0.0.0, to their releases.
+func publishedStaging(ctx context.Context, dir string) (string, error) {
+	var download struct{ GoMod string }
+	if err := askGo(ctx, dir, &download, "mod", "download", "-json", "k8s.io/kubernetes@"+KubernetesVersion); err != nil {
+		return "", err
+	}
+	var goMod struct {
+		Require []struct{ Path, Version string }
+	}
+	if err := askGo(ctx, dir, &goMod, "mod", "edit", "-json", download.GoMod); err != nil {
+		return "", err
+	}
+	var lines strings.Builder
+	for _, module := range goMod.Require {
+		if strings.HasPrefix(module.Path, "k8s.io/") && module.Version == "v0.0.0" {
+			fmt.Fprintf(&lines, "replace %[1]s => %[1]s v0%s\n", module.Path, strings.TrimPrefix(KubernetesVersion, "v1"))
+		}
+	}
+	return lines.String(), nil
+}
+
+func askGo[T any](ctx context.Context, dir string, answer *T, args ...string) error {
+	output, err := runGo(ctx, dir, runtime.GOOS, args...)
+	if err != nil {
+		return err
+	}
+	return json.Unmarshal(output, answer)
+}

@@ -1,0 +1,153 @@
+package remote
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"sync"
+	"sync/atomic"
+
+	discovery "k8s.io/api/apidiscovery/v2"
+	"k8s.io/apiextensions-apiserver/pkg/apihelpers"
+	apiextensions "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/righting-harness/righting/clusters"
+)
+
+const acceptDiscovery = "application/json;g=apidiscovery.k8s.io;v=v2;as=APIGroupDiscoveryList"
+
+var definitions = clusters.Kind{
+	GroupVersionKind: apiextensions.SchemeGroupVersion.WithKind("CustomResourceDefinition"),
+	Plural:           "customresourcedefinitions",
+}
+
+// catalog caches discovery for as long as the custom resource definitions stay as they are.
+type catalog struct {
+	// writes counts the writes of definitions that passed through the transport.
+	writes atomic.Uint64
+
+	mu    sync.Mutex
+	kinds clusters.Kinds
+	// basis is what kinds was made from.
+	basis basis
+	// custom holds each resource that a definition has ever served.
+	custom map[schema.GroupVersionResource]bool
+}
+
+type basis struct {
+	writes uint64
+	// told is how many changes of definitions the feed had told.
+	told   uint64
+	served map[schema.GroupVersionResource]bool
+	// settled is false while a definition is on its way in or out.
+	settled bool
+}
+
+// Kinds implements clusters.Cluster. It sends no request unless a definition has changed.
+func (s *Server) Kinds(ctx context.Context) (clusters.Kinds, error) {
+	f := s.follow(definitions)
+	if kinds := s.catalog.cached(f); kinds != nil {
+		return kinds, nil
+	}
+	ctx, cancel := s.bound(ctx)
+	defer cancel()
+	var kinds clusters.Kinds
+	err := retry(ctx, transient, func() error {
+		writes := s.catalog.writes.Load()
+		if err := s.catchUp(ctx, f); err != nil {
+			return err
+		}
+		now, err := readDefinitions(f)
+		if err != nil {
+			return err
+		}
+		now.writes = writes
+		if kinds, err = s.discover(ctx); err != nil {
+			return err
+		}
+		return s.catalog.store(kinds, now)
+	})
+	if err != nil {
+		return nil, fmt.Errorf("discovering the cluster's kinds: %w", err)
+	}
+	return kinds, nil
+}
+
+func (c *catalog) cached(f *feed) clusters.Kinds {
+	f.mu.Lock()
+	told := f.told
+	f.mu.Unlock()
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.basis.settled && c.basis.told == told && c.basis.writes == c.writes.Load() {
+		return c.kinds
+	}
+	return nil
+}
+
+// store refuses a discovery document that lags behind the definitions, as it does for a moment after each change.
+func (c *catalog) store(kinds clusters.Kinds, from basis) error {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	maps.Copy(c.custom, from.served)
+	for resource := range c.custom {
+		listed := slices.ContainsFunc(kinds, func(k clusters.Kind) bool { return k.Resource() == resource })
+		if wanted, sure := from.served[resource]; listed != wanted && (wanted || !sure) {
+			return fmt.Errorf("discovery and the definition of %s disagree", resource.GroupResource())
+		}
+	}
+	c.kinds, c.basis = kinds, from
+	return nil
+}
+
+// readDefinitions maps each resource of an established definition to true, and of an unsettled one to false.
+func readDefinitions(f *feed) (basis, error) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	now := basis{told: f.told, served: map[schema.GroupVersionResource]bool{}, settled: true}
+	for _, object := range f.objects {
+		var crd apiextensions.CustomResourceDefinition
+		if err := runtime.DefaultUnstructuredConverter.FromUnstructured(object.Object, &crd); err != nil {
+			return basis{}, err
+		}
+		settled := apihelpers.IsCRDConditionTrue(&crd, apiextensions.Established) && crd.DeletionTimestamp == nil
+		now.settled = now.settled && settled
+		for _, version := range crd.Spec.Versions {
+			if version.Served {
+				now.served[schema.GroupVersionResource{Group: crd.Spec.Group, Version: version.Name, Resource: crd.Spec.Names.Plural}] = settled
+			}
+		}
+	}
+	return now, nil
+}
+
+// discover keeps the server's order, which has built-in groups and preferred versions first.
+func (s *Server) discover(ctx context.Context) (clusters.Kinds, error) {
+	var kinds clusters.Kinds
+	for _, path := range []string{"/api", "/apis"} {
+		groups, err := fetch[discovery.APIGroupDiscoveryList](ctx, s, path, acceptDiscovery)
+		if err != nil {
+			return nil, err
+		}
+		for _, group := range groups.Items {
+			for _, version := range group.Versions {
+				for _, resource := range version.Resources {
+					if resource.ResponseKind == nil || resource.ResponseKind.Kind == "" {
+						continue
+					}
+					kinds = append(kinds, clusters.Kind{
+						GroupVersionKind: schema.GroupVersionKind{Group: group.Name, Version: version.Version, Kind: resource.ResponseKind.Kind},
+						Plural:           resource.Resource,
+						ShortNames:       resource.ShortNames,
+						Namespaced:       resource.Scope == discovery.ScopeNamespace,
+						Watchable:        slices.Contains(resource.Verbs, "watch"),
+					})
+				}
+			}
+		}
+	}
+	return kinds, nil
+}
