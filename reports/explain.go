@@ -1,0 +1,188 @@
+package reports
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/righting-harness/righting/reports/internal/story"
+	"github.com/righting-harness/righting/reports/internal/text"
+	"github.com/righting-harness/righting/sim/result"
+	"github.com/righting-harness/righting/sim/trace"
+)
+
+// A failure aims at screenLines. The timeline gets what the other parts leave, but never under fewestRows.
+const (
+	screenLines = 46
+	fewestRows  = 10
+)
+
+// explain gives one line for a pass or a skip, and one screen for anything else.
+func (st style) explain(e entry, events []trace.Event) []string {
+	if !e.needsAttention() {
+		return append([]string{st.heading(e) + st.paint(faint, "  ("+aside(e)+")")}, st.list("note", e.Notes, 5)...)
+	}
+	failure := cmp.Or(e.Failure, &result.Failure{})
+	rows := story.Tell(events)
+	top := slices.Concat([]string{"", st.heading(e)}, st.complaint(e, failure), st.stuck(failure), st.faults(e.Faults))
+	bottom := slices.Concat(
+		st.field("departure", failure.Departure, 2),
+		st.controllers(failure.Controllers, rows),
+		st.field("stack", failure.Stack, 8),
+		st.field("cured by", cures(failure.Cures), 2),
+		st.field("unstable", failure.Replay, 2),
+		st.list("note", e.Notes, 3),
+		st.field("backend", setting(e.Scenario), 2),
+	)
+	if replay := e.replay(); replay != "" {
+		bottom = append(bottom, st.labelled("replay", st.paint(cyan, text.Line(replay))))
+	}
+	about := failure.Message
+	for _, object := range failure.Objects {
+		about += " " + object.Name
+	}
+	return slices.Concat(top, st.timeline(rows, screenLines-len(top)-len(bottom)-1, about), bottom, []string{""})
+}
+
+func (st style) heading(e entry) string {
+	word, colour := badge(e.Verdict)
+	if e.finding != nil {
+		word = "FINDING"
+	}
+	heading := st.paint(colour, word)
+	if e.File != "" {
+		heading += " " + text.Line(e.place()) + " "
+	}
+	return heading + " " + text.Clip(text.Line(e.Name), 200)
+}
+
+// aside is what little there is to say of a pass or a skip.
+func aside(e entry) string {
+	reason := text.Clip(text.Line(e.reason()), 300)
+	if e.Verdict == result.Skipped {
+		return cmp.Or(reason, "no reason given")
+	}
+	var parts []string
+	if reason != "" {
+		parts = append(parts, "known bug: "+text.Clip(reason, 100))
+	}
+	if e.FaultsFired > 0 {
+		parts = append(parts, text.Count(e.FaultsFired, "fault"))
+	}
+	if e.RecoverySeconds != nil {
+		parts = append(parts, "recovered in "+text.Seconds(*e.RecoverySeconds))
+	}
+	return strings.Join(append(parts, "took "+text.Seconds(e.WallSeconds)), ", ")
+}
+
+// complaint says which check failed, and sets wanted against found.
+func (st style) complaint(e entry, f *result.Failure) []string {
+	check := string(f.Check)
+	if f.Line != 0 {
+		check += fmt.Sprintf(", at line %d", f.Line)
+	}
+	if e.finding != nil {
+		check += "; " + evidence(e.finding)
+	}
+	lines := st.field("check", check, 2)
+	// The message of a goal only repeats its parts. Any other states a guarantee or a cause.
+	isGoal := f.Check == result.CheckStep || f.Check == result.CheckConverges
+	switch {
+	case f.Wanted == "" && f.Found == "":
+		lines = append(lines, st.field("why", f.Message, 10)...)
+	case !isGoal || f.Wanted == "" || f.Found == "":
+		lines = append(lines, st.field("why", f.Message, 3)...)
+	}
+	return slices.Concat(lines, st.field("wanted", f.Wanted, 3), st.field("found", f.Found, 4))
+}
+
+func (st style) stuck(f *result.Failure) []string {
+	const most = 3
+	var lines []string
+	for _, object := range f.Objects[:min(most, len(f.Objects))] {
+		lines = append(lines, st.field("stuck", object.Name+", unchanged for "+text.Seconds(object.UnchangedSeconds), 1)...)
+		lines = append(lines, st.field("", flow(object.Status), max(1, 4-len(f.Objects)))...)
+	}
+	if len(f.Objects) > most {
+		lines = append(lines, st.more(len(f.Objects)-most))
+	}
+	return append(lines, st.list("blocked by", f.Blockers, 3)...)
+}
+
+func (st style) faults(faults []result.Fault) []string {
+	const most = 3
+	var lines []string
+	for _, fault := range faults[:min(most, len(faults))] {
+		lines = slices.Concat(lines, st.field("fault", fault.Text, 2), st.field("", firing(fault), 1))
+	}
+	if len(faults) > most {
+		lines = append(lines, st.more(len(faults)-most))
+	}
+	return lines
+}
+
+func firing(f result.Fault) string {
+	if f.Fired == 0 {
+		return "never fired"
+	}
+	proof := "fired once, at "
+	if f.Fired > 1 {
+		proof = "fired " + text.Count(f.Fired, "time") + ", first at "
+	}
+	proof += text.Seconds(f.AtSeconds)
+	if f.Where != "" {
+		proof += ": " + f.Where
+	}
+	return proof
+}
+
+func (st style) list(label string, items []string, most int) []string {
+	var lines []string
+	for _, item := range items[:min(most, len(items))] {
+		lines = append(lines, st.field(label, item, 3)...)
+	}
+	if len(items) > most {
+		lines = append(lines, st.more(len(items)-most))
+	}
+	return lines
+}
+
+func (st style) more(n int) string {
+	return st.labelled("", st.paint(faint, "and "+text.Number(n)+" more, in the report"))
+}
+
+func cures(c *result.Cures) string {
+	switch {
+	case c == nil:
+		return ""
+	case c.Waiting:
+		return "waiting longer -> it is slow, or backing off"
+	case c.Touching:
+		return "waiting: no; touching the object: yes -> a wake-up was lost"
+	case c.Restart:
+		return "waiting: no; touching the object: no; a restart: yes -> what it holds in memory is wrong"
+	}
+	return "nothing: not waiting, touching the object or a restart -> it cannot leave the stored state"
+}
+
+func setting(s result.Scenario) string {
+	if s.Backend == "" {
+		return ""
+	}
+	setting := fmt.Sprintf("%s, seed %d", s.Backend, s.Seed)
+	if len(s.Defects) > 0 {
+		setting += "; defects on: " + strings.Join(s.Defects, ", ")
+	}
+	if len(s.StandIns) > 0 {
+		setting += "; stand-ins used: " + strings.Join(s.StandIns, ", ")
+	}
+	return setting
+}
+
+func (e entry) replay() string {
+	if e.Command == "" && e.Repro != "" {
+		return "righting run " + shellWord(e.Repro) + "  # in the results folder"
+	}
+	return e.Command
+}

@@ -1,0 +1,29 @@
+package reports
+
+import (
+	"io/fs"
+
+	"github.com/righting-harness/righting/reports/internal/page"
+	"github.com/righting-harness/righting/sim/result"
+	"github.com/righting-harness/righting/sim/trace"
+)
+
+// html gives index.html. It words what the console also says, so that the two never differ.
+func html(r *result.Report, all []entry, folder fs.FS) ([]byte, error) {
+	word, _ := outcome(r)
+	content := page.Content{Report: r, Outcome: word, Totals: totals(r), Facts: chaosFacts(r.Chaos), Troubles: troubles(r)}
+	for _, e := range all {
+		if e.File == "" && e.Name == wholeRun {
+			continue // It is among the troubles.
+		}
+		run := page.Run{Scenario: e.Scenario, Slug: slug(e.Name), Replay: e.replay(), Setting: setting(e.Scenario)}
+		if e.Failure != nil {
+			run.Cures = cures(e.Failure.Cures)
+		}
+		if e.finding != nil {
+			run.Slug, run.Cause, run.Evidence = "finding-"+slug(e.finding.Cause), e.finding.Cause, evidence(e.finding)
+		}
+		content.Runs = append(content.Runs, run)
+	}
+	return page.Render(content, func(name string) (trace.File, error) { return loadTrace(folder, name) })
+}
