@@ -1,0 +1,91 @@
+package control
+
+import (
+	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/types"
+)
+
+// Get returns an object, or nil.
+func (c *Cache) Get(kind schema.GroupKind, key string) *Entry {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if t := c.tables[kind]; t != nil {
+		return t.entries[key]
+	}
+	return nil
+}
+
+// ByID returns the object that Entry.ID names, or nil.
+func (c *Cache) ByID(id string) *Entry {
+	kind, key, _ := strings.Cut(id, " ")
+	return c.Get(schema.ParseGroupKind(kind), key)
+}
+
+// ByUID returns an object, or nil.
+func (c *Cache) ByUID(uid types.UID) *Entry {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.byUID[uid]
+}
+
+// Retired reports whether an owner was seen to be deleted.
+func (c *Cache) Retired(uid types.UID) bool {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.retired[uid]
+}
+
+// List returns a kind's objects in a namespace, or with "" in all, in order.
+func (c *Cache) List(kind schema.GroupKind, namespace string) []*Entry {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return sorted(c.tables[kind].appendTo(nil, namespace))
+}
+
+// Contents returns all that a namespace holds, in order.
+func (c *Cache) Contents(namespace string) []*Entry {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	var found []*Entry
+	for _, t := range c.tables {
+		found = t.appendTo(found, namespace)
+	}
+	return sorted(found)
+}
+
+// Dependents returns the objects that name an owner, in order.
+func (c *Cache) Dependents(owner types.UID) []*Entry {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	var found []*Entry
+	for _, e := range c.dependents[owner] {
+		found = append(found, e)
+	}
+	return sorted(found)
+}
+
+func (t *table) appendTo(found []*Entry, namespace string) []*Entry {
+	if t == nil {
+		return found
+	}
+	prefix := Key(namespace, "")
+	for key, e := range t.entries {
+		if namespace == "" || strings.HasPrefix(key, prefix) {
+			found = append(found, e)
+		}
+	}
+	return found
+}
+
+func sorted(entries []*Entry) []*Entry {
+	slices.SortFunc(entries, func(a, b *Entry) int {
+		if a.Key != b.Key {
+			return strings.Compare(a.Key, b.Key)
+		}
+		return strings.Compare(a.ID(), b.ID())
+	})
+	return entries
+}

@@ -1,0 +1,62 @@
+package control
+
+import (
+	"fmt"
+	"reflect"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/righting-harness/righting/clusters"
+)
+
+// Object is a Kubernetes object, such as *corev1.Pod.
+type Object interface {
+	metav1.Object
+	runtime.Object
+}
+
+// Resource reads a built-in kind from a cache as its Go type. What it returns is shared and must not be changed.
+type Resource[T Object] struct{ clusters.Kind }
+
+// Namespaced describes a kind that lives in namespaces.
+func Namespaced[T Object](version schema.GroupVersion, plural string) Resource[T] {
+	r := ClusterWide[T](version, plural)
+	r.Namespaced = true
+	return r
+}
+
+// ClusterWide describes a kind that lives outside namespaces.
+func ClusterWide[T Object](version schema.GroupVersion, plural string) Resource[T] {
+	name := reflect.TypeFor[T]().Elem().Name()
+	return Resource[T]{clusters.Kind{GroupVersionKind: version.WithKind(name), Plural: plural, Watchable: true}}
+}
+
+// Of converts an entry, once however often it is asked. It returns nil for nil.
+func (r Resource[T]) Of(e *Entry) (typed T) {
+	if e == nil {
+		return typed
+	}
+	e.convert.Do(func() {
+		e.typed = reflect.New(reflect.TypeFor[T]().Elem()).Interface().(Object)
+		if err := runtime.DefaultUnstructuredConverter.FromUnstructured(e.Object, e.typed); err != nil {
+			panic(fmt.Sprintf("the API server stored %s, which does not fit its own type: %v", e.ID(), err))
+		}
+		e.typed.SetManagedFields(nil) // an update without them keeps them, and is half the size
+	})
+	return e.typed.(T)
+}
+
+// Get returns an object, or nil.
+func (r Resource[T]) Get(c *Cache, key string) T { return r.Of(c.Get(r.GroupKind(), key)) }
+
+// List returns the objects in a namespace, or with "" in all, in order.
+func (r Resource[T]) List(c *Cache, namespace string) []T {
+	entries := c.List(r.GroupKind(), namespace)
+	all := make([]T, len(entries))
+	for i, e := range entries {
+		all[i] = r.Of(e)
+	}
+	return all
+}

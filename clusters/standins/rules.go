@@ -1,0 +1,69 @@
+package standins
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"sync"
+
+	"github.com/righting-harness/righting/clusters"
+)
+
+// podRules holds the fates that the scenario has decreed.
+type podRules struct {
+	mu    sync.Mutex
+	rules []*podRule
+}
+
+type podRule struct {
+	clusters.PodRule
+	// met holds the identities of the pods that have met the fate.
+	met map[string]bool
+}
+
+// AddPodRule implements clusters.Pods.
+func (s *Set) AddPodRule(_ context.Context, rule clusters.PodRule) (func(context.Context) error, error) {
+	if !slices.Contains([]clusters.Fate{clusters.Crashes, clusters.OOMKilled, clusters.NeverReady, clusters.Vanishes}, rule.Fate) {
+		return nil, fmt.Errorf("the kubelet stand-in knows no fate %q", rule.Fate)
+	}
+	added := &podRule{PodRule: rule, met: map[string]bool{}}
+	s.rules.mu.Lock()
+	defer s.rules.mu.Unlock()
+	s.rules.rules = append(s.rules.rules, added)
+	return func(context.Context) error {
+		s.rules.mu.Lock()
+		s.rules.rules = filter(s.rules.rules, func(r *podRule) bool { return r != added })
+		s.rules.mu.Unlock()
+		s.kubelet.addAll(podKind.Kind, "")
+		return nil
+	}, nil
+}
+
+// meet returns the rule that decides the fate of a container which starts now, or nil.
+func (all *podRules) meet(key, identity, image string) *podRule {
+	all.mu.Lock()
+	at := slices.IndexFunc(all.rules, func(r *podRule) bool {
+		if r.met[identity] {
+			return r.Image == image && r.Fate != clusters.Vanishes // a static pod outlives its mirror
+		}
+		return r.Image == image && (r.Count == 0 || len(r.met) < r.Count)
+	})
+	if at < 0 {
+		all.mu.Unlock()
+		return nil
+	}
+	rule := all.rules[at]
+	first := !rule.met[identity]
+	rule.met[identity] = true
+	all.mu.Unlock()
+	if first && rule.Fired != nil {
+		rule.Fired(key)
+	}
+	return rule
+}
+
+func (all *podRules) inForce(rule *podRule) bool {
+	all.mu.Lock()
+	defer all.mu.Unlock()
+	return slices.Contains(all.rules, rule)
+}
