@@ -1,0 +1,113 @@
+package command
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"maps"
+	"net"
+	"net/http"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"k8s.io/client-go/tools/clientcmd"
+	clientcmdapi "k8s.io/client-go/tools/clientcmd/api"
+
+	"github.com/righting-harness/righting/steps/config"
+	"github.com/righting-harness/righting/steps/internal/loopback"
+)
+
+// surroundings are the files, ports and servers of one start of a program. Each is made when it is first asked for.
+type surroundings struct {
+	Program
+	// alive bounds the servers.
+	alive    context.Context
+	scratch  string
+	activity *activity
+	values   map[config.Placeholder]string
+	identity loopback.Identity
+}
+
+func (s *surroundings) value(p config.Placeholder) (string, error) {
+	if p.Sort == config.Kubeconfig {
+		p.Name = cmp.Or(p.Name, s.Cluster)
+	}
+	if value, made := s.values[p]; made {
+		return value, nil
+	}
+	value, err := s.make(p)
+	s.values[p] = value
+	return value, err
+}
+
+func (s *surroundings) make(p config.Placeholder) (string, error) {
+	switch p.Sort {
+	case config.Port, config.WebhookPort:
+		port, err := freePort()
+		return strconv.Itoa(port), err
+	case config.CertDir:
+		dir := filepath.Join(s.scratch, "certs")
+		return dir, s.identity.Save(dir)
+	case config.TempDir:
+		return os.MkdirTemp(s.scratch, "tmp")
+	case config.Kubeconfig:
+		return s.kubeconfig(p.Name)
+	case config.Service:
+		server, err := s.serve(loopback.Door{InPath: true}, s.Reach.Transport(p.Name))
+		return server.URL, err
+	case config.Datastore:
+		return loopback.Forward(s.alive, func(ctx context.Context) (net.Conn, error) { return s.Reach.Dial(ctx, p.Name) })
+	}
+	return "", fmt.Errorf("nothing fills in {{%s}}", p.Sort)
+}
+
+func (s *surroundings) serve(door loopback.Door, next http.RoundTripper) (loopback.Server, error) {
+	server, err := loopback.Serve(s.alive, door, next)
+	if err == nil {
+		s.Secret(server.Credential)
+	}
+	return server, err
+}
+
+// kubeconfig serves a cluster over TLS, since client-go sends a token over nothing else.
+func (s *surroundings) kubeconfig(cluster string) (string, error) {
+	server, err := s.serve(loopback.Door{TLS: true}, s.activity.watch(s.Reach.Transport(cluster)))
+	if err != nil {
+		return "", err
+	}
+	data, err := clientcmd.Write(clientcmdapi.Config{
+		CurrentContext: cluster,
+		Clusters:       map[string]*clientcmdapi.Cluster{cluster: {Server: server.URL, CertificateAuthorityData: server.CA}},
+		AuthInfos:      map[string]*clientcmdapi.AuthInfo{cluster: {Token: server.Credential}},
+		Contexts:       map[string]*clientcmdapi.Context{cluster: {Cluster: cluster, AuthInfo: cluster, Namespace: cmp.Or(s.Namespace, "default")}},
+	})
+	if err != nil {
+		return "", err
+	}
+	path := filepath.Join(s.scratch, "kubeconfig-"+strconv.Itoa(len(s.values)))
+	return path, os.WriteFile(path, data, 0o600)
+}
+
+// environment is the harness's own, without whatever could lead a client to another cluster, plus the program's.
+func (s *surroundings) environment() ([]string, error) {
+	kubeconfig, err := s.value(config.Placeholder{Sort: config.Kubeconfig})
+	if err != nil {
+		return nil, err
+	}
+	env := slices.DeleteFunc(os.Environ(), func(entry string) bool {
+		return strings.HasPrefix(entry, "KUBERNETES_") || strings.HasPrefix(entry, "HELM_KUBE")
+	})
+	direct := strings.Trim(cmp.Or(os.Getenv("NO_PROXY"), os.Getenv("no_proxy"))+",127.0.0.1", ",")
+	env = append(env, "KUBECONFIG="+kubeconfig, "KUBECACHEDIR="+filepath.Join(s.scratch, "cache"), "KUBERC=off", "NO_PROXY="+direct, "no_proxy="+direct)
+	for _, name := range slices.Sorted(maps.Keys(s.Env)) {
+		value, err := config.Expand(s.Env[name], s.value)
+		if err != nil {
+			return nil, err
+		}
+		env = append(env, name+"="+value)
+	}
+	return env, nil
+}
