@@ -24,6 +24,7 @@ type Virtual struct {
 	ready  []*turn // sorted by key
 	wake   waker
 	woken  atomic.Bool
+	left   atomic.Bool // a parked goroutine gave up
 	timer  *time.Timer
 
 	mu       sync.Mutex
@@ -65,6 +66,7 @@ func (v *Virtual) park(ctx context.Context, key string, seeded bool) error {
 	case <-t.released:
 		return nil
 	case <-ctx.Done():
+		v.left.Store(true)
 		return ctx.Err()
 	}
 }
@@ -87,8 +89,10 @@ func (v *Virtual) Wake() {
 // Virtual implements Scheduler.
 func (*Virtual) Virtual() bool { return true }
 
-// Seed returns the seed of the run.
-func (v *Virtual) Seed() uint64 { return v.seed }
+// Shuffle permutes a list by the run's seed and the current step.
+func (v *Virtual) Shuffle(n int, swap func(i, j int)) {
+	rand.New(rand.NewPCG(v.seed, uint64(v.steps))).Shuffle(n, swap)
+}
 
 // RunUntil implements Scheduler.
 func (v *Virtual) RunUntil(ctx context.Context, deadline time.Time, done func() bool) (bool, error) {
@@ -140,6 +144,10 @@ func (v *Virtual) settle() {
 			at, _ := slices.BinarySearchFunc(v.ready, t.key, func(r *turn, key string) int { return strings.Compare(r.key, key)<<1 - 1 })
 			v.ready = slices.Insert(v.ready, at, t)
 		}
+		if v.left.Swap(false) {
+			// Whether they parked before they gave up was a race, so they must not count in the draw.
+			v.ready = slices.DeleteFunc(v.ready, func(t *turn) bool { return t.ctx.Err() != nil })
+		}
 		if len(settlers) == 0 {
 			return
 		}
@@ -156,9 +164,6 @@ func (v *Virtual) releaseOne() {
 	at := v.random.IntN(len(v.ready))
 	t := v.ready[at]
 	v.ready = slices.Delete(v.ready, at, at+1)
-	if t.ctx.Err() != nil {
-		return // its goroutine has already left
-	}
 	v.steps++
 	if t.seeded {
 		seedProcess(v.seed, v.steps)

@@ -1,0 +1,106 @@
+package process
+
+import (
+	"context"
+	"fmt"
+	"strconv"
+	"sync"
+	"sync/atomic"
+
+	"github.com/go-logr/logr"
+	"k8s.io/client-go/rest"
+	"k8s.io/klog/v2"
+	"sigs.k8s.io/controller-runtime/pkg/cache"
+	ctrllog "sigs.k8s.io/controller-runtime/pkg/log"
+	"sigs.k8s.io/controller-runtime/pkg/manager"
+	metricsserver "sigs.k8s.io/controller-runtime/pkg/metrics/server"
+)
+
+// SilenceGlobalLoggers must be called before any bubble: what they log belongs to no process.
+var SilenceGlobalLoggers = sync.OnceFunc(func() {
+	klog.SetLogger(logr.Discard())
+	ctrllog.SetLogger(logr.New(ctrllog.NullLogSink{}))
+})
+
+// RunManager is the Main of a controller-runtime program. It builds a manager from options, hands it to setup, and
+// runs it until ctx ends.
+func (l *Life) RunManager(ctx context.Context, config *rest.Config, options manager.Options, setup func(manager.Manager) error) error {
+	inner, err := manager.New(config, l.harnessed(options))
+	if err != nil {
+		return fmt.Errorf("building its manager: %w", err)
+	}
+	// A standby starts no workers, so they are not waited for where there is an election.
+	mgr := &gatedManager{Manager: inner, life: l, awaitWorkers: !options.LeaderElection}
+	if err := setup(mgr); err != nil {
+		return fmt.Errorf("its setup failed: %w", err)
+	}
+	if err := inner.Add(readiness{l}); err != nil {
+		return err
+	}
+	return inner.Start(logr.NewContext(ctx, l.Logger()))
+}
+
+// harnessed changes only what cannot work in a harness: sockets, and state that a process would not share.
+func (l *Life) harnessed(options manager.Options) manager.Options {
+	options.Logger, options.Controller.Logger = l.Logger(), l.Logger()
+	options.Metrics = metricsserver.Options{BindAddress: "0"}
+	options.HealthProbeBindAddress, options.PprofBindAddress = "", ""
+	options.Controller.SkipNameValidation, options.Controller.RecoverPanic = new(true), new(true)
+	if options.LeaderElectionNamespace == "" {
+		options.LeaderElectionNamespace = "default"
+	}
+	base := options.BaseContext
+	if base == nil {
+		base = context.Background
+	}
+	options.BaseContext = func() context.Context { return logr.NewContext(base(), l.Logger()) }
+	newCache := options.NewCache
+	if newCache == nil {
+		newCache = cache.New
+	}
+	options.NewCache = func(config *rest.Config, o cache.Options) (cache.Cache, error) {
+		inner, err := newCache(config, o)
+		return &gatedCache{Cache: inner, life: l, source: "cache", handlers: new(atomic.Int32)}, err
+	}
+	return options
+}
+
+// LifeOf returns the life that a manager was built for, or nil if the harness did not build it.
+func LifeOf(mgr manager.Manager) *Life {
+	if s, ours := mgr.GetLogger().GetSink().(*sink); ours {
+		return s.life
+	}
+	return nil
+}
+
+type gatedManager struct {
+	manager.Manager
+	life         *Life
+	awaitWorkers bool
+	sources      atomic.Int32
+}
+
+// GetCache numbers its callers. The builder calls it once for each For, Owns and Watches, in program order, which
+// gives each event source an identity; the order in which they later register is a race.
+func (m *gatedManager) GetCache() cache.Cache {
+	numbered := *m.Manager.GetCache().(*gatedCache)
+	numbered.source, numbered.handlers = "source "+strconv.Itoa(int(m.sources.Add(1))), new(atomic.Int32)
+	return &numbered
+}
+
+func (m *gatedManager) Add(r manager.Runnable) error {
+	if _, isController := r.(interface{ GetLogger() logr.Logger }); isController && m.awaitWorkers {
+		m.life.expectWorkers(-1)
+	}
+	return m.Manager.Add(r)
+}
+
+// readiness runs once the manager's caches have synced, leader or not.
+type readiness struct{ life *Life }
+
+func (r readiness) Start(context.Context) error {
+	r.life.MarkReady()
+	return nil
+}
+
+func (readiness) NeedLeaderElection() bool { return false }

@@ -1,0 +1,127 @@
+package process
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/righting-harness/righting/sim/checks"
+	"github.com/righting-harness/righting/sim/result"
+	"github.com/righting-harness/righting/sim/sched"
+)
+
+// reconcile is one call of a Reconciler.
+type reconcile struct {
+	life    *Life
+	subject string
+	hang    *time.Timer
+	hasTurn bool
+	// The rest is guarded by Life.mu.
+	began   time.Time
+	done    bool
+	requeue string
+	err     error
+}
+
+func (r *reconcile) begin() {
+	life, host := r.life, r.life.host
+	// Workers that one event woke would otherwise race to whatever they share.
+	life.park(r.subject + " reconcile")
+	life.process.mu.Lock()
+	serial := life.process.serial
+	life.process.mu.Unlock()
+	if serial {
+		select {
+		case life.turn <- struct{}{}:
+			r.hasTurn = true
+			life.park(r.subject + " reconcile")
+		case <-life.Actor.Alive().Done():
+		}
+	}
+	if life.dead() {
+		return
+	}
+	life.mu.Lock()
+	r.began = time.Now()
+	life.reconciles[r.subject] = r
+	life.mu.Unlock()
+	limit := host.HangLimit()
+	r.hang = time.AfterFunc(limit, func() { r.hung(limit) })
+	if count := host.Reconciles.Loops(host.Trace.Now(), life.Actor.Name+" "+r.subject, checks.ReconcilesPerWindow); count > 0 {
+		host.Fail(result.Errorf(result.CheckHotLoop, "a controller must not loop without back-off, but %q reconciled %s %d times within %v",
+			life.Actor.Name, r.subject, count, checks.LoopWindow))
+	}
+}
+
+func (r *reconcile) end(requeue string, err error) {
+	if r.hang != nil {
+		r.hang.Stop()
+	}
+	r.life.mu.Lock()
+	r.done, r.requeue, r.err = true, requeue, err
+	r.life.mu.Unlock()
+	if r.hasTurn {
+		r.hasTurn = false
+		<-r.life.turn
+	}
+	r.life.host.Sched.Wake()
+}
+
+func (r *reconcile) hung(limit time.Duration) {
+	if r.life.dead() {
+		return
+	}
+	blocked := blockedReconcile()
+	r.life.host.Fail(&result.Failure{
+		Check: result.CheckHang, Stack: blocked.Stack,
+		Message: fmt.Sprintf("a reconcile must end within %v, but %q is still reconciling %s, blocked at %s; give that call a deadline",
+			limit, r.life.Actor.Name, r.subject, blocked.Place),
+	})
+}
+
+// blockedReconcile finds a goroutine that is inside a Reconciler, and not merely waiting for its turn.
+func blockedReconcile() sched.Goroutine {
+	var found sched.Goroutine
+	for _, g := range sched.Goroutines() {
+		if g.Place != "" && strings.Contains(g.Stack, ").reconcileHandler(") && !strings.Contains(g.Stack, "(*Virtual).park(") {
+			found = g
+		}
+	}
+	return found
+}
+
+// State says what the process is doing.
+func (p *Process) State() result.ControllerState {
+	state := func(word, detail string) result.ControllerState {
+		return result.ControllerState{Name: p.Name, State: word, Detail: detail}
+	}
+	life := p.Life()
+	switch ended, err := life.Result(); {
+	case ended && p.OneShot && err != nil:
+		return state("exited", err.Error())
+	case ended && p.OneShot:
+		return state("exited", "with success")
+	case ended:
+		return state("down", fmt.Sprint(err))
+	case p.OneShot:
+		return state("blocked", "it has not ended")
+	case !p.MayCrash:
+		return state("running", "the queue of a command cannot be seen")
+	}
+	life.mu.Lock()
+	defer life.mu.Unlock()
+	worst := state("idle", "no reconcile is running and no retry is scheduled")
+	for _, subject := range slices.Sorted(maps.Keys(life.reconciles)) {
+		switch r := life.reconciles[subject]; {
+		case !r.done && time.Since(r.began) > time.Second:
+			return state("blocked", fmt.Sprintf("reconciling %s for %v, at %s", subject, time.Since(r.began).Round(time.Second), blockedReconcile().Place))
+		case r.err != nil:
+			worst = state("backing off", fmt.Sprintf("%s: %v", subject, r.err))
+		case r.requeue != "" && worst.State == "idle":
+			worst = state("polling", subject+": "+r.requeue)
+		}
+	}
+	return worst
+}
