@@ -1,0 +1,193 @@
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  annotations:
+    controller-gen.kubebuilder.io/version: v0.22.0
+  name: clusters.fleet.righting.test
+spec:
+  group: fleet.righting.test
+  names:
+    kind: Cluster
+    listKind: ClusterList
+    plural: clusters
+    singular: cluster
+  scope: Cluster
+  versions:
+  - additionalPrinterColumns:
+    - jsonPath: .status.state
+      name: State
+      type: string
+    name: v1alpha1
+    schema:
+      openAPIV3Schema:
+        description: Cluster stands for a downstream cluster. Its labels put it in
+          groups.
+        properties:
+          apiVersion:
+            description: |-
+              APIVersion defines the versioned schema of this representation of an object.
+              Servers should convert recognized schemas to the latest internal value, and
+              may reject unrecognized values.
+              More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#resources
+            type: string
+          kind:
+            description: |-
+              Kind is a string value representing the REST resource this object represents.
+              Servers may infer this from the endpoint the client submits requests to.
+              Cannot be updated.
+              In CamelCase.
+              More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#types-kinds
+            type: string
+          metadata:
+            type: object
+          status:
+            description: ClusterStatus is the agent's heartbeat, the controller's
+              view of it, and a roll-up of the cluster's bundles.
+            properties:
+              agent:
+                description: AgentStatus is written by the agent alone.
+                properties:
+                  lastSeen:
+                    description: LastSeen is the time of the last check-in by the
+                      agent's clock, which may be wrong.
+                    format: date-time
+                    type: string
+                type: object
+              conditions:
+                items:
+                  description: Condition contains details for one aspect of the current
+                    state of this API Resource.
+                  properties:
+                    lastTransitionTime:
+                      description: |-
+                        lastTransitionTime is the last time the condition transitioned from one status to another.
+                        This should be when the underlying condition changed.  If that is not known, then using the time when the API field changed is acceptable.
+                      format: date-time
+                      type: string
+                    message:
+                      description: |-
+                        message is a human readable message indicating details about the transition.
+                        This may be an empty string.
+                      maxLength: 32768
+                      type: string
+                    observedGeneration:
+                      description: |-
+                        observedGeneration represents the .metadata.generation that the condition was set based upon.
+                        For instance, if .metadata.generation is currently 12, but the .status.conditions[x].observedGeneration is 9, the condition is out of date
+                        with respect to the current state of the instance.
+                      format: int64
+                      minimum: 0
+                      type: integer
+                    reason:
+                      description: |-
+                        reason contains a programmatic identifier indicating the reason for the condition's last transition.
+                        Producers of specific condition types may define expected values and meanings for this field,
+                        and whether the values are considered a guaranteed API.
+                        The value should be a CamelCase string.
+                        This field may not be empty.
+                      maxLength: 1024
+                      minLength: 1
+                      pattern: ^[A-Za-z]([A-Za-z0-9_,:]*[A-Za-z0-9_])?$
+                      type: string
+                    status:
+                      description: status of the condition, one of True, False, Unknown.
+                      enum:
+                      - "True"
+                      - "False"
+                      - Unknown
+                      type: string
+                    type:
+                      description: type of condition in CamelCase or in foo.example.com/CamelCase.
+                      maxLength: 316
+                      pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?(([A-Za-z0-9][-A-Za-z0-9_.]*)?[A-Za-z0-9])$
+                      type: string
+                  required:
+                  - lastTransitionTime
+                  - message
+                  - reason
+                  - status
+                  - type
+                  type: object
+                type: array
+                x-kubernetes-list-map-keys:
+                - type
+                x-kubernetes-list-type: map
+              desiredReadyClusters:
+                format: int32
+                type: integer
+              liveness:
+                description: Liveness is written by the controller alone.
+                properties:
+                  heartbeat:
+                    description: Heartbeat is the last value of agent.lastSeen that
+                      the controller noticed.
+                    format: date-time
+                    type: string
+                  noticedAt:
+                    description: NoticedAt is when it did so, by its own clock.
+                    format: date-time
+                    type: string
+                  offline:
+                    type: boolean
+                type: object
+              readyClusters:
+                format: int32
+                type: integer
+              state:
+                description: State says in one word how a deployment, or the worst
+                  of many, is doing.
+                type: string
+              summary:
+                description: Summary counts assessments.
+                properties:
+                  counts:
+                    additionalProperties:
+                      format: int32
+                      type: integer
+                    type: object
+                  desiredReady:
+                    format: int32
+                    type: integer
+                  nonReady:
+                    description: NonReady holds the worst ten.
+                    items:
+                      description: Assessment is the controller's reading of one bundle
+                        on one cluster.
+                      properties:
+                        bundle:
+                          type: string
+                        cluster:
+                          type: string
+                        deploymentID:
+                          description: DeploymentID is the deployment that was wanted
+                            there when the assessment was made.
+                          type: string
+                        details:
+                          description: Details are the agent's lines on objects that
+                            are modified or not ready.
+                          items:
+                            type: string
+                          type: array
+                        error:
+                          description: Error is the agent's own text.
+                          type: string
+                        state:
+                          description: State says in one word how a deployment, or
+                            the worst of many, is doing.
+                          type: string
+                      required:
+                      - bundle
+                      - cluster
+                      - state
+                      type: object
+                    type: array
+                required:
+                - desiredReady
+                type: object
+            type: object
+        type: object
+    served: true
+    storage: true
+    subresources:
+      status: {}
