@@ -3,6 +3,7 @@ package feature
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	gherkin "github.com/cucumber/gherkin/go/v42"
 
@@ -60,6 +61,9 @@ func parse(name string, data []byte) (parsed, error) {
 	text, ok := source.Decode(data, 1, f.problems)
 	if !ok {
 		return parsed{}, f.problems.Err()
+	}
+	if strings.TrimSpace(text) == "" {
+		f.problems.Add(0, "the file is empty; write a feature in it, or remove it")
 	}
 	root := grow(lex(text, 1, f.problems), f.problems)
 	if root != nil {

@@ -121,6 +121,9 @@ func TestParseNamesEveryProblem(t *testing.T) {
 		"# language: xx\n" + head + "Given a":       {`1: Gherkin has no language "xx"`},
 		head + "Gvien a\nThen b":                    {`3: "Gvien a" would be ignored as prose; start it with "Given"`},
 		head + "when a\nThen b":                     {`3: "when a" would be ignored as prose; start it with "When"`},
+		head + "1. Given a\nThen b":                 {`3: "1. Given a" would be ignored`},
+		head + "\x1b[32mGiven a\nThen b":            {"3: this line holds a NUL or a terminal's colour code"},
+		"\n":                                        {" the file is empty"},
 		head + "Given: a\nThen b":                   {`3: "Given: a" would be ignored`},
 		head + "Given a\nThne b\nAdn c":             {`4: "Thne b" cannot follow a step`, `5: "Adn c" cannot follow a step`},
 		head + "| a |\nGiven a":                     {"3: this table or doc string follows no step"},
@@ -160,7 +163,7 @@ func TestLimits(t *testing.T) {
 	for want, text := range map[string]string{
 		"a.feature:10006: the file has more than the limit of 10000": rows(maxScenarios + 1),
 		"a.feature:6: with backgrounds and examples filled in":       fmt.Sprintf(outline, strings.Repeat("<a>", 1100), "|"+strings.Repeat("x", 1<<16)+"|"),
-		"a.feature: it has more than the limit of 1000000 lines":     strings.Repeat("\n", maxLines),
+		"a.feature: it has more than the limit of 1000000 lines":     "#" + strings.Repeat("\n", maxLines),
 		"a.feature: it is larger than the limit of 32 MiB":           strings.Repeat(" ", source.MaxFileBytes+1),
 	} {
 		_, err := Parse("a.feature", []byte(text))

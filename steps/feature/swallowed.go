@@ -85,7 +85,8 @@ var everydayWords = strings.Fields("the they them than thin ten hen give gives a
 
 // meantStep returns the step keyword that text nearly starts with.
 func meantStep(text, previous string, dialect *gherkin.Dialect) string {
-	word, _, _ := strings.Cut(text, " ")
+	// A bullet or a number may stand before it.
+	word, _, _ := strings.Cut(strings.TrimLeftFunc(text, func(r rune) bool { return !unicode.IsLetter(r) }), " ")
 	if slices.Contains(everydayWords, strings.ToLower(word)) {
 		return ""
 	}

@@ -122,7 +122,7 @@ func tidy(text string) string {
 		if !verbatim {
 			r = straighten(r)
 		}
-		if r == '\n' || r == '\r' || r == 0 {
+		if r == '\n' || r == '\r' || strings.ContainsRune(source.Forbidden, r) {
 			r = ' '
 		}
 		if !quoted && unicode.IsSpace(r) {

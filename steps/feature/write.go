@@ -8,6 +8,8 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/righting-harness/righting/steps/internal/source"
 )
 
 // quotedMediaType marks a doc string whose lines are Go strings, for content that Gherkin has no way to hold.
@@ -101,6 +103,6 @@ func docStringLines(doc *DocString) []string {
 
 func canHold(delimiter, content string) bool {
 	straight := strings.Map(straighten, content)
-	return utf8.ValidString(content) && !strings.ContainsAny(content, "\r\x00") &&
+	return utf8.ValidString(content) && !strings.ContainsAny(content, "\r"+source.Forbidden) &&
 		!strings.Contains(straight, delimiter) && !strings.Contains(content, escaped(delimiter))
 }

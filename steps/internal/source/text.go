@@ -19,6 +19,9 @@ import (
 // MaxFileBytes is the size of the largest file that is read.
 const MaxFileBytes = 32 << 20
 
+// Forbidden are the characters that no file may hold.
+const Forbidden = "\x00\x1b"
+
 const byteOrderMark = "\ufeff"
 
 // Read returns a file of fsys or, if fsys is nil, of the disk. It stops one byte past the limit, for Decode to refuse.
@@ -67,17 +70,18 @@ func Decode(data []byte, firstLine int, problems *Problems) (string, bool) {
 	text := strings.NewReplacer("\r\r\n", "\n", "\r\n", "\n", "\r", "\n").Replace(string(data))
 	text = strings.ReplaceAll(strings.TrimLeft(text, byteOrderMark), "\n"+byteOrderMark, "\n")
 	text = strings.TrimSuffix(text, "\x1a") // the end-of-file mark of DOS
-	if utf8.ValidString(text) && !strings.Contains(text, "\x00") {
-		return text, true
-	}
 	for line := range strings.Lines(text) {
-		if !utf8.ValidString(line) || strings.Contains(line, "\x00") {
-			break
+		if !utf8.ValidString(line) {
+			problems.Add(firstLine, "this line is not UTF-8 or UTF-16 text; save the file as UTF-8")
+			return "", false
+		}
+		if strings.ContainsAny(line, Forbidden) {
+			problems.Add(firstLine, "this line holds a NUL or a terminal's colour code, which may not show in an editor; type it again")
+			return "", false
 		}
 		firstLine++
 	}
-	problems.Add(firstLine, "this line is not UTF-8 or UTF-16 text; save the file as UTF-8")
-	return "", false
+	return text, true
 }
 
 // utf16Of knows UTF-16 by its mark or, without one, by the zero half of a first ASCII letter.

@@ -130,12 +130,15 @@ func (p part) explain(err error, problems *source.Problems) {
 		problems.Add(p.line+at-1, tooDeep, maxDepth)
 		return
 	}
-	// The parser names the line where the enclosing block began, so the culprit may be a little further down.
+	// The parser names the line where the block began or where it gave up, so the culprit may be a neighbour.
 	rows := strings.Split(p.text, "\n")
 	at = min(at, len(rows))
-	for i, row := range rows[at-1 : min(at+2, len(rows))] {
-		if lookalike := lookalikeIn(row); lookalike != "" {
-			problems.Add(p.line+at-1+i, "%s", lookalike)
+	for _, near := range []int{at, at + 1, at + 2, at - 1, at - 2} {
+		if near < 1 || near > len(rows) {
+			continue
+		}
+		if slip := slipIn(rows[near-1]); slip != "" {
+			problems.Add(p.line+near-1, "%s", slip)
 			return
 		}
 	}
@@ -148,8 +151,13 @@ const (
 	hardSpace   = "this line has a no-break space, which YAML takes for a letter; type an ordinary space"
 )
 
-func lookalikeIn(row string) string {
+// slipIn names a common mistake in a row, of which the parser's own message would say nothing.
+func slipIn(row string) string {
 	switch {
+	case strings.HasPrefix(row, "```"):
+		return "this line is a Markdown fence; remove it"
+	case strings.HasPrefix(strings.TrimSpace(row), "//"):
+		return "neither YAML nor JSON has // comments; remove it, or start it with #"
 	case strings.HasPrefix(strings.TrimLeft(row, " "), "\t"):
 		return "this line is indented with a tab, which YAML forbids; use spaces"
 	case strings.ContainsAny(row, "“”„‘"):
