@@ -106,5 +106,7 @@ func inert(line string) string {
 	if strings.HasPrefix(strings.TrimSpace(line), "::") {
 		line = strings.Replace(line, "::", `\::`, 1)
 	}
-	return strings.NewReplacer("##[", `##\[`, "##vso[", `##vso\[`).Replace(line)
+	return bracketCommands.Replace(line)
 }
+
+var bracketCommands = strings.NewReplacer("##[", `##\[`, "##vso[", `##vso\[`)

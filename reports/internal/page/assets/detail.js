@@ -32,7 +32,7 @@ function diffRows(lines, whole) {
   let depth = 0;
   for (let i = lines.length - 1; i >= 0; i--) {
     const indent = lines[i].text.search(/\S/);
-    if (lines[i].sign !== " " || indent < depth) {
+    if (keep[i] || indent < depth) {
       keep[i] = true;
       depth = indent;
     }
