@@ -40,9 +40,13 @@ type feed struct {
 func (s *Server) Subscribe(ctx context.Context, kind clusters.Kind, notify func(clusters.Change)) error {
 	ctx, cancel := s.bound(ctx)
 	defer cancel()
+	s.calls.RLock()
+	defer s.calls.RUnlock()
 	f := s.follow(kind)
-	if err := s.catchUp(ctx, f); err != nil {
-		return err
+	if !s.suspended {
+		if err := s.catchUp(ctx, f); err != nil {
+			return err
+		}
 	}
 	f.mu.Lock()
 	defer f.mu.Unlock()

@@ -48,8 +48,10 @@ type basis struct {
 
 // Kinds implements clusters.Cluster. It sends no request unless a definition has changed.
 func (s *Server) Kinds(ctx context.Context) (clusters.Kinds, error) {
+	s.calls.RLock()
+	defer s.calls.RUnlock()
 	f := s.follow(definitions)
-	if kinds := s.catalog.cached(f); kinds != nil {
+	if kinds := s.catalog.cached(f, s.suspended); kinds != nil {
 		return kinds, nil
 	}
 	ctx, cancel := s.bound(ctx)
@@ -76,13 +78,13 @@ func (s *Server) Kinds(ctx context.Context) (clusters.Kinds, error) {
 	return kinds, nil
 }
 
-func (c *catalog) cached(f *feed) clusters.Kinds {
+func (c *catalog) cached(f *feed, evenIfStale bool) clusters.Kinds {
 	f.mu.Lock()
 	told := f.told
 	f.mu.Unlock()
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if c.basis.settled && c.basis.told == told && c.basis.writes == c.writes.Load() {
+	if evenIfStale || c.basis.settled && c.basis.told == told && c.basis.writes == c.writes.Load() {
 		return c.kinds
 	}
 	return nil

@@ -47,6 +47,10 @@ type Server struct {
 	feeds map[schema.GroupVersionResource]*feed
 
 	catalog catalog
+
+	// calls is held for reading by each call that may ask the server, so that none is in flight when it goes away.
+	calls     sync.RWMutex
+	suspended bool
 }
 
 // Connect prepares a connection with the credentials in config. It sends no request.
@@ -90,9 +94,6 @@ func (t *transport) RoundTrip(request *http.Request) (*http.Response, error) {
 	}
 	return t.next.RoundTrip(request)
 }
-
-// Redial drops every connection. After a partition that spares callers the wait for TCP's retransmissions.
-func (s *Server) Redial() { s.dialer.CloseAll() }
 
 // Disconnect ends all subscriptions, and makes every call fail with cause. The first cause stays.
 func (s *Server) Disconnect(cause error) {

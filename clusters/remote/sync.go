@@ -3,8 +3,6 @@ package remote
 import (
 	"context"
 	"fmt"
-	"maps"
-	"slices"
 
 	"golang.org/x/sync/errgroup"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -20,21 +18,15 @@ const acceptMetadata = "application/json;as=PartialObjectMetadataList;g=meta.k8s
 // waits until the subscription agrees. An object that came and went in the last instant shows in no list, and may
 // be told just after Sync returns.
 func (s *Server) Sync(ctx context.Context, kinds []clusters.Kind) error {
+	s.calls.RLock()
+	defer s.calls.RUnlock()
 	var feeds []*feed
 	s.mu.Lock()
 	for _, kind := range kinds {
-		if f, subscribed := s.feeds[kind.Resource()]; subscribed {
+		if f, subscribed := s.feeds[kind.Resource()]; subscribed && !s.suspended {
 			feeds = append(feeds, f)
 		}
 	}
-	s.mu.Unlock()
-	return s.catchUpAll(ctx, feeds)
-}
-
-// SyncAll is Sync for every kind that has a subscriber.
-func (s *Server) SyncAll(ctx context.Context) error {
-	s.mu.Lock()
-	feeds := slices.Collect(maps.Values(s.feeds))
 	s.mu.Unlock()
 	return s.catchUpAll(ctx, feeds)
 }

@@ -41,6 +41,18 @@ func Stream(ctx context.Context, to io.Writer, args ...string) error {
 	return nil
 }
 
+// Save writes an image as an archive.
+func Save(ctx context.Context, to io.Writer, image string) error {
+	var complaints bytes.Buffer
+	args := []string{"save", "--", image}
+	command := prepare(ctx, args)
+	command.Stdout, command.Stderr = to, &complaints
+	if err := command.Run(); err != nil {
+		return failure(ctx, args, err, complaints.String())
+	}
+	return nil
+}
+
 func prepare(ctx context.Context, args []string) *exec.Cmd {
 	command := exec.CommandContext(ctx, "docker", args...)
 	// In a group of its own, a clean-up is not cut short by a second Ctrl-C.

@@ -64,7 +64,11 @@ func Recipe() images.Recipe {
 			bin + "nodeinit": own("nodeinit"),
 		},
 		Links: map[string]string{bin + "systemctl": "nodeinit"},
-		Files: map[string]string{"/kind/version": version + "\n", "/etc/containerd/config.toml": containerdConfig},
+		Files: map[string]string{
+			"/kind/version":                           version + "\n",
+			"/etc/containerd/config.toml":             containerdConfig,
+			"/etc/kubernetes/manifests/.kubelet-keep": "",
+		},
 		Archives: map[string]images.Recipe{
 			"/kind/images/every-node/kube-proxy.tar": proxy,
 			"/kind/images/every-node/pause.tar": {

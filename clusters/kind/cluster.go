@@ -1,0 +1,106 @@
+package kind
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"sync"
+	"sync/atomic"
+
+	"github.com/righting-harness/righting/clusters"
+	"github.com/righting-harness/righting/clusters/kind/internal/fates"
+	"github.com/righting-harness/righting/clusters/remote"
+)
+
+var (
+	_ clusters.Machines = (*cluster)(nil)
+	_ clusters.Pods     = (*cluster)(nil)
+)
+
+// cluster is one scenario's use of a site.
+type cluster struct {
+	*remote.Server
+	backend *backend
+	site    *site
+	name    string
+	notes   []string
+	judge   *fates.Judge
+	// harmed says that no reset could be trusted.
+	harmed atomic.Bool
+	closed atomic.Bool
+
+	// life ends at Close, or with the first error of the work in background.
+	life       context.Context
+	end        context.CancelCauseFunc
+	background sync.WaitGroup
+
+	// imageNames holds each name that has been seen to. It spares most requests the wait for mu.
+	imageNames sync.Map
+
+	// mu is held for all work on the nodes.
+	mu sync.Mutex
+	// wholeOutage is empty unless all nodes are away. outages holds, for each node, how it alone is away.
+	wholeOutage clusters.Outage
+	outages     []clusters.Outage
+	// aliases holds the images that every node is to have, by full name: true for the workload, false for the daemon's.
+	aliases map[string]bool
+	// overdue holds, for each node, the images that it has yet to get.
+	overdue [][]string
+}
+
+func open(ctx context.Context, b *backend, s *site, name string) (*cluster, error) {
+	server, err := remote.Connect(s.admin)
+	if err != nil {
+		return nil, err
+	}
+	c := &cluster{
+		Server: server, backend: b, site: s, name: name,
+		outages: make([]clusters.Outage, len(s.containers)),
+		aliases: map[string]bool{}, overdue: make([][]string, len(s.containers)),
+	}
+	c.life, c.end = context.WithCancelCause(context.Background())
+	// Every later Sync then reports the failure.
+	context.AfterFunc(c.life, func() { server.Disconnect(context.Cause(c.life)) })
+	c.judge = &fates.Judge{Dir: s.fatesDir(), Vanish: c.vanish}
+	if err := c.watchPods(ctx); err != nil {
+		c.end(remote.ErrClosed)
+		return nil, err
+	}
+	return c, nil
+}
+
+// fail breaks the cluster, if err is not nil.
+func (c *cluster) fail(err error) {
+	if err != nil {
+		c.end(fmt.Errorf("cluster %q: %w", c.name, err))
+	}
+}
+
+func (c *cluster) Close(how clusters.Closing) (notes []string, err error) {
+	if c.closed.Swap(true) {
+		return nil, nil
+	}
+	ctx, cancel := context.WithTimeout(context.Background(), cleanupTimeout)
+	defer cancel()
+	err = context.Cause(c.life)
+	notes = c.notes
+	if (how.Failed || err != nil) && how.LogDir != "" {
+		notes = append(notes, c.saveLogs(ctx, how.LogDir))
+	}
+	keep := how.Failed && how.Keep
+	if keep {
+		err = errors.Join(err, c.BringBack(ctx, ""))
+	}
+	c.end(remote.ErrClosed)
+	c.Disconnect(remote.ErrClosed)
+	c.background.Wait()
+	switch {
+	case keep:
+		c.backend.keep()
+		c.backend.disown(c.site)
+		return append(notes, fmt.Sprintf("cluster %q is kept until `righting clean`: KUBECONFIG=%s", c.name, c.site.kubeconfig())), err
+	case err != nil || c.harmed.Load():
+		return notes, errors.Join(err, c.backend.discard(c.site))
+	}
+	return notes, c.backend.release(c.site)
+}

@@ -1,0 +1,103 @@
+// Package kind is the backend that runs each cluster as Docker containers, with real kubelets and Kubernetes' own
+// controllers. It is a package of its own so that only programs which want it link kind and testcontainers.
+package kind
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"sync"
+	"time"
+
+	"github.com/righting-harness/righting/clusters"
+	"github.com/righting-harness/righting/clusters/kind/internal/docker"
+	"github.com/righting-harness/righting/clusters/kind/internal/nodeimage"
+)
+
+// cleanupTimeout bounds the work that must go on after a scenario's context has ended.
+const cleanupTimeout = 2 * time.Minute
+
+// Options configures the backend. The zero value is ready to use.
+type Options struct {
+	// NodeImage names a kind node image that the Docker daemon holds. By default it is the one that `righting setup
+	// kind` pulled or built.
+	NodeImage string
+}
+
+// New returns the backend. It starts nothing until a scenario needs it.
+func New(options Options) clusters.Backend { return &backend{options: options} }
+
+type backend struct {
+	options Options
+
+	// preparing is held while the node image is loaded and tried.
+	preparing sync.Mutex
+	image     string
+	// restorePath undoes the narrowing of --privileged, if there was one.
+	restorePath func()
+
+	mu  sync.Mutex
+	run *docker.Run
+	// sites holds every cluster that is to be removed at the end, and idle those that no scenario is using, oldest first.
+	sites, idle []*site
+	made        int
+	// kept says that something is to outlive the run.
+	kept bool
+}
+
+func (*backend) Traits() clusters.Traits { return clusters.Traits{Name: "kind", RealWorkloads: true} }
+
+func (b *backend) Check(ctx context.Context) error {
+	if err := docker.Ping(ctx); err != nil {
+		return err
+	}
+	if b.options.NodeImage == "" {
+		return errors.Join(nodeimage.Recipe().Check(ctx), checkWorkload())
+	}
+	present, err := docker.HasImage(ctx, b.options.NodeImage)
+	if err == nil && !present {
+		err = fmt.Errorf("the Docker daemon lacks the node image %[1]s: run `docker pull %[1]s`", b.options.NodeImage)
+	}
+	return errors.Join(err, checkWorkload())
+}
+
+// begin returns the run that owns all that the backend makes.
+func (b *backend) begin(ctx context.Context) (run *docker.Run, err error) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if b.run == nil {
+		b.run, err = docker.Begin(ctx)
+	}
+	return b.run, err
+}
+
+// keep makes Close spare whatever has not been removed by then.
+func (b *backend) keep() {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	b.kept = true
+}
+
+func (b *backend) Close() error {
+	ctx, cancel := context.WithTimeout(context.Background(), cleanupTimeout)
+	defer cancel()
+	b.preparing.Lock()
+	defer b.preparing.Unlock()
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if b.run == nil {
+		return nil
+	}
+	var err error
+	if b.kept {
+		for _, s := range b.sites {
+			err = errors.Join(err, s.remove(ctx))
+		}
+	}
+	if b.restorePath != nil {
+		b.restorePath()
+	}
+	err = errors.Join(err, b.run.End(ctx, b.kept))
+	b.run, b.sites, b.idle, b.kept, b.image, b.restorePath = nil, nil, nil, false, "", nil
+	return err
+}

@@ -1,0 +1,133 @@
+package kind
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/righting-harness/righting/clusters"
+	"github.com/righting-harness/righting/clusters/kind/internal/docker"
+)
+
+// silenced is how node-1 goes away alone. It holds the API server, which outlives a node on every backend, so only
+// its kubelet is stopped.
+const silenced clusters.Outage = "silenced"
+
+// partition inserts or deletes the rules that drop all traffic to and from a node. Taking the container off its
+// network instead would rename its interface, and lose the routes to other nodes' pods.
+const partition = `for rule in "INPUT -i" "OUTPUT -o" "FORWARD -i" "FORWARD -o"; do iptables --wait "$0" $rule eth0 -j DROP || exit; done`
+
+// commands returns the arguments of docker that begin and end an outage of a container.
+func commands(how clusters.Outage, container string) (begin, end []string) {
+	switch how {
+	case clusters.Paused:
+		return []string{"pause", container}, []string{"unpause", container}
+	case clusters.Stopped:
+		return []string{"stop", "-t", "0", container}, []string{"start", container}
+	case clusters.Partitioned:
+		return []string{"exec", container, "sh", "-c", partition, "--insert"}, []string{"exec", container, "sh", "-c", partition, "--delete"}
+	case silenced:
+		return []string{"exec", container, "systemctl", "stop", "kubelet"}, []string{"exec", container, "systemctl", "start", "kubelet"}
+	}
+	return nil, nil
+}
+
+func (c *cluster) nodeIndex(name string) (int, error) {
+	for node := range c.site.containers {
+		if clusters.NodeName(node) == name {
+			return node, nil
+		}
+	}
+	return 0, fmt.Errorf("cluster %q has no node %q", c.name, name)
+}
+
+// TakeOffline implements clusters.Machines. What is away already stays away in the manner that it went.
+func (c *cluster) TakeOffline(ctx context.Context, name string, how clusters.Outage) error {
+	if begin, _ := commands(how, ""); begin == nil {
+		return fmt.Errorf("a machine cannot be %q", how)
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.harmed.Store(true)
+	if name == "" {
+		return c.takeAllOffline(ctx, how)
+	}
+	node, err := c.nodeIndex(name)
+	switch {
+	case err != nil || c.outages[node] != "":
+		return err
+	case c.wholeOutage != "":
+		return fmt.Errorf("%s cannot go offline while all of cluster %q is", name, c.name)
+	case node == 0:
+		how = silenced
+	}
+	begin, _ := commands(how, c.site.containers[node])
+	if _, err := docker.Do(ctx, begin...); err != nil {
+		return err
+	}
+	c.outages[node] = how
+	return nil
+}
+
+func (c *cluster) takeAllOffline(ctx context.Context, how clusters.Outage) error {
+	if c.wholeOutage != "" {
+		return nil
+	}
+	if err := c.Suspend(ctx); err != nil {
+		return err
+	}
+	c.wholeOutage = how
+	return c.site.eachNode(func(node int) (err error) {
+		if begin, _ := commands(how, c.site.containers[node]); c.runsAlone(node) {
+			_, err = docker.Do(ctx, begin...)
+		}
+		return err
+	})
+}
+
+// runsAlone says whether a node's container is untouched by an outage of its own.
+func (c *cluster) runsAlone(node int) bool {
+	return c.outages[node] == "" || c.outages[node] == silenced
+}
+
+// BringBack implements clusters.Machines.
+func (c *cluster) BringBack(ctx context.Context, name string) error {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if name != "" {
+		node, err := c.nodeIndex(name)
+		if err != nil {
+			return err
+		}
+		if c.wholeOutage != "" {
+			return fmt.Errorf("%s cannot come back while all of cluster %q is offline", name, c.name)
+		}
+		return c.bringBack(ctx, node, "")
+	}
+	whole := c.wholeOutage
+	c.wholeOutage = ""
+	if err := c.site.eachNode(func(node int) error { return c.bringBack(ctx, node, whole) }); err != nil || whole == "" {
+		return err
+	}
+	return c.Resume(ctx)
+}
+
+// bringBack ends a node's share in an outage of the whole cluster, and then its own.
+func (c *cluster) bringBack(ctx context.Context, node int, whole clusters.Outage) error {
+	if !c.runsAlone(node) {
+		whole = ""
+	}
+	for _, how := range []clusters.Outage{whole, c.outages[node]} {
+		if _, end := commands(how, c.site.containers[node]); end != nil {
+			if _, err := docker.Do(ctx, end...); err != nil {
+				return err
+			}
+		}
+		if how == clusters.Stopped {
+			if err := c.site.waitForRuntime(ctx, node); err != nil {
+				return err
+			}
+		}
+	}
+	c.outages[node] = ""
+	return c.deliver(ctx, node)
+}

@@ -1,0 +1,125 @@
+package kind
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/righting-harness/righting/clusters"
+	"github.com/righting-harness/righting/clusters/kind/internal/docker"
+	"github.com/righting-harness/righting/clusters/kind/internal/nodeimage"
+)
+
+// maxIdle bounds the clusters that wait for reuse. Each takes a tenth of a core and half a gigabyte.
+const maxIdle = 3
+
+// NewCluster reuses a cluster of the same size if it can be shown to be as new, and else creates one.
+func (b *backend) NewCluster(ctx context.Context, spec clusters.Spec) (clusters.Cluster, error) {
+	s, notes, err := b.obtain(ctx, spec)
+	if err != nil {
+		return nil, fmt.Errorf("creating cluster %q: %w", spec.Name, err)
+	}
+	c, err := open(ctx, b, s, spec.Name)
+	if err != nil {
+		return nil, errors.Join(fmt.Errorf("opening cluster %q: %w", spec.Name, err), b.discard(s))
+	}
+	c.notes = notes
+	return c, nil
+}
+
+func (b *backend) obtain(ctx context.Context, spec clusters.Spec) (s *site, notes []string, err error) {
+	// The control plane is a node, so there is no cluster without one.
+	size := max(spec.Nodes, 1)
+	if s := b.takeIdle(size); s != nil {
+		err := s.reset(ctx)
+		if err == nil {
+			return s, nil, nil
+		}
+		notes = append(notes, fmt.Sprintf("cluster %q was made anew, since an earlier one could not be reset: %v", spec.Name, err))
+		if err := errors.Join(b.discard(s), context.Cause(ctx)); err != nil {
+			return nil, nil, err
+		}
+	}
+	run, err := b.begin(ctx)
+	if err != nil {
+		return nil, nil, err
+	}
+	image, err := b.nodeImage(ctx, run)
+	if err != nil {
+		return nil, nil, err
+	}
+	b.mu.Lock()
+	b.made++
+	s = newSite(run.ClusterName(b.made), run.Dir, image, size)
+	b.sites = append(b.sites, s)
+	b.mu.Unlock()
+	if err := s.create(ctx); err != nil {
+		return nil, nil, errors.Join(err, b.discard(s))
+	}
+	return s, notes, nil
+}
+
+func (b *backend) nodeImage(ctx context.Context, run *docker.Run) (image string, err error) {
+	b.preparing.Lock()
+	defer b.preparing.Unlock()
+	if b.image != "" {
+		return b.image, nil
+	}
+	// kind would try to pull an image that is missing.
+	if err := b.Check(ctx); err != nil {
+		return "", err
+	}
+	if image = b.options.NodeImage; image == "" {
+		if image, err = nodeimage.Recipe().Provide(ctx); err != nil {
+			return "", err
+		}
+	}
+	if b.restorePath, err = allowNodes(ctx, run, image); err != nil {
+		return "", err
+	}
+	b.image = image
+	return image, nil
+}
+
+func (b *backend) takeIdle(size int) *site {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	at := slices.IndexFunc(b.idle, func(s *site) bool { return len(s.containers) == size })
+	if at < 0 {
+		return nil
+	}
+	s := b.idle[at]
+	b.idle = slices.Delete(b.idle, at, at+1)
+	return s
+}
+
+// release offers a cluster for reuse. Whoever takes it resets it, so the last scenario pays for no reset.
+func (b *backend) release(s *site) error {
+	b.mu.Lock()
+	b.idle = append(b.idle, s)
+	if len(b.idle) <= maxIdle {
+		b.mu.Unlock()
+		return nil
+	}
+	oldest := b.idle[0]
+	b.idle = b.idle[1:]
+	b.mu.Unlock()
+	return b.discard(oldest)
+}
+
+func (b *backend) discard(s *site) error {
+	ctx, cancel := context.WithTimeout(context.Background(), cleanupTimeout)
+	defer cancel()
+	if err := s.remove(ctx); err != nil {
+		return err
+	}
+	b.disown(s)
+	return nil
+}
+
+func (b *backend) disown(s *site) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	b.sites = slices.DeleteFunc(b.sites, func(other *site) bool { return other == s })
+}
