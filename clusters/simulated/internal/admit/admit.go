@@ -1,0 +1,97 @@
+// Package admit is the admission chain: those of the real server's default plugins that controllers meet, and then
+// the cluster's webhooks.
+//
+// It is internal to Righting: its exports are no promise.
+package admit
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"slices"
+	"sync/atomic"
+
+	"github.com/righting-harness/righting/clusters/simulated/internal/builtin"
+	"github.com/righting-harness/righting/clusters/simulated/internal/catalog"
+	"github.com/righting-harness/righting/clusters/simulated/internal/store"
+	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apiserver/pkg/admission"
+)
+
+// Chain admits the writes to one cluster.
+type Chain struct {
+	DB *store.DB
+	// Transport, if set, carries calls to webhooks in place of the network.
+	Transport http.RoundTripper
+	// Served returns what the cluster serves now.
+	Served func() *catalog.Catalog
+	// Terminating reports whether the definition of a table's objects is being deleted.
+	Terminating func(table string) bool
+
+	mutating, validating atomic.Pointer[webhooks]
+}
+
+// Handles implements admission.Interface.
+func (*Chain) Handles(admission.Operation) bool { return true }
+
+// Admit implements admission.MutationInterface.
+func (c *Chain) Admit(ctx context.Context, a admission.Attributes, o admission.ObjectInterfaces) error {
+	if err := c.lifecycle(a); err != nil {
+		return err
+	}
+	if a.GetOperation() == admission.Create && a.GetSubresource() == "" {
+		if err := c.complete(ctx, a); err != nil {
+			return err
+		}
+	}
+	return c.mutate(ctx, a, o)
+}
+
+// Validate implements admission.ValidationInterface.
+func (c *Chain) Validate(ctx context.Context, a admission.Attributes, o admission.ObjectInterfaces) error {
+	if err := c.resize(a); err != nil {
+		return err
+	}
+	return c.validate(ctx, a, o)
+}
+
+var (
+	namespaces = corev1.Resource("namespaces")
+	immortal   = []string{metav1.NamespaceDefault, metav1.NamespaceSystem, metav1.NamespacePublic}
+)
+
+func (c *Chain) namespace(name string) *store.Record {
+	return c.DB.Get(namespaces.Resource, store.Key{Name: name})
+}
+
+// lifecycle keeps new objects out of a namespace or a definition that is missing or going.
+func (c *Chain) lifecycle(a admission.Attributes) error {
+	target := a.GetResource().GroupResource()
+	switch {
+	case target == namespaces && a.GetOperation() == admission.Delete && slices.Contains(immortal, a.GetName()):
+		return apierrors.NewForbidden(namespaces, a.GetName(), errors.New("this namespace may not be deleted"))
+	case a.GetOperation() != admission.Create:
+		return nil
+	case c.Terminating(target.String()):
+		return apierrors.NewForbidden(target, a.GetName(), errors.New("create not allowed while custom resource definition is terminating"))
+	case target == namespaces || a.GetNamespace() == "" || target.Resource == "localsubjectaccessreviews":
+		return nil
+	}
+	ns := builtin.Decode[corev1.Namespace](c.namespace(a.GetNamespace()))
+	if ns == nil {
+		return apierrors.NewNotFound(namespaces, a.GetNamespace())
+	}
+	if ns.Status.Phase != corev1.NamespaceTerminating {
+		return nil
+	}
+	err := admission.NewForbidden(a, fmt.Errorf("unable to create new content in namespace %s because it is being terminated", ns.Name))
+	if status, isStatus := errors.AsType[*apierrors.StatusError](err); isStatus {
+		status.ErrStatus.Details.Causes = []metav1.StatusCause{
+			{Type: corev1.NamespaceTerminatingCause, Message: "namespace " + ns.Name + " is being terminated", Field: "metadata.namespace"},
+		}
+	}
+	return err
+}

@@ -1,0 +1,117 @@
+package admit
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/righting-harness/righting/clusters/simulated/internal/builtin"
+	"github.com/righting-harness/righting/clusters/simulated/internal/resource"
+	"github.com/righting-harness/righting/clusters/simulated/internal/store"
+	corev1 "k8s.io/api/core/v1"
+	schedulingv1 "k8s.io/api/scheduling/v1"
+	storagev1 "k8s.io/api/storage/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apiserver/pkg/admission"
+	"k8s.io/utils/ptr"
+)
+
+const (
+	priorityClasses   = "priorityclasses.scheduling.k8s.io"
+	storageClasses    = "storageclasses.storage.k8s.io"
+	defaultClass      = "storageclass.kubernetes.io/is-default-class"
+	podSecurityLabel  = "pod-security.kubernetes.io/enforce"
+	tolerationSeconds = 300
+)
+
+// complete adds to a new object what the default plugins add.
+func (c *Chain) complete(ctx context.Context, a admission.Attributes) error {
+	switch obj := a.GetObject().(type) {
+	case *corev1.Pod:
+		if level := c.namespace(a.GetNamespace()).Labels[podSecurityLabel]; level != "" && level != "privileged" {
+			return resource.Unmodelled(ctx, "Pod Security admission, which namespace "+a.GetNamespace()+" enforces")
+		}
+		tolerateLostNodes(&obj.Spec)
+		if err := c.prioritise(&obj.Spec); err != nil {
+			return admission.NewForbidden(a, err)
+		}
+	case *corev1.Node:
+		notReady := corev1.Taint{Key: corev1.TaintNodeNotReady, Effect: corev1.TaintEffectNoSchedule}
+		if !slices.ContainsFunc(obj.Spec.Taints, func(t corev1.Taint) bool { return t.MatchTaint(&notReady) }) {
+			obj.Spec.Taints = append(obj.Spec.Taints, notReady)
+		}
+	case *corev1.PersistentVolumeClaim:
+		protect(&obj.ObjectMeta, "kubernetes.io/pvc-protection")
+		if obj.Spec.StorageClassName == nil {
+			obj.Spec.StorageClassName = c.defaultStorageClass()
+		}
+	case *corev1.PersistentVolume:
+		protect(&obj.ObjectMeta, "kubernetes.io/pv-protection")
+	}
+	return nil
+}
+
+func protect(meta *metav1.ObjectMeta, finalizer string) {
+	if !slices.Contains(meta.Finalizers, finalizer) {
+		meta.Finalizers = append(meta.Finalizers, finalizer)
+	}
+}
+
+func tolerateLostNodes(spec *corev1.PodSpec) {
+	for _, key := range []string{corev1.TaintNodeNotReady, corev1.TaintNodeUnreachable} {
+		if !slices.ContainsFunc(spec.Tolerations, func(t corev1.Toleration) bool {
+			return (t.Key == key || t.Key == "") && (t.Effect == corev1.TaintEffectNoExecute || t.Effect == "")
+		}) {
+			spec.Tolerations = append(spec.Tolerations, corev1.Toleration{
+				Key: key, Operator: corev1.TolerationOpExists, Effect: corev1.TaintEffectNoExecute, TolerationSeconds: new(int64(tolerationSeconds)),
+			})
+		}
+	}
+}
+
+func (c *Chain) prioritise(spec *corev1.PodSpec) error {
+	class := &schedulingv1.PriorityClass{PreemptionPolicy: new(corev1.PreemptLowerPriority)}
+	for _, r := range c.DB.List(priorityClasses, "") {
+		if each := builtin.Decode[schedulingv1.PriorityClass](r); each.Name == spec.PriorityClassName || spec.PriorityClassName == "" && each.GlobalDefault {
+			class = each
+		}
+	}
+	if class.Name == "" && spec.PriorityClassName != "" {
+		return fmt.Errorf("no PriorityClass with name %s was found", spec.PriorityClassName)
+	}
+	if given := ptr.Deref(spec.Priority, class.Value); given != class.Value {
+		return fmt.Errorf("the integer value of priority (%d) must not be provided in pod spec; priority admission controller computed %d from the given PriorityClass name", given, class.Value)
+	}
+	spec.PriorityClassName, spec.Priority, spec.PreemptionPolicy = class.Name, &class.Value, class.PreemptionPolicy
+	return nil
+}
+
+// defaultStorageClass returns the newest class that is marked as the default, or nil.
+func (c *Chain) defaultStorageClass() *string {
+	var newest *storagev1.StorageClass
+	for _, r := range c.DB.List(storageClasses, "") {
+		class := builtin.Decode[storagev1.StorageClass](r)
+		if class.Annotations[defaultClass] == "true" && (newest == nil || newest.CreationTimestamp.Before(&class.CreationTimestamp)) {
+			newest = class
+		}
+	}
+	if newest == nil {
+		return nil
+	}
+	return &newest.Name
+}
+
+// resize refuses to grow a claim whose class does not allow that.
+func (c *Chain) resize(a admission.Attributes) error {
+	claim, isClaim := a.GetObject().(*corev1.PersistentVolumeClaim)
+	old, isUpdate := a.GetOldObject().(*corev1.PersistentVolumeClaim)
+	if !isClaim || !isUpdate || a.GetSubresource() != "" || claim.Spec.Resources.Requests.Storage().Cmp(*old.Spec.Resources.Requests.Storage()) <= 0 {
+		return nil
+	}
+	class := builtin.Decode[storagev1.StorageClass](c.DB.Get(storageClasses, store.Key{Name: ptr.Deref(claim.Spec.StorageClassName, "")}))
+	if class == nil || !ptr.Deref(class.AllowVolumeExpansion, false) {
+		return admission.NewForbidden(a, errors.New("only dynamically provisioned pvc can be resized and the storageclass that provisions the pvc must support resize"))
+	}
+	return nil
+}

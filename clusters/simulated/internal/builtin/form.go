@@ -1,0 +1,91 @@
+package builtin
+
+import (
+	"bytes"
+	"encoding/json"
+
+	"github.com/righting-harness/righting/clusters/simulated/internal/defaults"
+	"github.com/righting-harness/righting/clusters/simulated/internal/store"
+	corev1 "k8s.io/api/core/v1"
+	eventsv1 "k8s.io/api/events/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
+)
+
+// message is a built-in object as protobuf sees it.
+type message interface {
+	metav1.Object
+	runtime.Object
+	Marshal() ([]byte, error)
+	Unmarshal([]byte) error
+}
+
+// packed is an object in protobuf, as etcd holds it. That rounds timestamps and drops empty lists as the real
+// server does.
+type packed []byte
+
+func (p packed) Equal(other store.Body) bool { return bytes.Equal(p, other.(packed)) }
+
+type form struct {
+	kind  schema.GroupVersionKind
+	table string
+}
+
+func (f *form) Table() string { return f.table }
+
+func (f *form) Pack(obj runtime.Object) (store.Body, error) {
+	defaults.Apply(obj) // the real server does so on every read
+	if event, isNew := obj.(*eventsv1.Event); isNew {
+		obj = toCoreEvent(event)
+	}
+	data, err := obj.(message).Marshal()
+	return packed(data), err
+}
+
+func (f *form) Unpack(r *store.Record, into runtime.Object) {
+	if event, isNew := into.(*eventsv1.Event); isNew {
+		*event = fromCoreEvent(Decode[corev1.Event](r))
+	} else {
+		decode(r, into.(message))
+	}
+	into.GetObjectKind().SetGroupVersionKind(f.kind)
+	defaults.Restore(into)
+}
+
+func (f *form) object(r *store.Record) runtime.Object {
+	obj := newObject(f.kind)
+	f.Unpack(r, obj)
+	return obj
+}
+
+func (f *form) JSON(r *store.Record) []byte {
+	data, err := json.Marshal(f.object(r))
+	utilruntime.Must(err)
+	return data
+}
+
+func (f *form) Tree(r *store.Record) map[string]any {
+	tree, err := runtime.DefaultUnstructuredConverter.ToUnstructured(f.object(r))
+	utilruntime.Must(err)
+	return tree
+}
+
+func decode(r *store.Record, into message) {
+	utilruntime.Must(into.Unmarshal(r.Body.(packed))) // these are bytes that Pack made
+	into.SetResourceVersion(r.Version())
+}
+
+// Decode returns the caller's own copy of a stored built-in object, or nil for a nil record.
+func Decode[T any, P interface {
+	*T
+	message
+}](r *store.Record) P {
+	if r == nil {
+		return nil
+	}
+	obj := P(new(T))
+	decode(r, obj)
+	return obj
+}

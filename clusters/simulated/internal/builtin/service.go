@@ -1,0 +1,142 @@
+package builtin
+
+import (
+	"context"
+	"net/netip"
+	"slices"
+
+	"github.com/righting-harness/righting/clusters/simulated/internal/store"
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/util/validation/field"
+)
+
+// Addresses are handed out in order from 10.96.0.10, within kind's range, and ports from the usual range.
+const (
+	firstAddress  = 10
+	addresses     = 1<<16 - firstAddress - 1
+	firstNodePort = 30000
+	nodePorts     = 2768
+)
+
+func prepareService(ctx context.Context, s, old *corev1.Service) {
+	spec := &s.Spec
+	if old != nil {
+		carryOver(spec, &old.Spec)
+	}
+	if spec.Type == corev1.ServiceTypeExternalName {
+		return
+	}
+	db := store.From(ctx)
+	if spec.ClusterIP == "" && len(spec.ClusterIPs) > 0 {
+		spec.ClusterIP = spec.ClusterIPs[0]
+	}
+	if spec.ClusterIP == "" {
+		spec.ClusterIP = freeAddress(db)
+	}
+	if len(spec.ClusterIPs) == 0 || old != nil && spec.ClusterIP != old.Spec.ClusterIP {
+		spec.ClusterIPs = []string{spec.ClusterIP}
+	}
+	policy, families := corev1.IPFamilyPolicySingleStack, []corev1.IPFamily{corev1.IPv4Protocol}
+	if spec.ClusterIP == corev1.ClusterIPNone && len(spec.Selector) == 0 && spec.IPFamilyPolicy == nil {
+		policy, families = corev1.IPFamilyPolicyRequireDualStack, append(families, corev1.IPv6Protocol)
+	}
+	if spec.IPFamilyPolicy == nil {
+		spec.IPFamilyPolicy = &policy
+	}
+	if len(spec.IPFamilies) == 0 {
+		spec.IPFamilies = families
+	}
+	if spec.Type == corev1.ServiceTypeNodePort || spec.Type == corev1.ServiceTypeLoadBalancer && *spec.AllocateLoadBalancerNodePorts {
+		for i := range spec.Ports {
+			if spec.Ports[i].NodePort == 0 {
+				spec.Ports[i].NodePort = freeNodePort(db)
+			}
+		}
+	}
+}
+
+func hasNodePorts(spec *corev1.ServiceSpec) bool {
+	return spec.Type == corev1.ServiceTypeNodePort || spec.Type == corev1.ServiceTypeLoadBalancer
+}
+
+// carryOver keeps what was allocated when an update leaves it out, and drops what a new type has no use for.
+func carryOver(spec, old *corev1.ServiceSpec) {
+	if spec.Type == corev1.ServiceTypeExternalName {
+		spec.ClusterIP, spec.ClusterIPs, spec.IPFamilies, spec.IPFamilyPolicy, spec.InternalTrafficPolicy = "", nil, nil, nil, nil
+	} else {
+		if spec.ClusterIP == "" {
+			spec.ClusterIP, spec.ClusterIPs = old.ClusterIP, old.ClusterIPs
+		}
+		if spec.IPFamilyPolicy == nil && len(spec.IPFamilies) == 0 {
+			spec.IPFamilyPolicy, spec.IPFamilies = old.IPFamilyPolicy, old.IPFamilies
+		}
+	}
+	if spec.Type != corev1.ServiceTypeLoadBalancer && old.Type == corev1.ServiceTypeLoadBalancer {
+		spec.AllocateLoadBalancerNodePorts = nil
+	}
+	if !hasNodePorts(old) {
+		return
+	}
+	if !hasNodePorts(spec) && len(spec.ExternalIPs) == 0 {
+		spec.ExternalTrafficPolicy = ""
+	}
+	for i := range spec.Ports {
+		port := &spec.Ports[i]
+		named := slices.IndexFunc(old.Ports, func(was corev1.ServicePort) bool { return was.Name == port.Name })
+		switch {
+		case !hasNodePorts(spec) && usesNodePort(old, port.NodePort):
+			port.NodePort = 0
+		case hasNodePorts(spec) && port.NodePort == 0 && named >= 0:
+			port.NodePort = old.Ports[named].NodePort
+		}
+	}
+}
+
+func usesNodePort(spec *corev1.ServiceSpec, number int32) bool {
+	return slices.ContainsFunc(spec.Ports, func(port corev1.ServicePort) bool { return port.NodePort == number })
+}
+
+func anyService(db *store.DB, matches func(*corev1.Service) bool) bool {
+	return slices.ContainsFunc(db.List("services", ""), func(r *store.Record) bool { return matches(Decode[corev1.Service](r)) })
+}
+
+// freeAddress returns "" if none is left, and so does freeNodePort with 0.
+func freeAddress(db *store.DB) string {
+	for range addresses {
+		n := firstAddress + db.Count("cluster IP")%addresses
+		address := netip.AddrFrom4([4]byte{10, 96, byte(n >> 8), byte(n)}).String()
+		if !anyService(db, func(s *corev1.Service) bool { return s.Spec.ClusterIP == address }) {
+			return address
+		}
+	}
+	return ""
+}
+
+func freeNodePort(db *store.DB) int32 {
+	for range nodePorts {
+		number := firstNodePort + int32(db.Count("node port")%nodePorts)
+		if !anyService(db, func(s *corev1.Service) bool { return usesNodePort(&s.Spec, number) }) {
+			return number
+		}
+	}
+	return 0
+}
+
+// checkAllocations refuses an address or a node port that another Service has.
+func checkAllocations(db *store.DB, s *corev1.Service) (errs field.ErrorList) {
+	for _, r := range db.List("services", "") {
+		if r.Key == (store.Key{Namespace: s.Namespace, Name: s.Name}) {
+			continue
+		}
+		other := &Decode[corev1.Service](r).Spec
+		if address := s.Spec.ClusterIP; address == other.ClusterIP && address != "" && address != corev1.ClusterIPNone {
+			errs = append(errs, field.Invalid(field.NewPath("spec", "clusterIPs"), s.Spec.ClusterIPs, "failed to allocate IP "+address+": provided IP is already allocated"))
+		}
+		for i, port := range s.Spec.Ports {
+			if port.NodePort != 0 && usesNodePort(other, port.NodePort) {
+				errs = append(errs, field.Invalid(field.NewPath("spec", "ports").Index(i).Child("nodePort"), port.NodePort, "provided port is already allocated"))
+			}
+		}
+	}
+	return errs
+}

@@ -1,0 +1,145 @@
+package builtin
+
+import (
+	"context"
+	"reflect"
+
+	"github.com/righting-harness/righting/clusters/simulated/internal/store"
+	"github.com/righting-harness/righting/clusters/simulated/internal/validate"
+	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/equality"
+	"k8s.io/apimachinery/pkg/api/validate/content"
+	apivalidation "k8s.io/apimachinery/pkg/api/validation"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/util/validation/field"
+	"k8s.io/apiserver/pkg/registry/rest"
+	"k8s.io/apiserver/pkg/storage/names"
+)
+
+var metadataPath = field.NewPath("metadata")
+
+// strategy tells the generic registry how to treat a kind.
+type strategy struct {
+	runtime.ObjectTyper
+	names.NameGenerator
+	*kind
+}
+
+func (s served) strategy() strategy { return strategy{scheme(), names.SimpleNameGenerator, s.kind} }
+
+func (s strategy) NamespaceScoped() bool                         { return !s.is(clusterScoped) }
+func (s strategy) AllowCreateOnUpdate(context.Context) bool      { return s.is(createOnUpdate) }
+func (s strategy) AllowUnconditionalUpdate(context.Context) bool { return !s.is(needsVersion) }
+func (strategy) Canonicalize(runtime.Object)                     {}
+
+func (strategy) WarningsOnCreate(context.Context, runtime.Object) []string { return nil }
+
+func (strategy) WarningsOnUpdate(context.Context, runtime.Object, runtime.Object) []string {
+	return nil
+}
+
+func (s strategy) DefaultGarbageCollectionPolicy(context.Context) rest.GarbageCollectionPolicy {
+	switch {
+	case s.is(orphans):
+		return rest.OrphanDependents
+	case s.name == "Event":
+		return rest.Unsupported
+	}
+	return rest.DeleteDependents
+}
+
+func part(obj runtime.Object, name string) reflect.Value {
+	return reflect.ValueOf(obj).Elem().FieldByName(name)
+}
+
+func (s strategy) PrepareForCreate(ctx context.Context, obj runtime.Object) {
+	if s.is(hasStatus) && s.name != "Node" { // a kubelet registers with its status
+		part(obj, "Status").SetZero()
+	}
+	if s.is(hasGeneration) {
+		obj.(metav1.Object).SetGeneration(1)
+	}
+	if s.prepare != nil {
+		s.prepare(ctx, obj, nil)
+	}
+}
+
+func (s strategy) PrepareForUpdate(ctx context.Context, obj, old runtime.Object) {
+	if s.is(hasStatus) {
+		part(obj, "Status").Set(part(old, "Status"))
+	}
+	if s.is(hasGeneration) && !sameContent(obj, old) {
+		obj.(metav1.Object).SetGeneration(old.(metav1.Object).GetGeneration() + 1)
+	}
+	if s.prepare != nil {
+		s.prepare(ctx, obj, old)
+	}
+}
+
+func sameContent(obj, old runtime.Object) bool {
+	was := reflect.ValueOf(old).Elem()
+	for member, value := range reflect.ValueOf(obj).Elem().Fields() {
+		if !member.Anonymous && member.Name != "Status" && !equality.Semantic.DeepEqual(value.Interface(), was.Field(member.Index[0]).Interface()) {
+			return false
+		}
+	}
+	return true
+}
+
+func (s strategy) Validate(ctx context.Context, obj runtime.Object) field.ErrorList {
+	checkName := apivalidation.NameIsDNSSubdomain
+	switch {
+	case s.is(labelName):
+		checkName = apivalidation.NameIsDNSLabel
+	case s.is(anyName):
+		checkName = func(name string, _ bool) []string { return content.IsPathSegmentName(name) }
+	}
+	errs := apivalidation.ValidateObjectMetaAccessor(obj.(metav1.Object), s.NamespaceScoped(), checkName, metadataPath)
+	return append(errs, s.ValidateUpdate(ctx, obj, nil)...)
+}
+
+func (s strategy) ValidateUpdate(ctx context.Context, obj, old runtime.Object) field.ErrorList {
+	errs := validate.Object(obj, old)
+	if !s.is(anyName) {
+		errs = append(errs, validate.Finalizers(obj.(metav1.Object).GetFinalizers())...)
+	}
+	if service, isService := obj.(*corev1.Service); isService {
+		errs = append(errs, checkAllocations(store.From(ctx), service)...)
+	}
+	return errs
+}
+
+// statusStrategy is the strategy of the status subresource.
+type statusStrategy struct{ strategy }
+
+func (statusStrategy) AllowCreateOnUpdate(context.Context) bool { return false }
+
+func (k *kind) ignoredByStatus() []string {
+	switch k.name {
+	case "Pod":
+		return []string{"spec", "metadata.deletionTimestamp", "metadata.ownerReferences"}
+	case "Deployment":
+		return []string{"spec", "metadata.labels"}
+	}
+	return []string{"spec"}
+}
+
+func (statusStrategy) PrepareForUpdate(_ context.Context, obj, old runtime.Object) {
+	part(obj, "Spec").Set(part(old, "Spec"))
+	switch o := obj.(type) {
+	case *corev1.Pod:
+		preparePodStatus(o, old.(*corev1.Pod))
+	case *corev1.PersistentVolume:
+		prepareVolumeStatus(o, old.(*corev1.PersistentVolume))
+	case *appsv1.Deployment:
+		o.Labels = old.(*appsv1.Deployment).Labels
+	case *appsv1.DaemonSet:
+		keepTemplateGeneration(o, old.(*appsv1.DaemonSet), 0)
+	}
+}
+
+func (statusStrategy) ValidateUpdate(_ context.Context, obj, _ runtime.Object) field.ErrorList {
+	return validate.Status(obj)
+}

@@ -1,0 +1,134 @@
+package custom
+
+import (
+	"encoding/json"
+	"maps"
+	"math"
+	"reflect"
+
+	"github.com/righting-harness/righting/clusters/simulated/internal/store"
+	structural "k8s.io/apiextensions-apiserver/pkg/apiserver/schema"
+	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema/defaulting"
+	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema/objectmeta"
+	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema/pruning"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime"
+)
+
+// object is a custom resource at rest, in the storage version of the definition that was in force.
+type object struct {
+	tree    map[string]any
+	version *version
+}
+
+func (o object) Equal(other store.Body) bool { return reflect.DeepEqual(o.tree, other.(object).tree) }
+
+// AsWritten returns the form that shows a record in the same API version as form, under the definition that was in
+// force when it was written. A listener outlives changes to a definition, and would otherwise prune new fields.
+func AsWritten(r *store.Record, form store.Form) store.Form {
+	if o, isCustom := r.Body.(object); isCustom {
+		if v := o.version.definition.versions[form.(*version).Version]; v != nil {
+			return v
+		}
+	}
+	return form
+}
+
+// shape is the version's structural schema. Validation has compiled it before.
+func (v *version) shape() *structural.Structural {
+	return must(v.definition.schemas()).structural[v.Version]
+}
+
+// coerce drops what neither ObjectMeta nor the schema knows, and returns the paths.
+func (v *version) coerce(tree map[string]any) ([]string, error) {
+	meta, hasMeta, unknown, err := objectmeta.GetObjectMetaWithOptions(tree, objectmeta.ObjectMetaOptions{ReturnUnknownFieldPaths: true})
+	if err != nil {
+		return nil, err
+	}
+	unknown = append(unknown, v.prune(tree)...)
+	invalid, embedded := objectmeta.CoerceWithOptions(nil, tree, v.shape(), false, objectmeta.CoerceOptions{ReturnUnknownFieldPaths: true})
+	if invalid != nil {
+		return nil, invalid
+	}
+	if hasMeta {
+		err = objectmeta.SetObjectMeta(tree, meta)
+	}
+	return append(unknown, embedded...), err
+}
+
+func (v *version) prune(tree map[string]any) []string {
+	unknown := pruning.PruneWithOptions(tree, v.shape(), true, structural.UnknownFieldPathOptions{TrackUnknownFieldPaths: true})
+	defaulting.PruneNonNullableNullsWithoutDefaults(tree, v.shape())
+	return unknown
+}
+
+func (v *version) Table() string { return v.definition.Table() }
+
+func (v *version) Pack(obj runtime.Object) (store.Body, error) {
+	tree, storage := clone(obj.(*unstructured.Unstructured).Object).(map[string]any), v.definition.storage
+	tree["apiVersion"] = storage.GroupVersion().String()
+	storage.prune(tree)
+	defaulting.Default(tree, storage.shape())
+	dropEmpty(tree["metadata"].(map[string]any))
+	return object{tree, storage}, nil
+}
+
+// dropEmpty does what a trip through ObjectMeta would, without the cost of converting managedFields twice.
+func dropEmpty(meta map[string]any) {
+	maps.DeleteFunc(meta, func(_ string, value any) bool {
+		switch value := value.(type) {
+		case map[string]any:
+			return len(value) == 0
+		case []any:
+			return len(value) == 0
+		}
+		return value == nil || value == ""
+	})
+}
+
+// clone copies a JSON value, and turns 1.0 into 1 as a trip through JSON would.
+func clone(value any) any {
+	switch value := value.(type) {
+	case map[string]any:
+		copied := make(map[string]any, len(value))
+		for key, each := range value {
+			copied[key] = clone(each)
+		}
+		return copied
+	case []any:
+		copied := make([]any, len(value))
+		for i, each := range value {
+			copied[i] = clone(each)
+		}
+		return copied
+	case float64:
+		if value == math.Trunc(value) && math.Abs(value) < math.MaxInt64 {
+			return int64(value)
+		}
+	}
+	return value
+}
+
+func (v *version) Unpack(r *store.Record, into runtime.Object) {
+	into.(*unstructured.Unstructured).Object = clone(v.Tree(r)).(map[string]any)
+}
+
+func (v *version) JSON(r *store.Record) []byte { return must(json.Marshal(v.Tree(r))) }
+
+// Tree shares all that it can with the record.
+func (v *version) Tree(r *store.Record) map[string]any {
+	o := r.Body.(object)
+	tree := maps.Clone(o.tree)
+	if o.version != v {
+		tree = clone(o.tree).(map[string]any)
+		if stored := v.definition.versions[o.version.Version]; stored != nil {
+			stored.prune(tree)
+			defaulting.Default(tree, stored.shape())
+		}
+		v.prune(tree)
+		tree["apiVersion"], tree["kind"] = v.GroupVersion().String(), v.Kind.Kind
+	}
+	meta := maps.Clone(tree["metadata"].(map[string]any))
+	meta["resourceVersion"], tree["metadata"] = r.Version(), meta
+	return tree
+}

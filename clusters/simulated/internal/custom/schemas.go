@@ -1,0 +1,102 @@
+package custom
+
+import (
+	"maps"
+	"sync"
+
+	"github.com/righting-harness/righting/clusters/simulated/internal/resource"
+	autoscalingv1 "k8s.io/api/autoscaling/v1"
+	"k8s.io/apiextensions-apiserver/pkg/apis/apiextensions"
+	v1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	structural "k8s.io/apiextensions-apiserver/pkg/apiserver/schema"
+	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema/defaulting"
+	"k8s.io/apiextensions-apiserver/pkg/generated/openapi"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/util/managedfields"
+	"k8s.io/kube-openapi/pkg/common"
+	"k8s.io/kube-openapi/pkg/validation/spec"
+)
+
+// schemas are a definition's schemas, by version, in the shapes that the libraries want.
+type schemas struct {
+	props      map[string]*apiextensions.JSONSchemaProps
+	structural map[string]*structural.Structural
+	converter  managedfields.TypeConverter
+}
+
+func (d *Definition) compileSchemas() (*schemas, error) {
+	s := &schemas{props: map[string]*apiextensions.JSONSchemaProps{}, structural: map[string]*structural.Structural{}}
+	all := maps.Clone(sharedModels())
+	for name, v := range d.versions {
+		props := &apiextensions.JSONSchemaProps{}
+		if err := v1.Convert_v1_JSONSchemaProps_To_apiextensions_JSONSchemaProps(v.spec.Schema.OpenAPIV3Schema, props, nil); err != nil {
+			return nil, err
+		}
+		shape, err := structural.NewStructural(props)
+		if err != nil {
+			return nil, err
+		}
+		shape = shape.DeepCopy()
+		if err := defaulting.PruneDefaults(shape); err != nil {
+			return nil, err
+		}
+		s.props[name], s.structural[name] = props, shape
+		model := shape.ToKubeOpenAPI()
+		addObjectFields(model, true)
+		all[d.Table()+"."+name] = ofKind(*model, v.GroupVersionKind)
+	}
+	converter, err := managedfields.NewTypeConverter(all, false)
+	s.converter = resource.Ordered{TypeConverter: converter}
+	return s, err
+}
+
+// addObjectFields declares apiVersion, kind and metadata at the root and in each embedded resource.
+func addObjectFields(model *spec.Schema, root bool) {
+	for name, property := range model.Properties {
+		addObjectFields(&property, false)
+		model.Properties[name] = property
+	}
+	if model.Items != nil && model.Items.Schema != nil {
+		addObjectFields(model.Items.Schema, false)
+	}
+	if model.AdditionalProperties != nil && model.AdditionalProperties.Schema != nil {
+		addObjectFields(model.AdditionalProperties.Schema, false)
+	}
+	if embedded, _ := model.Extensions.GetBool("x-kubernetes-embedded-resource"); root || embedded {
+		model.SetProperty("apiVersion", *spec.StringProperty())
+		model.SetProperty("kind", *spec.StringProperty())
+		model.SetProperty("metadata", spec.Schema{SchemaProps: spec.SchemaProps{Ref: reference(metav1.ObjectMeta{}.OpenAPIModelName())}})
+	}
+}
+
+func ofKind(model spec.Schema, gvk schema.GroupVersionKind) *spec.Schema {
+	model.Extensions = maps.Clone(model.Extensions)
+	model.AddExtension("x-kubernetes-group-version-kind", []any{map[string]any{"group": gvk.Group, "version": gvk.Version, "kind": gvk.Kind}})
+	return &model
+}
+
+func reference(name string) spec.Ref { return spec.MustCreateRef("#/components/schemas/" + name) }
+
+var generated = sync.OnceValue(func() map[string]common.OpenAPIDefinition { return openapi.GetOpenAPIDefinitions(reference) })
+
+// models returns a generated model, marked with its kind, and those that it refers to.
+func models(root string, gvk schema.GroupVersionKind) map[string]*spec.Schema {
+	all := map[string]*spec.Schema{}
+	for queue := []string{root}; len(queue) > 0; queue = queue[1:] {
+		if definition := generated()[queue[0]]; all[queue[0]] == nil {
+			all[queue[0]] = &definition.Schema
+			queue = append(queue, definition.Dependencies...)
+		}
+	}
+	all[root] = ofKind(*all[root], gvk)
+	return all
+}
+
+// sharedModels are Scale and, through it, ObjectMeta.
+var sharedModels = sync.OnceValue(func() map[string]*spec.Schema { return models(autoscalingv1.Scale{}.OpenAPIModelName(), scaleKind) })
+
+var crdTypeConverter = sync.OnceValues(func() (managedfields.TypeConverter, error) {
+	converter, err := managedfields.NewTypeConverter(models(v1.CustomResourceDefinition{}.OpenAPIModelName(), crdKind), false)
+	return resource.Ordered{TypeConverter: converter}, err
+})

@@ -1,0 +1,155 @@
+// Package rbac authorises requests by a cluster's Roles and bindings.
+//
+// It is internal to Righting: its exports are no promise.
+package rbac
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/righting-harness/righting/clusters/simulated/internal/builtin"
+	"github.com/righting-harness/righting/clusters/simulated/internal/resource"
+	"github.com/righting-harness/righting/clusters/simulated/internal/store"
+	rbacv1 "k8s.io/api/rbac/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
+	utilerrors "k8s.io/apimachinery/pkg/util/errors"
+	"k8s.io/apiserver/pkg/authentication/serviceaccount"
+	"k8s.io/apiserver/pkg/authentication/user"
+	"k8s.io/apiserver/pkg/authorization/authorizer"
+)
+
+const (
+	roles               = "roles." + rbacv1.GroupName
+	roleBindings        = "rolebindings." + rbacv1.GroupName
+	clusterRoles        = "clusterroles." + rbacv1.GroupName
+	clusterRoleBindings = "clusterrolebindings." + rbacv1.GroupName
+)
+
+// everyonesRules are what the real server's default bindings give to any user.
+var everyonesRules = []rbacv1.PolicyRule{
+	{Verbs: []string{"get"}, NonResourceURLs: []string{"/api", "/api/*", "/apis", "/apis/*", "/healthz", "/livez", "/readyz", "/openapi", "/openapi/*", "/version", "/version/"}},
+	{Verbs: []string{"create"}, APIGroups: []string{"authorization.k8s.io"}, Resources: []string{"selfsubjectaccessreviews", "selfsubjectrulesreviews"}},
+	{Verbs: []string{"create"}, APIGroups: []string{"authentication.k8s.io"}, Resources: []string{"selfsubjectreviews"}},
+}
+
+// Authorizer judges by the cluster that the context names.
+type Authorizer struct{}
+
+// Authorize returns an error only if the answer depends on a default role that is not modelled.
+func (Authorizer) Authorize(ctx context.Context, a authorizer.Attributes) (authorizer.Decision, string, error) {
+	if slices.Contains(a.GetUser().GetGroups(), user.SystemPrivilegedGroup) || allows(everyonesRules, a) {
+		return authorizer.DecisionAllow, "", nil
+	}
+	var missing []error
+	var unmodelled string
+	db := store.From(ctx)
+	for _, role := range boundRoles(db, a.GetUser(), a.GetNamespace()) {
+		rules, found := rulesOf(db, role, a.GetNamespace())
+		switch {
+		case allows(rules, a):
+			return authorizer.DecisionAllow, "", nil
+		case !found && isDefaultRole(role):
+			unmodelled = role.Name
+		case !found:
+			missing = append(missing, fmt.Errorf("%s.%s %q not found", strings.ToLower(role.Kind), rbacv1.GroupName, role.Name))
+		}
+	}
+	if unmodelled != "" {
+		return authorizer.DecisionNoOpinion, "", resource.Unmodelled(ctx, "the default ClusterRole "+unmodelled)
+	}
+	if len(missing) > 0 {
+		return authorizer.DecisionNoOpinion, "RBAC: " + utilerrors.NewAggregate(missing).Error(), nil
+	}
+	return authorizer.DecisionNoOpinion, "", nil
+}
+
+func isDefaultRole(role rbacv1.RoleRef) bool {
+	return role.Kind == "ClusterRole" && (role.Name == "admin" || role.Name == "edit" || role.Name == "view" || strings.HasPrefix(role.Name, "system:"))
+}
+
+func boundRoles(db *store.DB, who user.Info, namespace string) []rbacv1.RoleRef {
+	var bound []rbacv1.RoleRef
+	for _, r := range db.List(clusterRoleBindings, "") {
+		if binding := builtin.Decode[rbacv1.ClusterRoleBinding](r); includes(binding.Subjects, who, "") {
+			bound = append(bound, binding.RoleRef)
+		}
+	}
+	if namespace == "" {
+		return bound
+	}
+	for _, r := range db.List(roleBindings, namespace) {
+		if binding := builtin.Decode[rbacv1.RoleBinding](r); includes(binding.Subjects, who, namespace) {
+			bound = append(bound, binding.RoleRef)
+		}
+	}
+	return bound
+}
+
+func includes(subjects []rbacv1.Subject, who user.Info, namespace string) bool {
+	return slices.ContainsFunc(subjects, func(s rbacv1.Subject) bool {
+		switch {
+		case s.Kind == rbacv1.UserKind:
+			return s.Name == who.GetName()
+		case s.Kind == rbacv1.GroupKind:
+			return slices.Contains(who.GetGroups(), s.Name)
+		case s.Namespace == "":
+			s.Namespace = namespace
+		}
+		return serviceaccount.MatchesUsername(s.Namespace, s.Name, who.GetName())
+	})
+}
+
+func rulesOf(db *store.DB, role rbacv1.RoleRef, namespace string) ([]rbacv1.PolicyRule, bool) {
+	if role.Kind == "Role" {
+		if found := builtin.Decode[rbacv1.Role](db.Get(roles, store.Key{Namespace: namespace, Name: role.Name})); found != nil {
+			return found.Rules, true
+		}
+	} else if found := builtin.Decode[rbacv1.ClusterRole](db.Get(clusterRoles, store.Key{Name: role.Name})); found != nil {
+		return aggregated(db, found, map[string]bool{}), true
+	}
+	return nil, false
+}
+
+// aggregated does the work of the controller that fills in an aggregating ClusterRole.
+func aggregated(db *store.DB, role *rbacv1.ClusterRole, visited map[string]bool) []rbacv1.PolicyRule {
+	if role.AggregationRule == nil {
+		return role.Rules
+	}
+	visited[role.Name] = true
+	var rules []rbacv1.PolicyRule
+	for _, wanted := range role.AggregationRule.ClusterRoleSelectors {
+		selector, err := metav1.LabelSelectorAsSelector(&wanted)
+		for _, r := range db.List(clusterRoles, "") {
+			if err == nil && !visited[r.Name] && selector.Matches(labels.Set(r.Labels)) {
+				rules = append(rules, aggregated(db, builtin.Decode[rbacv1.ClusterRole](r), visited)...)
+			}
+		}
+	}
+	return rules
+}
+
+func allows(rules []rbacv1.PolicyRule, a authorizer.Attributes) bool {
+	return slices.ContainsFunc(rules, func(rule rbacv1.PolicyRule) bool {
+		if !covers(rule.Verbs, a.GetVerb()) {
+			return false
+		}
+		if !a.IsResourceRequest() {
+			return slices.ContainsFunc(rule.NonResourceURLs, func(pattern string) bool {
+				prefix, wild := strings.CutSuffix(pattern, "*")
+				return pattern == a.GetPath() || wild && strings.HasPrefix(a.GetPath(), prefix)
+			})
+		}
+		named := covers(rule.Resources, a.GetResource())
+		if sub := a.GetSubresource(); sub != "" {
+			named = covers(rule.Resources, a.GetResource()+"/"+sub) || slices.Contains(rule.Resources, "*/"+sub)
+		}
+		return named && covers(rule.APIGroups, a.GetAPIGroup()) && (len(rule.ResourceNames) == 0 || slices.Contains(rule.ResourceNames, a.GetName()))
+	})
+}
+
+func covers(listed []string, value string) bool {
+	return slices.Contains(listed, value) || slices.Contains(listed, "*")
+}

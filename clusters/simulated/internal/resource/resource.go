@@ -1,0 +1,94 @@
+// Package resource describes what the API server serves, and sets Kubernetes' generic registry on the store. A
+// Resource holds no cluster's state, so a process builds each one once.
+//
+// It is internal to Righting: its exports are no promise.
+package resource
+
+import (
+	"context"
+
+	"github.com/righting-harness/righting/clusters"
+	"github.com/righting-harness/righting/clusters/simulated/internal/store"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apiserver/pkg/endpoints/handlers"
+	"k8s.io/apiserver/pkg/registry/rest"
+)
+
+// The verbs of endpoints, as discovery lists them.
+var (
+	AllVerbs    = []string{"create", "delete", "deletecollection", "get", "list", "patch", "update", "watch"}
+	ChangeVerbs = []string{"get", "patch", "update"}
+	CreateVerb  = []string{"create"}
+)
+
+// Resource is one API version of one resource.
+type Resource struct {
+	clusters.Kind
+	Singular   string
+	ListKind   string
+	Categories []string
+	// Form is nil for a resource that is never stored.
+	Form store.Form
+	// Fields are the field selectors beyond name and namespace.
+	Fields map[string]Field
+	// Endpoints starts with the resource itself.
+	Endpoints []Endpoint
+	// Custom says that a CustomResourceDefinition defines it.
+	Custom bool
+	// Warning goes with every answer.
+	Warning string
+	// Unmodelled, if set, is why no request can be answered.
+	Unmodelled string
+}
+
+// Endpoint is a resource or one of its subresources.
+type Endpoint struct {
+	Subresource string
+	Kind        schema.GroupVersionKind
+	Verbs       []string
+	// Open builds the handler on first use. It is nil for an endpoint that is not modelled.
+	Open func() (*Handler, error)
+}
+
+// Handler is what Kubernetes' request handlers need in order to serve an endpoint.
+type Handler struct {
+	Scope   *handlers.RequestScope
+	Storage Storage
+}
+
+// Storage implements those of the interfaces in package rest that its endpoint's verbs call for.
+type Storage interface {
+	New() runtime.Object
+}
+
+// Endpoint finds a subresource, or with "" the resource itself.
+func (r *Resource) Endpoint(subresource string) (Endpoint, bool) {
+	for _, e := range r.Endpoints {
+		if e.Subresource == subresource {
+			return e, true
+		}
+	}
+	return Endpoint{}, false
+}
+
+// Action is the storage of a subresource that is only ever posted to, such as a pod's eviction.
+type Action struct {
+	Empty func() runtime.Object
+	Do    func(ctx context.Context, name string, obj runtime.Object, options *metav1.CreateOptions) (runtime.Object, error)
+}
+
+// New implements Storage.
+func (a Action) New() runtime.Object { return a.Empty() }
+
+// PreserveRequestObjectMetaSystemFieldsOnSubresourceCreate keeps the UID, which a binding uses as a precondition.
+func (Action) PreserveRequestObjectMetaSystemFieldsOnSubresourceCreate() bool { return true }
+
+// Create implements rest.NamedCreater.
+func (a Action) Create(ctx context.Context, name string, obj runtime.Object, admit rest.ValidateObjectFunc, options *metav1.CreateOptions) (runtime.Object, error) {
+	if err := admit(ctx, obj.DeepCopyObject()); err != nil {
+		return nil, err
+	}
+	return a.Do(ctx, name, obj, options)
+}

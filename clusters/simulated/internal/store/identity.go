@@ -1,0 +1,58 @@
+package store
+
+import (
+	"crypto/sha256"
+	"strconv"
+
+	"github.com/google/uuid"
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apiserver/pkg/storage/names"
+)
+
+// Generated names end as they do in Kubernetes.
+const (
+	suffixLetters = "bcdfghjklmnpqrstvwxz2456789"
+	suffixLength  = 5
+)
+
+func incarnations(table string, key Key) string { return "uid " + table + " " + key.String() }
+
+// Count returns how often it was called before with this name.
+func (db *DB) Count(name string) uint64 {
+	db.mu.Lock()
+	defer db.mu.Unlock()
+	db.counters[name]++
+	return db.counters[name] - 1
+}
+
+// UID returns the UID of the next object to have this key. Like Name, it depends on no random source and on no other
+// object, so the order of unrelated writes cannot change it.
+func (db *DB) UID(table string, key Key) types.UID {
+	counter := incarnations(table, key)
+	db.mu.Lock()
+	n := db.counters[counter]
+	db.mu.Unlock()
+	sum := db.digest(counter, n)
+	sum[6], sum[8] = sum[6]&0x0f|0x40, sum[8]&0x3f|0x80
+	return types.UID(uuid.UUID(sum[:16]).String())
+}
+
+// Name returns an unused name for metadata.generateName.
+func (db *DB) Name(table, namespace, prefix string) string {
+	prefix = prefix[:min(len(prefix), names.MaxGeneratedNameLength)]
+	counter := "name " + table + " " + namespace + "/" + prefix
+	for {
+		sum := db.digest(counter, db.Count(counter))
+		name := []byte(prefix)
+		for _, b := range sum[:suffixLength] {
+			name = append(name, suffixLetters[int(b)%len(suffixLetters)])
+		}
+		if db.Get(table, Key{namespace, string(name)}) == nil {
+			return string(name)
+		}
+	}
+}
+
+func (db *DB) digest(counter string, n uint64) [sha256.Size]byte {
+	return sha256.Sum256([]byte(db.name + " " + counter + " " + strconv.FormatUint(n, 10)))
+}

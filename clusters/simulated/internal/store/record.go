@@ -1,0 +1,116 @@
+// Package store plays the part of etcd and the watch cache: versioned records in tables, with a short history.
+//
+// It is internal to Righting: its exports are no promise.
+package store
+
+import (
+	"cmp"
+	"strconv"
+	"sync"
+	"time"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime"
+)
+
+// Key names an object within its table.
+type Key struct{ Namespace, Name string }
+
+func (k Key) String() string {
+	if k.Namespace == "" {
+		return k.Name
+	}
+	return k.Namespace + "/" + k.Name
+}
+
+// compare orders keys as etcd does, which puts "a-b/x" before "a/x".
+func (k Key) compare(other Key) int {
+	if k.Namespace == other.Namespace {
+		return cmp.Compare(k.Name, other.Name)
+	}
+	return cmp.Compare(k.Namespace+"/", other.Namespace+"/")
+}
+
+// Body is an object at rest, without its resourceVersion. It never changes, so clusters may share it.
+type Body interface {
+	Equal(Body) bool
+}
+
+// Form stores and shows one API version of a resource. Several forms may share a table.
+type Form interface {
+	// Table names the table, as "plural.group" or, in the core group, "plural".
+	Table() string
+	// Pack may change obj, and keeps no part of it.
+	Pack(obj runtime.Object) (Body, error)
+	// Unpack fills an empty object with a copy that the caller owns.
+	Unpack(r *Record, into runtime.Object)
+	// JSON and Tree render a record. Call them through the record, which remembers the results.
+	JSON(r *Record) []byte
+	Tree(r *Record) map[string]any
+}
+
+// Record is one revision of an object.
+type Record struct {
+	Key
+	Labels   map[string]string
+	Body     Body
+	Revision uint64
+	// Written is exact, where an object's own timestamps are whole seconds.
+	Written time.Time
+
+	mu        sync.Mutex
+	rendering []*rendering
+}
+
+type rendering struct {
+	form   Form
+	json   []byte
+	object *unstructured.Unstructured
+}
+
+// Version returns the record's resourceVersion.
+func (r *Record) Version() string { return strconv.FormatUint(r.Revision, 10) }
+
+// At returns the same content under another revision, which is how a watch reports that an object left.
+func (r *Record) At(revision uint64) *Record {
+	return &Record{Key: r.Key, Labels: r.Labels, Body: r.Body, Revision: revision, Written: r.Written}
+}
+
+// JSON returns shared bytes that must not be changed.
+func (r *Record) JSON(form Form) []byte {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	as := r.as(form)
+	if as.json == nil {
+		as.json = form.JSON(r)
+	}
+	return as.json
+}
+
+// Object returns a shared object that must not be changed.
+func (r *Record) Object(form Form) *unstructured.Unstructured {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	as := r.as(form)
+	if as.object == nil {
+		as.object = &unstructured.Unstructured{Object: form.Tree(r)}
+	}
+	return as.object
+}
+
+func (r *Record) as(form Form) *rendering {
+	for _, as := range r.rendering {
+		if as.form == form {
+			return as
+		}
+	}
+	r.rendering = append(r.rendering, &rendering{form: form})
+	return r.rendering[len(r.rendering)-1]
+}
+
+// retire frees the renderings of a record that is now only history.
+func (r *Record) retire() {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.rendering = nil
+}
