@@ -39,7 +39,9 @@ func (f *Fault) Fire(where string) {
 	if first {
 		f.record.Where, f.record.AtSeconds = where, l.trace.Now().Seconds()
 	}
-	f.lastAt = time.Now()
+	if first || !f.lasting { // or a fault with no end would put off every deadline for ever
+		f.lastAt = time.Now()
+	}
 	announce := first && !f.lasting
 	l.mu.Unlock()
 	if announce {

@@ -61,22 +61,6 @@ func (l *Layer) Break(k Link) {
 	}
 }
 
-// Mend ends the faults that Break began for exactly this actor and target, and reports whether any lasted.
-func (l *Layer) Mend(actor, target string) bool {
-	var lasting []*Fault
-	l.mu.Lock()
-	for _, k := range l.links {
-		if k.Actor == actor && k.Target == target && k.Fault.lasting {
-			lasting = append(lasting, k.Fault)
-		}
-	}
-	l.mu.Unlock()
-	for _, f := range lasting {
-		f.End()
-	}
-	return len(lasting) > 0
-}
-
 // AwayFor says how long a target has been away, or 0 if it is not.
 func (l *Layer) AwayFor(target string) time.Duration {
 	l.mu.Lock()

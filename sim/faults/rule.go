@@ -107,13 +107,11 @@ func (l *Layer) AddTrigger(t Trigger) {
 	l.triggers = append(l.triggers, &t)
 }
 
-func (l *Layer) pullTriggers(e trace.Event, created bool) {
-	asCreate := e.Call
-	asCreate.Verb = "create"
+func (l *Layer) pullTriggers(e trace.Event) {
 	var due []*Trigger
 	l.mu.Lock()
 	for _, t := range l.triggers {
-		if t.matches(e.Actor, e.Call) || created && t.matches(e.Actor, asCreate) {
+		if t.Meets(e) {
 			if t.Skip--; t.Skip == -1 {
 				due = append(due, t)
 			}
@@ -124,3 +122,15 @@ func (l *Layer) pullTriggers(e trace.Event, created bool) {
 		t.Act(e)
 	}
 }
+
+// Meets reports whether a request that succeeded counts toward a trigger with this Match.
+func (m Match) Meets(e trace.Event) bool {
+	if m.Verb == "create" && e.Kind != "" {
+		e.Verb = "create"
+		return e.Created && m.matches(e.Actor, e.Call)
+	}
+	return m.matches(e.Actor, e.Call)
+}
+
+// Hits reports whether a request counts toward a rule with this Match.
+func (m Match) Hits(e trace.Event) bool { return m.matches(e.Actor, e.Call) }

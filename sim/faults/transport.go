@@ -25,6 +25,8 @@ type transport struct {
 	target string
 }
 
+const dryRun = "dry run"
+
 // exchange is one request on its way through the layer.
 type exchange struct {
 	*transport
@@ -32,7 +34,6 @@ type exchange struct {
 	request  *http.Request
 	key      string
 	event    trace.Event
-	created  bool
 }
 
 func (t *transport) RoundTrip(req *http.Request) (*http.Response, error) {
@@ -120,8 +121,8 @@ func (x *exchange) gated(ctx context.Context, end context.CancelCauseFunc) (*htt
 	}
 	event := l.trace.Add(x.event)
 	l.observer(Observation{Event: event, Asked: asked})
-	if applied {
-		l.pullTriggers(event, x.created)
+	if applied && x.event.Text != dryRun {
+		l.pullTriggers(event)
 	}
 	if rule.Effect == KillBefore || rule.Effect == KillAfter {
 		x.actor.Kill()
@@ -195,10 +196,10 @@ func (x *exchange) send() (*http.Response, error) {
 		_ = json.Unmarshal(body, &status) // a body that is no Status has no message
 		x.event.Text = status.Message
 	case x.request.URL.Query().Has("dryRun"):
-		x.event.Text = "dry run"
+		x.event.Text = dryRun
 	default:
-		x.event.Object, x.created = body, response.StatusCode == http.StatusCreated && x.event.Subresource == ""
-		if x.event.Verb == "create" && x.created {
+		x.event.Object, x.event.Created = body, response.StatusCode == http.StatusCreated && x.event.Subresource == ""
+		if x.event.Verb == "create" && x.event.Created {
 			x.event.Name = metadataOf(body).Name
 		}
 		if x.event.Kind == "Secret" {

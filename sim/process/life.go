@@ -42,7 +42,9 @@ func newLife(p *Process) *Life {
 }
 
 // Transport reaches a cluster or service through the fault layer. With no target, each request's host names one.
-func (l *Life) Transport(target string) http.RoundTripper { return l.host.Layer.Transport(l.Actor, target) }
+func (l *Life) Transport(target string) http.RoundTripper {
+	return l.host.Layer.Transport(l.Actor, target)
+}
 
 // Config reaches a cluster through the fault layer.
 func (l *Life) Config(cluster string) *rest.Config { return Config(l.Actor.Name, l.Transport(cluster)) }

@@ -93,6 +93,13 @@ func (p *Process) Running() bool {
 	return life != nil && life.Actor.Alive().Err() == nil
 }
 
+// SetMain changes what the next life runs.
+func (p *Process) SetMain(main func(context.Context, *Life) error) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.Main = main
+}
+
 // Serialize lets only one of the process's reconciles run at a time.
 func (p *Process) Serialize() {
 	p.mu.Lock()
@@ -110,7 +117,7 @@ func (p *Process) Start() {
 	}
 	p.epoch++
 	p.lives++
-	life := newLife(p)
+	life, main := newLife(p), p.Main
 	p.life = life
 	h.running.Add(1)
 	p.mu.Unlock()
@@ -121,18 +128,18 @@ func (p *Process) Start() {
 			return
 		}
 		life.note("started")
-		p.exited(life, life.run())
+		p.exited(life, life.run(main))
 	}()
 }
 
-func (l *Life) run() (err error) {
+func (l *Life) run(main func(context.Context, *Life) error) (err error) {
 	defer func() {
 		if r := recover(); r != nil {
 			l.panicked(r, string(debug.Stack()))
 			err = fmt.Errorf("panic: %v", r)
 		}
 	}()
-	return l.process.Main(l.running, l)
+	return main(l.running, l)
 }
 
 func (p *Process) exited(life *Life, err error) {

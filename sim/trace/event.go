@@ -68,6 +68,8 @@ type Event struct {
 	Fault int `json:"fault,omitempty"`
 	// Object is the object as a write left it. It is absent if the write was not applied.
 	Object json.RawMessage `json:"object,omitempty"`
+	// Created marks a write that made its object, whether by create or by apply.
+	Created bool `json:"created,omitempty"`
 	// Source is the file and line of the controller code that suffered a fault.
 	Source string `json:"source,omitempty"`
 }

@@ -1,0 +1,53 @@
+package kind
+
+import (
+	"context"
+	"errors"
+
+	"github.com/testcontainers/testcontainers-go"
+	"github.com/testcontainers/testcontainers-go/wait"
+
+	"github.com/righting-harness/righting/clusters/hosts"
+	"github.com/righting-harness/righting/clusters/kind/internal/serverimages"
+)
+
+var _ hosts.Provider = (*backend)(nil)
+
+// containerHost is a host whose service runs the real kine.
+type containerHost struct {
+	hosts.Host
+	serverContainer
+}
+
+// NewHost implements hosts.Provider.
+func (b *backend) NewHost(ctx context.Context, spec hosts.Spec) (hosts.Host, error) {
+	image, err := serverimages.Host().Provide(ctx)
+	if err != nil {
+		return nil, err
+	}
+	options, err := b.serverOptions(ctx, spec.Name)
+	if err != nil {
+		return nil, err
+	}
+	container, err := testcontainers.Run(ctx, image, append([]testcontainers.ContainerCustomizer{
+		testcontainers.WithExposedPorts(serverimages.HostPort + "/tcp"),
+		testcontainers.WithWaitStrategyAndDeadline(serverLimit, wait.ForLog("hostd is listening")),
+	}, options...)...)
+	if container == nil {
+		return nil, err
+	}
+	h := containerHost{serverContainer: serverContainer(container.GetContainerID())}
+	if err != nil {
+		return nil, h.abandon(err)
+	}
+	address, err := h.address(ctx, serverimages.HostPort)
+	if err != nil {
+		return nil, h.abandon(err)
+	}
+	if h.Host, err = hosts.Connect(ctx, spec, address); err != nil {
+		return nil, h.abandon(err)
+	}
+	return h, nil
+}
+
+func (h containerHost) Close() error { return errors.Join(h.Host.Close(), h.remove()) }

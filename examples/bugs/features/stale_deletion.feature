@@ -1,0 +1,33 @@
+Feature: An old object's clean-up spares its successor
+  After a restart the operator may be served an old state, in which an object of the same name is being deleted.
+  Reported at https://github.com/pravega/zookeeper-operator/issues/312
+
+  Scenario: The operator restarts onto the past
+    Given a cluster
+    And the CRD for Ensemble
+    And the controller "operator" is running
+    And I apply:
+      """
+      apiVersion: bugs.righting.test/v1
+      kind: Ensemble
+      metadata: {name: zk}
+      spec: {}
+      """
+    And within 1m Ensemble "zk" has status.phase "Ready"
+    And "operator" is stopped
+    And I delete Ensemble "zk"
+    And I wait 1m
+    And "operator" is started
+    And within 1m Ensemble "zk" is gone
+    And within 1m the number of PersistentVolumeClaim labelled "owner=zk" is 0
+    And I apply:
+      """
+      apiVersion: bugs.righting.test/v1
+      kind: Ensemble
+      metadata: {name: zk}
+      spec: {}
+      """
+    And within 1m Ensemble "zk" has status.phase "Ready"
+    And "operator" never deletes PersistentVolumeClaim
+    When "operator" is restarted onto a view of Ensemble from 30s ago for 1m
+    Then for 5m PersistentVolumeClaim "data-zk" exists

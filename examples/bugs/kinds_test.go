@@ -1,0 +1,158 @@
+package bugs
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/resource"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
+	clientgoscheme "k8s.io/client-go/kubernetes/scheme"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/manager"
+	"sigs.k8s.io/controller-runtime/pkg/reconcile"
+
+	"github.com/righting-harness/righting"
+)
+
+// This file stands in for the types and CRDs that an operator would generate.
+
+var (
+	groupVersion = schema.GroupVersion{Group: "bugs.righting.test", Version: "v1"}
+	scheme       = func() *runtime.Scheme {
+		s := runtime.NewScheme()
+		utilruntime.Must(clientgoscheme.AddToScheme(s))
+		metav1.AddToGroupVersion(s, groupVersion)
+		addKind[releaseSpec](s, "Release")
+		addKind[backupSpec](s, "Backup")
+		addKind[brokerSpec](s, "Broker")
+		addKind[certificateSpec](s, "Certificate")
+		addKind[requestSpec](s, "CertificateRequest")
+		addKind[ensembleSpec](s, "Ensemble")
+		addKind[kustomizationSpec](s, "Kustomization")
+		addKind[rolloutSpec](s, "Rollout")
+		addKind[machineSpec](s, "Machine")
+		addKind[tenantSpec](s, "Tenant")
+		addKind[externalSecretSpec](s, "ExternalSecret")
+		addKind[databaseSpec](s, "Database")
+		addKind[jobSetSpec](s, "JobSet")
+		return s
+	}()
+)
+
+type object[Spec any] struct {
+	metav1.TypeMeta   `json:",inline"`
+	metav1.ObjectMeta `json:"metadata,omitempty"`
+
+	Spec   Spec   `json:"spec"`
+	Status status `json:"status,omitzero"`
+}
+
+type status struct {
+	ObservedGeneration int64    `json:"observedGeneration,omitempty"`
+	Phase              string   `json:"phase,omitempty"`
+	Message            string   `json:"message,omitempty"`
+	Inventory          []string `json:"inventory,omitempty"`
+}
+
+type list[Spec any] struct {
+	metav1.TypeMeta `json:",inline"`
+	metav1.ListMeta `json:"metadata,omitempty"`
+
+	Items []object[Spec] `json:"items"`
+}
+
+func (o *object[Spec]) DeepCopyObject() runtime.Object { return deepCopy(o) }
+func (l *list[Spec]) DeepCopyObject() runtime.Object   { return deepCopy(l) }
+
+func deepCopy[T any](original *T) *T {
+	encoded, err := json.Marshal(original)
+	utilruntime.Must(err)
+	duplicate := new(T)
+	utilruntime.Must(json.Unmarshal(encoded, duplicate))
+	return duplicate
+}
+
+func addKind[Spec any](s *runtime.Scheme, kind string) {
+	s.AddKnownTypeWithName(groupVersion.WithKind(kind), &object[Spec]{})
+	s.AddKnownTypeWithName(groupVersion.WithKind(kind+"List"), &list[Spec]{})
+}
+
+const crd = `
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata: {name: %[2]ss.bugs.righting.test}
+spec:
+  group: bugs.righting.test
+  scope: Namespaced
+  names: {kind: %[1]s, plural: %[2]ss}
+  versions:
+    - name: v1
+      served: true
+      storage: true
+      subresources: {status: {}}
+      schema:
+        openAPIV3Schema: {type: object, x-kubernetes-preserve-unknown-fields: true}
+`
+
+// newSuite returns a suite with one controller, "operator", and the step that installs its CRDs.
+func newSuite(setup func(manager.Manager) error) *righting.Suite {
+	s := righting.New()
+	s.Controller("operator", righting.Controller{
+		Options: func() manager.Options { return manager.Options{Scheme: scheme} },
+		Setup:   setup,
+	})
+	s.Step("the CRD for {word}", "the CRD for Backup", func(w *righting.World, a righting.Args) error {
+		return w.Apply("", fmt.Appendf(nil, crd, a.String(0), strings.ToLower(a.String(0))))
+	})
+	return s
+}
+
+// setPhase writes the status, if that changes it.
+func (o *object[Spec]) setPhase(ctx context.Context, c client.Client, phase, message string) error {
+	if o.Status.Phase == phase && o.Status.Message == message && o.Status.ObservedGeneration == o.Generation {
+		return nil
+	}
+	o.Status.Phase, o.Status.Message, o.Status.ObservedGeneration = phase, message, o.Generation
+	return c.Status().Update(ctx, o)
+}
+
+// child returns the metadata of an object that o controls.
+func (o *object[Spec]) child(name string) metav1.ObjectMeta {
+	kinds, _, err := scheme.ObjectKinds(o)
+	utilruntime.Must(err)
+	return metav1.ObjectMeta{
+		Namespace: o.Namespace, Name: name, Labels: map[string]string{"owner": o.Name},
+		OwnerReferences: []metav1.OwnerReference{*metav1.NewControllerRef(o, kinds[0])},
+	}
+}
+
+// each adapts a function of one object to a reconciler.
+func each[Spec any](c client.Client, sync func(context.Context, *object[Spec]) error) reconcile.Reconciler {
+	return reconcile.AsReconciler(c, syncFunc[Spec](sync))
+}
+
+type syncFunc[Spec any] func(context.Context, *object[Spec]) error
+
+func (f syncFunc[Spec]) Reconcile(ctx context.Context, o *object[Spec]) (reconcile.Result, error) {
+	return reconcile.Result{}, f(ctx, o)
+}
+
+func podTemplate(image string, labels map[string]string, restart corev1.RestartPolicy) corev1.PodTemplateSpec {
+	return corev1.PodTemplateSpec{
+		ObjectMeta: metav1.ObjectMeta{Labels: labels},
+		Spec:       corev1.PodSpec{RestartPolicy: restart, Containers: []corev1.Container{{Name: "main", Image: image}}},
+	}
+}
+
+func claimSpec(size resource.Quantity) corev1.PersistentVolumeClaimSpec {
+	return corev1.PersistentVolumeClaimSpec{
+		AccessModes: []corev1.PersistentVolumeAccessMode{corev1.ReadWriteOnce},
+		Resources:   corev1.VolumeResourceRequirements{Requests: corev1.ResourceList{corev1.ResourceStorage: size}},
+	}
+}

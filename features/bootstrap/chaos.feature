@@ -1,0 +1,18 @@
+@bootstrap
+Feature: Whatever happens to one apply, the next finishes the cluster
+
+  @chaos
+  Scenario: Two controllers are installed
+    Given a PostgreSQL datastore "db"
+    And 2 hosts behind the load balancer "api"
+    And bootstrap is configured with datastore "db" and these hosts:
+      | host-1 | controller |
+      | host-2 | controller |
+    And when it stops and waits, its user does this:
+      """
+      When I run apply again
+      """
+    When I run apply
+    Then within 5m apply has succeeded
+    And within 1m every host is ready
+    And within 1m no lock, marker or join token is left

@@ -1,0 +1,152 @@
+package steps
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/righting-harness/righting/steps/feature"
+)
+
+// maxStepLength bounds the search among the ways to split a step, which is quadratic.
+const maxStepLength = 8 << 10
+
+// binding is a piece of step text matched to its definition.
+type binding struct {
+	*definition
+	text   string
+	values []value
+}
+
+func (b *binding) args(step feature.Step) Args { return Args{values: b.values, step: step} }
+
+// walk visits a binding and those inside it.
+func (b *binding) walk(visit func(*binding)) {
+	visit(b)
+	for _, v := range b.values {
+		for _, inner := range v.nested {
+			inner.walk(visit)
+		}
+	}
+}
+
+var errNoMatch = errors.New("no definition matches")
+
+func isAction(d *definition) bool    { return d.act != nil }
+func isStatement(d *definition) bool { return d.statement != nil }
+func isPredicate(d *definition) bool { return d.predicate != nil }
+
+// bindStep finds the meaning of a whole step.
+func (v *Vocabulary) bindStep(text string) (*binding, error) {
+	if cached, found := v.bindings.Load(text); found {
+		return cached.(*binding), nil
+	}
+	if len(text) > maxStepLength {
+		return nil, fmt.Errorf("the step is longer than %d bytes; put long text in a doc string", maxStepLength)
+	}
+	b, err := v.bind(text, isAction, 0)
+	if errors.Is(err, errNoMatch) {
+		return nil, fmt.Errorf("undefined step %q; the nearest is: %s (\"righting steps\" lists them all)", text, v.nearest(text))
+	}
+	if err == nil {
+		v.bindings.Store(text, b)
+	}
+	return b, err
+}
+
+// maxNesting allows a deferred step that frames alternatives about an object.
+const maxNesting = 4
+
+// bind prefers a registered definition to a core one, so that a new core step never changes a user's scenario.
+func (v *Vocabulary) bind(text string, sort func(*definition) bool, depth int) (*binding, error) {
+	var found *binding
+	problem := errNoMatch
+	for _, d := range v.definitions {
+		if depth > maxNesting || !sort(d) || found != nil && !d.custom {
+			continue
+		}
+		groups := d.regexp.FindStringSubmatch(text)
+		if groups == nil {
+			continue
+		}
+		values, err := v.parseValues(d, groups[1:], depth)
+		switch {
+		case errors.Is(err, errNoMatch):
+		case err != nil:
+			problem = err
+		case found != nil && found.custom:
+			return nil, fmt.Errorf("%q fits both the pattern %q and %q; reword one of them", text, found.pattern, d.pattern)
+		default:
+			found = &binding{definition: d, text: text, values: values}
+		}
+	}
+	if found == nil {
+		return nil, problem
+	}
+	return found, nil
+}
+
+func (v *Vocabulary) parseValues(d *definition, groups []string, depth int) ([]value, error) {
+	values := make([]value, len(groups))
+	var problem error
+	for i, text := range groups {
+		var err error
+		switch name := d.placeholders[i]; {
+		case text == "":
+		case name == "statements":
+			values[i], err = v.bindAlternatives(text, depth+1)
+		case placeholders[name].parse == nil:
+			sort := map[string]func(*definition) bool{"step": isAction, "statement": isStatement, "predicate": isPredicate}[name]
+			var inner *binding
+			inner, err = v.bind(text, sort, depth+1)
+			values[i] = value{text: text, nested: []*binding{inner}}
+		default:
+			values[i], err = placeholders[name].parse(text)
+		}
+		if errors.Is(err, errNoMatch) {
+			return nil, err
+		}
+		problem = errors.Join(problem, err)
+	}
+	return values, problem
+}
+
+// bindAlternatives splits "A or B or C" at each "or" that ends a whole statement.
+func (v *Vocabulary) bindAlternatives(text string, depth int) (value, error) {
+	alternatives := value{text: text}
+	pending := ""
+	for piece := range strings.SplitSeq(text, " or ") {
+		pending += piece
+		if strings.Count(strings.ReplaceAll(pending, `\"`, ""), `"`)%2 == 0 && !strings.HasPrefix(pending, "either ") {
+			b, err := v.bind(pending, isStatement, depth)
+			if err == nil {
+				alternatives.nested, pending = append(alternatives.nested, b), ""
+				continue
+			}
+			if !errors.Is(err, errNoMatch) {
+				return value{}, err
+			}
+		}
+		pending += " or "
+	}
+	if pending != "" || len(alternatives.nested) < 2 {
+		return value{}, errNoMatch
+	}
+	return alternatives, nil
+}
+
+// needsBlock reports whether a step takes a doc string or a table.
+func (b *binding) needsBlock() bool {
+	needs := false
+	b.walk(func(part *binding) { needs = needs || strings.HasSuffix(part.pattern, ":") })
+	return needs
+}
+
+// nearest returns the example that is worded most like text.
+func (v *Vocabulary) nearest(text string) string {
+	want := skeleton(text)
+	return slices.MinFunc(v.definitions, func(a, b *definition) int {
+		return editDistance(want, skeleton(a.example)) - editDistance(want, skeleton(b.example))
+	}).example
+}

@@ -1,0 +1,192 @@
+package steps
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"os"
+	"slices"
+	"strconv"
+	"time"
+
+	"sigs.k8s.io/controller-runtime/pkg/manager"
+
+	"github.com/righting-harness/righting/sim/process"
+)
+
+const (
+	// startLimit is how long a step waits for its controllers to be ready. One that is not yet is left to go on trying.
+	startLimit  = time.Minute
+	maxReplicas = 10
+)
+
+func controllerSteps() []definition {
+	return []definition{{
+		pattern: `the controller {string} is running( in cluster {cluster})( with {int} replica(s))`, example: `the controller "db" is running`,
+		doc:   `Starts a controller that was registered in Go or named in righting.yaml. Further replicas are "db-2", "db-3" and so on.`,
+		check: checkController,
+		act: func(w *World, a Args) error {
+			for _, name := range replicaNames(a) {
+				if err := w.startNamed(a.Text(0), name, a.Text(1)); err != nil {
+					return err
+				}
+			}
+			return nil
+		},
+	}, {
+		pattern: `the environment variable {word} is {string}`, example: `the environment variable DB_IMAGE is "db:1.2"`,
+		doc: "For the rest of the scenario, in every controller that starts from now on.",
+		act: func(w *World, a Args) error {
+			name := a.Text(0)
+			old, wasSet := os.LookupEnv(name)
+			if err := os.Setenv(name, a.Text(1)); err != nil {
+				return badInput("%s cannot be set: %v", name, err)
+			}
+			w.Cleanup(func() {
+				if _ = os.Unsetenv(name); wasSet { // the name was just accepted
+					_ = os.Setenv(name, old)
+				}
+			})
+			return nil
+		},
+	}, {
+		pattern: `{actor} reconciles one object at a time`, example: `"db" reconciles one object at a time`,
+		doc: "The way out for a controller that holds a sync.Mutex across API calls, which virtual time cannot wait on.",
+		act: onProcess(func(_ *World, p *process.Process, _ Args) error {
+			p.Serialize()
+			return nil
+		}),
+	}}
+}
+
+func replicaNames(a Args) []string {
+	names := []string{a.Text(0)}
+	for n := 2; n <= a.count(2); n++ {
+		names = append(names, a.Text(0)+"-"+strconv.Itoa(n))
+	}
+	return names
+}
+
+func checkController(s *scope, a Args) error {
+	if replicas := a.count(2); replicas < 1 || replicas > maxReplicas {
+		return fmt.Errorf("a controller has from 1 to %d replicas, not %d", maxReplicas, replicas)
+	}
+	name := a.Text(0)
+	s.actors = append(s.actors, replicaNames(a)...)
+	if _, registered := s.runner.Vocabulary.controllers[name]; !registered {
+		if _, configured := s.runner.Config.Controllers[name]; !configured {
+			known := slices.AppendSeq(slices.Collect(maps.Keys(s.runner.Vocabulary.controllers)), maps.Keys(s.runner.Config.Controllers))
+			return unknown("controller", name, known, "register it in Go, or give its command in righting.yaml")
+		}
+		s.realClock = true
+	}
+	return s.checkCluster(a.Text(1))
+}
+
+// startNamed starts one replica of a registered or configured controller.
+func (w *World) startNamed(controller, name, cluster string) error {
+	c, registered := w.runner.Vocabulary.controllers[controller]
+	if !registered {
+		return fmt.Errorf("controllers given as commands are not wired yet")
+	}
+	if cluster != "" {
+		c.Cluster = cluster
+	}
+	return w.Start(name, c)
+}
+
+// Start starts a controller. The step that calls it ends once the controller is ready.
+func (w *World) Start(name string, c Controller) error {
+	cluster, err := w.cluster(c.Cluster)
+	if err != nil {
+		return err
+	}
+	home := cluster
+	if c.Home != "" {
+		if home, err = w.cluster(c.Home); err != nil {
+			return err
+		}
+	}
+	_, err = w.launch(process.Spec{Name: name, Home: home.name, MayCrash: true, Main: func(ctx context.Context, life *process.Life) error {
+		var options manager.Options
+		if c.Options != nil {
+			options = c.Options()
+		}
+		return life.RunManager(ctx, life.Config(cluster.name), options, c.Setup)
+	}})
+	return err
+}
+
+// Run starts a program that is meant to end.
+func (w *World) Run(name string, main func(context.Context, *process.Life) error) (*process.Life, error) {
+	return w.launch(process.Spec{Name: name, OneShot: true, Main: main})
+}
+
+// launch starts a process. A one-shot program may take the name of one that has ended.
+func (w *World) launch(spec process.Spec) (*process.Life, error) {
+	p := w.findProcess(spec.Name)
+	switch {
+	case spec.Name == "" || spec.Name == userName:
+		return nil, badInput("%q cannot be a controller's name; choose another", spec.Name)
+	case p == nil:
+		p = w.host.New(spec)
+		w.processes = append(w.processes, p)
+	case p.Running() || !p.OneShot || !spec.OneShot:
+		return nil, badInput("%q has been started already; give each controller its own name", spec.Name)
+	default:
+		p.SetMain(spec.Main)
+	}
+	w.start(p)
+	return p.Life(), nil
+}
+
+func (w *World) start(p *process.Process) {
+	p.Start()
+	if !p.OneShot {
+		w.starting = append(w.starting, p)
+	}
+}
+
+// awaitStarts waits for the controllers that the last step started.
+func (w *World) awaitStarts() error {
+	if len(w.starting) == 0 {
+		return nil
+	}
+	starting := w.starting
+	w.starting = nil
+	_, err := w.Wait(startLimit, func() bool {
+		for len(starting) > 0 && !starting[0].Life().Starting() {
+			starting = starting[1:]
+		}
+		return len(starting) == 0
+	})
+	return err
+}
+
+func (w *World) findProcess(name string) *process.Process {
+	if at := slices.IndexFunc(w.processes, func(p *process.Process) bool { return p.Name == name }); at >= 0 {
+		return w.processes[at]
+	}
+	return nil
+}
+
+func (w *World) checkActor(name string) error {
+	if w.findProcess(name) != nil {
+		return nil
+	}
+	names := make([]string, len(w.processes))
+	for i, p := range w.processes {
+		names[i] = p.Name
+	}
+	return unknown("controller", name, names, cureForActor)
+}
+
+// onProcess makes the action of a step whose first placeholder is a controller that has been started.
+func onProcess(act func(*World, *process.Process, Args) error) func(*World, Args) error {
+	return func(w *World, a Args) error {
+		if err := w.checkActor(a.Text(0)); err != nil {
+			return err
+		}
+		return act(w, w.findProcess(a.Text(0)), a)
+	}
+}

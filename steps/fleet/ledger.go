@@ -1,0 +1,159 @@
+package fleet
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+
+	"k8s.io/apimachinery/pkg/api/meta"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/types"
+
+	api "github.com/righting-harness/righting/controllers/fleet/api/v1alpha1"
+)
+
+// ledger remembers what the agents have reported, and audits each new status against it.
+//
+// A roll-up may lag for as long as a fault lasts, so no rule compares it with the present. Each assessment names the
+// deployment that it is about, and the rules ask whether an agent ever said that of that deployment.
+type ledger struct {
+	// seen is the last list of each kind. An object that has not changed is not audited again.
+	seen     map[string][]*unstructured.Unstructured
+	said     map[statement]bool
+	ready    map[release]map[string]bool
+	previous map[placement]standing
+	// down holds the clusters that each release has taken down, and that are not up again.
+	down map[release]map[string]bool
+
+	// The first breach of each rule.
+	staleText, unearnedReady, offlineReady, badCounts error
+	// deepestDip is the most clusters that one release had down at once.
+	deepestDip []string
+	dipOf      release
+}
+
+type release struct{ bundle, id string }
+
+func (r release) String() string { return fmt.Sprintf("deployment %s of Bundle %q", r.id, r.bundle) }
+
+type placement struct{ bundle, cluster string }
+
+// statement is a line of text in an agent's report.
+type statement struct {
+	release
+	cluster, text string
+}
+
+// standing is what a BundleDeployment asked for, and whether its agent had reported that ready.
+type standing struct {
+	uid     types.UID
+	id      string
+	healthy bool
+}
+
+func newLedger() *ledger {
+	return &ledger{
+		seen: map[string][]*unstructured.Unstructured{}, said: map[statement]bool{}, previous: map[placement]standing{},
+		ready: map[release]map[string]bool{}, down: map[release]map[string]bool{},
+	}
+}
+
+// update takes the present objects of one kind. BundleDeployments must come before the roll-ups of the same moment.
+func (l *ledger) update(kind string, objects []*unstructured.Unstructured) error {
+	before := l.seen[kind]
+	if slices.Equal(before, objects) {
+		return nil
+	}
+	l.seen[kind] = slices.Clone(objects)
+	for i, o := range objects {
+		if (i < len(before) && before[i] == o) || (len(before) != len(objects) && slices.Contains(before, o)) {
+			continue
+		}
+		s, err := statusOf(o)
+		if err != nil {
+			return fmt.Errorf("%s: %w", describe(o), err)
+		}
+		if kind == "BundleDeployment" {
+			l.auditDeployment(o, s)
+		} else {
+			l.auditRollup(o, s)
+		}
+	}
+	return nil
+}
+
+func (l *ledger) auditDeployment(o *unstructured.Unstructured, s status) {
+	cluster, _, _ := unstructured.NestedString(o.Object, "spec", "cluster")
+	wanted, _, _ := unstructured.NestedString(o.Object, "spec", "deploymentID")
+	report, reported := s.Report, release{o.GetName(), s.Report.DeploymentID}
+	for _, text := range slices.Concat([]string{report.Error}, report.NonReadyStatus, report.ModifiedStatus) {
+		l.said[statement{reported, cluster, text}] = true
+	}
+	reportedReady := report.Ready && report.AppliedDeploymentID == report.DeploymentID
+	if reportedReady {
+		add(l.ready, reported, cluster)
+	}
+	l.trackDip(placement{o.GetName(), cluster}, standing{o.GetUID(), wanted, reportedReady && reported.id == wanted})
+
+	shown := s.Display
+	if ready := meta.FindStatusCondition(s.Conditions, api.ConditionReady); ready != nil && ready.ObservedGeneration == o.GetGeneration() {
+		shown.DeploymentID = wanted // it claims to be up to date
+	}
+	l.auditText(o, shown)
+	if about := (release{o.GetName(), shown.DeploymentID}); shown.State == api.Ready && !l.ready[about][cluster] {
+		l.unearnedReady = cmp.Or(l.unearnedReady, fmt.Errorf("%s shows Ready, but its agent never reported %s ready", describe(o), about))
+	}
+}
+
+func (l *ledger) trackDip(where placement, now standing) {
+	before := l.previous[where]
+	l.previous[where] = now
+	promoted := before.uid == now.uid && before.id != now.id
+	if promoted || now.healthy || before.uid != now.uid {
+		delete(l.down[release{where.bundle, before.id}], where.cluster)
+	}
+	if promoted && before.healthy && !now.healthy {
+		by := release{where.bundle, now.id}
+		if add(l.down, by, where.cluster); len(l.down[by]) > len(l.deepestDip) {
+			l.deepestDip, l.dipOf = slices.Sorted(maps.Keys(l.down[by])), by
+		}
+	}
+}
+
+func (l *ledger) auditRollup(o *unstructured.Unstructured, s status) {
+	for _, assessment := range s.Summary.NonReady {
+		l.auditText(o, assessment)
+	}
+	var sum int32
+	for _, count := range s.Summary.Counts {
+		sum += count
+	}
+	if sum != s.Summary.DesiredReady {
+		l.badCounts = cmp.Or(l.badCounts, fmt.Errorf("%s counts %v, but desiredReady is %d", describe(o), s.Summary.Counts, s.Summary.DesiredReady))
+	}
+	ready := int(s.Summary.Counts[api.Ready])
+	if about := (release{o.GetName(), s.DeploymentID}); o.GetKind() == "Bundle" && ready > len(l.ready[about]) {
+		l.unearnedReady = cmp.Or(l.unearnedReady, fmt.Errorf("%s counts %d as Ready, but %d agents reported %s ready", describe(o), ready, len(l.ready[about]), about))
+	}
+	if s.Liveness.Offline && (ready > 0 || s.ReadyClusters > 0) {
+		l.offlineReady = cmp.Or(l.offlineReady, fmt.Errorf("%s is marked offline, and is counted as ready", describe(o)))
+	}
+}
+
+func (l *ledger) auditText(o *unstructured.Unstructured, shown api.Assessment) {
+	about := release{shown.Bundle, shown.DeploymentID}
+	for _, text := range append([]string{shown.Error}, shown.Details...) {
+		if text != "" && !l.said[statement{about, shown.Cluster, text}] {
+			l.staleText = cmp.Or(l.staleText, fmt.Errorf("%s shows %s with text that the agent of %q never reported for %s: %s",
+				describe(o), shown.State, shown.Cluster, about, text))
+		}
+	}
+}
+
+func add(sets map[release]map[string]bool, key release, cluster string) {
+	if sets[key] == nil {
+		sets[key] = map[string]bool{}
+	}
+	sets[key][cluster] = true
+}

@@ -1,0 +1,190 @@
+package fleet
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"sync/atomic"
+
+	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime"
+
+	"github.com/righting-harness/righting"
+	api "github.com/righting-harness/righting/controllers/fleet/api/v1alpha1"
+)
+
+// levels has the kinds with one object first, so that a statement which is false is seldom costly.
+var levels = []string{"GitRepo", "Bundle", "ClusterGroup", "Cluster", "BundleDeployment"}
+
+func registerStatements(s *righting.Suite) {
+	s.Predicate("shows {word}", `Cluster "a" shows Offline`, func(o *unstructured.Unstructured, a righting.Args) error {
+		return shows(o, a.String(0), "")
+	})
+	s.Predicate("shows {word} with {string}", `Bundle "shop-web" shows ErrApplied with "unknown field"`,
+		func(o *unstructured.Unstructured, a righting.Args) error { return shows(o, a.String(0), a.String(1)) })
+	s.Predicate("counts {int} of {int} cluster(s) as ready", `GitRepo "shop" counts 1 of 2 clusters as ready`, countsReady)
+
+	s.Check("every level shows {word}", "every level shows Ready", func(w *righting.World, a righting.Args) error {
+		return everyLevel(w, func(o *unstructured.Unstructured) error { return shows(o, a.String(0), "") })
+	})
+	s.Check("every level shows {word} with {string}", `every level shows ErrApplied with "unknown field"`,
+		func(w *righting.World, a righting.Args) error {
+			return everyLevel(w, func(o *unstructured.Unstructured) error { return shows(o, a.String(0), a.String(1)) })
+		})
+	s.Check("no level mentions {string}", `no level mentions "preStart"`, func(w *righting.World, a righting.Args) error {
+		return everyLevel(w, func(o *unstructured.Unstructured) error { return silentOn(o.Object["status"], a.String(0)) })
+	})
+
+	s.Check("cluster {string} runs {string}", `cluster "b" runs "web:2"`, func(w *righting.World, a righting.Args) error {
+		return runs(w, a.String(0), a.String(1))
+	})
+	s.Check("every cluster runs {string}", `every cluster runs "web:2"`, func(w *righting.World, a righting.Args) error {
+		return allRun(w, "", a.String(0))
+	})
+	s.Check("every cluster but {string} runs {string}", `every cluster but "a" runs "web:2"`, func(w *righting.World, a righting.Args) error {
+		return allRun(w, a.String(0), a.String(1))
+	})
+}
+
+// everyLevel tests every object of the five kinds, and wants at least one of each.
+func everyLevel(w *righting.World, test func(*unstructured.Unstructured) error) error {
+	for _, kind := range levels {
+		objects := w.List(management, kind)
+		if len(objects) == 0 {
+			return fmt.Errorf("there is no %s", kind)
+		}
+		for _, o := range objects {
+			if err := test(o); err != nil {
+				return fmt.Errorf("%s: %w", describe(o), err)
+			}
+		}
+	}
+	return nil
+}
+
+func describe(o *unstructured.Unstructured) string {
+	return fmt.Sprintf("%s %q", o.GetKind(), strings.TrimPrefix(o.GetNamespace()+"/"+o.GetName(), "/"))
+}
+
+// status is what the statements and the safety rules read of any of the five kinds.
+type status struct {
+	api.Rollup   `json:",inline"`
+	DeploymentID string         `json:"deploymentID"`
+	Report       api.Report     `json:"report"`
+	Display      api.Assessment `json:"display"`
+	Liveness     api.Liveness   `json:"liveness"`
+}
+
+func statusOf(o *unstructured.Unstructured) (status, error) {
+	var s status
+	fields, _ := o.Object["status"].(map[string]any)
+	err := runtime.DefaultUnstructuredConverter.FromUnstructured(fields, &s)
+	return s, err
+}
+
+// currentStatus refuses a status that was written for an older spec.
+func currentStatus(o *unstructured.Unstructured) (status, *metav1.Condition, error) {
+	s, err := statusOf(o)
+	ready := meta.FindStatusCondition(s.Conditions, api.ConditionReady)
+	if err == nil && (ready == nil || ready.ObservedGeneration != o.GetGeneration()) {
+		err = fmt.Errorf("it shows nothing yet for generation %d", o.GetGeneration())
+	}
+	return s, ready, err
+}
+
+func shows(o *unstructured.Unstructured, state, text string) error {
+	s, ready, err := currentStatus(o)
+	if err != nil {
+		return err
+	}
+	if shown := cmp.Or(s.State, s.Display.State); string(shown) != state || !strings.Contains(ready.Message, text) {
+		return fmt.Errorf("it shows %s with %q", shown, ready.Message)
+	}
+	return nil
+}
+
+func countsReady(o *unstructured.Unstructured, a righting.Args) error {
+	s, ready, err := currentStatus(o)
+	if err == nil && (int(s.ReadyClusters) != a.Int(0) || int(s.DesiredReadyClusters) != a.Int(1)) {
+		err = fmt.Errorf("it counts %d of %d, with %q", s.ReadyClusters, s.DesiredReadyClusters, ready.Message)
+	}
+	return err
+}
+
+// silentOn searches every string in a decoded JSON value.
+func silentOn(value any, text string) error {
+	var children []any
+	switch value := value.(type) {
+	case string:
+		if strings.Contains(value, text) {
+			return fmt.Errorf("its status says %q", value)
+		}
+	case []any:
+		children = value
+	case map[string]any:
+		for _, key := range slices.Sorted(maps.Keys(value)) {
+			children = append(children, value[key])
+		}
+	}
+	for _, child := range children {
+		if err := silentOn(child, text); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// laggard is the cluster that last made allRun fail. Looking there first keeps the wait for a large fleet linear.
+type laggard struct{ index atomic.Int64 }
+
+func allRun(w *righting.World, except, image string) error {
+	clusters, last := righting.State[system](w).clusters(), righting.State[laggard](w)
+	if len(clusters) == 0 || (len(clusters) == 1 && clusters[0] == except) {
+		return errors.New("there is no such cluster in the fleet")
+	}
+	for i, from := 0, int(last.index.Load()); i < len(clusters); i++ {
+		at := (from + i) % len(clusters)
+		if clusters[at] == except {
+			continue
+		}
+		if err := runs(w, clusters[at], image); err != nil {
+			last.index.Store(int64(at))
+			return err
+		}
+	}
+	return nil
+}
+
+// runs asks the downstream cluster itself whether a Deployment of the image is fully rolled out.
+func runs(w *righting.World, cluster, image string) error {
+	var found []string
+	for _, o := range w.List(cluster, "Deployment") {
+		number := func(path ...string) int64 {
+			n, _, _ := unstructured.NestedInt64(o.Object, path...)
+			return n
+		}
+		wanted, available := number("spec", "replicas"), number("status", "availableReplicas")
+		rolledOut := number("status", "observedGeneration") == o.GetGeneration() && wanted > 0 &&
+			available == wanted && number("status", "updatedReplicas") == wanted && number("status", "replicas") == wanted
+		field, _, _ := unstructured.NestedFieldNoCopy(o.Object, "spec", "template", "spec", "containers")
+		containers, _ := field.([]any)
+		for _, container := range containers {
+			fields, _ := container.(map[string]any)
+			has, _ := fields["image"].(string)
+			switch {
+			case !rolledOut:
+				found = append(found, has+" (not rolled out)")
+			case has == image:
+				return nil
+			default:
+				found = append(found, has)
+			}
+		}
+	}
+	return fmt.Errorf("cluster %q runs %s", cluster, cmp.Or(strings.Join(found, ", "), "no Deployment"))
+}

@@ -1,0 +1,199 @@
+package steps
+
+import (
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/righting-harness/righting/sim/result"
+	"github.com/righting-harness/righting/sim/trace"
+)
+
+func frameSteps() []definition {
+	return []definition{{
+		pattern: `within {duration} {statement}`, example: `within 5m Database "orders" exists`,
+		doc: "The statement comes true in that time.",
+		act: framed(1, func(w *World, a Args, g goal) error {
+			g.limit = a.Duration(0)
+			w.goals = append(w.goals, g)
+			return w.within(g)
+		}),
+		keepsGoals: true,
+	}, {
+		pattern: `for {duration} {statement}`, example: `for 10m Database "orders" has status.phase "Ready"`,
+		doc: "The statement is true now, and after every change in that time.",
+		act: framed(1, func(w *World, a Args, g goal) error {
+			w.goals = append(w.goals, g)
+			if w.lenient() {
+				return w.recoversAndStays(g, a.Duration(0))
+			}
+			return w.throughout(g, a.Duration(0))
+		}),
+		keepsGoals: true,
+	}, {
+		pattern: `it always holds that {statement}`, example: `it always holds that Database "orders" satisfies "self.status.primaries <= 1"`,
+		doc: "An invariant, from here to the end. It waits for its object to exist, and one that was never evaluated makes the scenario inconclusive.",
+		act: framed(0, func(w *World, _ Args, g goal) error {
+			w.Always(g.text, g.holds)
+			return nil
+		}),
+		keepsGoals: true,
+	}, {
+		pattern: `it never happens that {statement}`, example: `it never happens that Database "orders" has status.phase "Failed"`,
+		doc: "An invariant that the statement is false.",
+		act: framed(0, func(w *World, _ Args, g goal) error {
+			w.Always(g.text, negate(g.holds))
+			return nil
+		}),
+		keepsGoals: true,
+	}, {
+		pattern: `{statement}`, example: `Database "orders" exists`,
+		doc: "The statement is true now.",
+		act: framed(0, func(w *World, _ Args, g goal) error {
+			w.goals = append(w.goals, g)
+			if w.lenient() {
+				return w.within(g)
+			}
+			return w.throughout(g, 0)
+		}),
+		keepsGoals: true,
+	}}
+}
+
+// goal is a statement in its frame.
+type goal struct {
+	text  string
+	holds claim
+	limit time.Duration
+	// check is what its failure is called, if not the usual.
+	check result.Check
+}
+
+// framed makes the action of a frame whose statement is at the given placeholder.
+func framed(at int, judge func(*World, Args, goal) error) func(*World, Args) error {
+	return func(w *World, a Args) error {
+		holds, err := w.claimOf(a.values[at].nested[0], a)
+		if err != nil {
+			return err
+		}
+		return judge(w, a, goal{text: a.step.Text, holds: holds})
+	}
+}
+
+func (w *World) claimOf(b *binding, outer Args) (claim, error) {
+	return b.statement(w, b.args(outer.step))
+}
+
+func negate(holds claim) claim {
+	return func() error {
+		found := holds()
+		if found == nil {
+			return errors.New("it happened")
+		}
+		if _, broken := errors.AsType[*result.Failure](found); broken {
+			return found
+		}
+		if d, doubtful := errors.AsType[doubt](found); doubtful && d.sparesNever {
+			return undecided("%v", found)
+		}
+		return nil
+	}
+}
+
+// within waits for a goal. If it does not come, the user's declared retry is made, and the goal gets its time again.
+func (w *World) within(g goal) error {
+	for {
+		start := time.Now()
+		found, err := w.reach(g, start)
+		if err != nil {
+			return err
+		}
+		if found == nil {
+			// A goal that held from the start was no recovery.
+			if waited := time.Since(start) > time.Millisecond; waited || w.reachedAt == 0 {
+				w.reachedAt = w.trace.Add(trace.Event{Type: trace.Goal, Role: trace.Scenario, Text: g.text}).At
+			}
+			return nil
+		}
+		retried, err := w.userRetries()
+		if err != nil {
+			return err
+		}
+		if !retried {
+			return w.missed(g, found)
+		}
+	}
+}
+
+// reach returns nil once a goal has held, or else what was found at its deadline.
+func (w *World) reach(g goal, start time.Time) (found, err error) {
+	w.refresh()
+	found = errors.New("it was never evaluated")
+	w.onChange = func() {
+		if found == nil || w.viewErr() != nil {
+			return
+		}
+		if answer, sound := w.evaluate(g.holds); sound {
+			found = answer
+		}
+	}
+	defer func() { w.onChange = nil }()
+	for first := true; found != nil && (first || time.Now().Before(w.deadline(start, g.limit))); first = false {
+		if _, err := w.Wait(time.Until(w.deadline(start, g.limit)), func() bool { return found == nil }); err != nil {
+			return nil, err
+		}
+	}
+	if found == nil {
+		return nil, nil
+	}
+	w.refresh()
+	return found, errors.Join(w.failed(), w.viewErr())
+}
+
+// throughout demands that a goal holds now and for d.
+func (w *World) throughout(g goal, d time.Duration) error {
+	broken, err := w.sustain(g, d, result.CheckStep)
+	if broken != nil {
+		return broken
+	}
+	return err
+}
+
+// sustain returns the failure at the first moment in d at which a goal does not hold.
+func (w *World) sustain(g goal, d time.Duration, check result.Check) (broken *result.Failure, err error) {
+	w.refresh()
+	start := time.Now()
+	w.onChange = func() {
+		if broken != nil {
+			return
+		}
+		if found, sound := w.evaluate(g.holds); sound && found != nil {
+			if d > 0 {
+				found = fmt.Errorf("after %v, %w", time.Since(start).Round(time.Millisecond), found)
+			}
+			broken = w.unmet(check, g.text, g.holds, found)
+		}
+	}
+	defer func() { w.onChange = nil }()
+	if _, err := w.Wait(d, func() bool { return broken != nil }); err != nil {
+		return nil, err
+	}
+	w.refresh()
+	if err := w.failed(); err != nil || broken != nil {
+		return broken, err
+	}
+	return nil, w.viewErr()
+}
+
+// missed is the failure of a goal that did not come true.
+func (w *World) missed(g goal, found error) error {
+	check := g.check
+	if check == "" {
+		check = result.CheckStep
+		if w.lenient() {
+			check = result.CheckConverges
+		}
+	}
+	w.stuck = g.holds
+	return w.unmet(check, g.text, g.holds, found)
+}

@@ -1,0 +1,128 @@
+package installer
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"sync"
+
+	"github.com/righting-harness/righting"
+	"github.com/righting-harness/righting/controllers/installer/api"
+)
+
+// rule judges one moment. mirrors is by node.
+type rule func(h *history, v view, mirrors map[string]mirror) error
+
+var rules = []struct {
+	statement string
+	judge     rule
+}{
+	{"at most one node has a target", oneAtATime},
+	{"each node is idle or has a target above its current revision", idleOrInstalling},
+	{"no node's current revision falls", neverFalls},
+	{"a revision becomes current only once its operand has been ready there", earnedRevision},
+	{"a revision is on trial on at most one node", noSpread},
+}
+
+// history is what one rule has seen so far.
+type history struct {
+	mu      sync.Mutex
+	current map[string]int32
+	// wasReady holds "node revision".
+	wasReady map[string]bool
+}
+
+func newHistory() *history { return &history{current: map[string]int32{}, wasReady: map[string]bool{}} }
+
+func (h *history) judge(judge rule, v view, mirrors map[string]mirror) error {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	for node, m := range mirrors {
+		if m.ready {
+			h.wasReady[node+" "+m.revision] = true
+		}
+	}
+	if err := judge(h, v, mirrors); err != nil {
+		return err
+	}
+	for _, node := range v.nodes {
+		h.current[node.NodeName] = node.CurrentRevision
+	}
+	return nil
+}
+
+// histories holds a scenario's history for each rule.
+type histories struct{ byRule sync.Map }
+
+func registerRules(s *righting.Suite) {
+	for _, r := range rules {
+		s.Check(r.statement, r.statement, func(w *righting.World, _ righting.Args) error {
+			v, err := viewOf(w)
+			if errors.Is(err, errNoOperand) {
+				return nil
+			} else if err != nil {
+				return err
+			}
+			mirrors := map[string]mirror{}
+			for _, node := range v.nodes {
+				mirrors[node.NodeName] = mirrorOn(w, node.NodeName)
+			}
+			h, _ := righting.State[histories](w).byRule.LoadOrStore(r.statement, newHistory())
+			return h.(*history).judge(r.judge, v, mirrors)
+		})
+	}
+}
+
+func oneAtATime(_ *history, v view, _ map[string]mirror) error {
+	busy := slices.DeleteFunc(slices.Clone(v.nodes), func(n api.NodeStatus) bool { return n.TargetRevision == 0 })
+	if len(busy) > 1 {
+		return errors.New(v.String())
+	}
+	return nil
+}
+
+func idleOrInstalling(_ *history, v view, _ map[string]mirror) error {
+	for _, node := range v.nodes {
+		if node.TargetRevision != 0 && node.TargetRevision <= node.CurrentRevision {
+			return errors.New(describe(node))
+		}
+	}
+	return nil
+}
+
+func neverFalls(h *history, v view, _ map[string]mirror) error {
+	for _, node := range v.nodes {
+		if was := h.current[node.NodeName]; node.CurrentRevision < was {
+			return fmt.Errorf("%s fell from revision %d to %d", node.NodeName, was, node.CurrentRevision)
+		}
+	}
+	return nil
+}
+
+// earnedRevision accepts readiness in the past: the operand may fail between the operator's read and its write.
+func earnedRevision(h *history, v view, mirrors map[string]mirror) error {
+	for _, node := range v.nodes {
+		was, known := h.current[node.NodeName]
+		if known && node.CurrentRevision > was && !h.wasReady[node.NodeName+" "+strconv.Itoa(int(node.CurrentRevision))] {
+			return fmt.Errorf("%s rose to revision %d with %s", node.NodeName, node.CurrentRevision, mirrors[node.NodeName])
+		}
+	}
+	return nil
+}
+
+// noSpread goes by the mirror pods, so it holds the operator to what really runs.
+func noSpread(_ *history, v view, mirrors map[string]mirror) error {
+	unproven := map[string]string{}
+	for _, node := range v.nodes {
+		revision := mirrors[node.NodeName].revision
+		if number, _ := strconv.Atoi(revision); number <= int(node.CurrentRevision) {
+			continue
+		}
+		if first, found := unproven[revision]; found {
+			return fmt.Errorf("revision %s is on %s and on %s, and current on neither", revision, first, node.NodeName)
+		}
+		unproven[revision] = node.NodeName
+	}
+	return nil
+}

@@ -1,0 +1,117 @@
+package steps
+
+import (
+	"errors"
+	"fmt"
+	"sync/atomic"
+
+	"github.com/righting-harness/righting/sim/result"
+)
+
+// judge is the part of a World that evaluates claims on every change.
+type judge struct {
+	invariants []*invariant
+	// onChange is the time frame that is being judged now, if any.
+	onChange func()
+	// changed is set, by any goroutine, when a cluster has changes pending.
+	changed atomic.Bool
+	// ragged is set when an evaluation asked about a new kind, and so may have mixed two moments.
+	ragged bool
+	// consulted, while not nil, collects the objects that a claim looks at.
+	consulted *[]objectRef
+}
+
+type invariant struct {
+	guarantee string
+	line      int
+	holds     claim
+	evaluated bool
+}
+
+// doubt is a claim's failure that says too little to break some kinds of invariant.
+type doubt struct {
+	error
+	// sparesAlways: it does not show that "it always holds" is broken. sparesNever: nor that "never" is kept.
+	sparesAlways, sparesNever bool
+	// untilSeen spares "it always holds" only until the claim has held once.
+	untilSeen bool
+}
+
+// undecided is the failure of a claim about something that is not there to be judged.
+func undecided(format string, args ...any) error {
+	return doubt{error: fmt.Errorf(format, args...), sparesAlways: true, sparesNever: true}
+}
+
+// Always adds an invariant.
+func (w *World) Always(guarantee string, holds func() error) {
+	w.invariants = append(w.invariants, &invariant{guarantee: guarantee, line: w.step.Line, holds: holds})
+}
+
+// evaluate returns a claim's answer, and whether it can be trusted.
+func (w *World) evaluate(holds claim) (answer error, sound bool) { //nolint:staticcheck // the error is the result
+	if w.ragged {
+		return nil, false
+	}
+	answer = holds()
+	if failure, broken := errors.AsType[*result.Failure](answer); broken && failure.Check.Verdict() != result.Failed {
+		w.fail(answer)
+	}
+	return answer, !w.ragged && w.failed() == nil
+}
+
+func (w *World) judgeNow() {
+	for _, i := range w.invariants {
+		found, sound := w.evaluate(i.holds)
+		if !sound {
+			return
+		}
+		if d, doubtful := errors.AsType[doubt](found); doubtful && (d.sparesAlways || d.untilSeen && !i.evaluated) {
+			continue
+		}
+		i.evaluated = true
+		if found != nil {
+			failure := w.unmet(result.CheckInvariant, i.guarantee, i.holds, found)
+			failure.Line = i.line
+			w.fail(failure)
+		}
+	}
+	if w.onChange != nil {
+		w.onChange()
+	}
+}
+
+// catchUp brings the view up to date with the changes that have arrived, and judges each state on the way.
+func (w *World) catchUp() { w.update(false) }
+
+// refresh is catchUp after fetching every change made so far, so that a step sees what the one before it did.
+func (w *World) refresh() { w.update(true) }
+
+func (w *World) update(force bool) {
+	for {
+		if w.changed.Swap(false) || force || w.ragged {
+			w.ragged = false
+			for _, c := range w.clusters {
+				if len(c.kinds) > 0 {
+					w.advance(c, force || c.syncErr != nil, w.judgeNow)
+				}
+			}
+		}
+		w.judgeNow() // a registered claim may look at state that no cluster holds
+		if !w.ragged {
+			return
+		}
+	}
+}
+
+// unevaluated reports an invariant that never had anything to judge.
+func (w *World) unevaluated() error {
+	for _, i := range w.invariants {
+		if !i.evaluated {
+			failure := result.Errorf(result.CheckUnevaluated, "this invariant was never evaluated, so it proves nothing: %s (%v); check its names and fields",
+				i.guarantee, i.holds())
+			failure.Line = i.line
+			return failure
+		}
+	}
+	return nil
+}

@@ -1,0 +1,161 @@
+package steps
+
+import (
+	"encoding/json"
+	"fmt"
+	"hash/crc32"
+	"maps"
+	"slices"
+	"strconv"
+	"sync"
+	"time"
+
+	"k8s.io/apimachinery/pkg/types"
+
+	"github.com/righting-harness/righting/sim/checks"
+	"github.com/righting-harness/righting/sim/faults"
+	"github.com/righting-harness/righting/sim/result"
+	"github.com/righting-harness/righting/sim/trace"
+)
+
+// ledger is what the checks remember of the requests of controllers and the user.
+type ledger struct {
+	loops *checks.Window
+
+	mu sync.Mutex
+	// writes holds the times at which each controller tried to write.
+	writes map[string][]time.Duration
+	// written holds each object that was written, and the event that created it, if any did.
+	written map[checks.Identity]*trace.Event
+	// leased is when each controller last held a Lease.
+	leased map[string]time.Duration
+	// moves holds a hash of each pair of successive requests by one controller.
+	moves    map[uint32]bool
+	lastMove map[string]string
+}
+
+func newLedger() *ledger {
+	return &ledger{
+		loops: checks.NewWindow(checks.LoopWindow), writes: map[string][]time.Duration{}, written: map[checks.Identity]*trace.Event{},
+		leased: map[string]time.Duration{}, moves: map[uint32]bool{}, lastMove: map[string]string{},
+	}
+}
+
+// observeRequest is told of each request, on the goroutine that made it.
+func (w *World) observeRequest(o faults.Observation) {
+	if o.Role == trace.StandIn {
+		return
+	}
+	defer w.sched.Wake()
+	w.ledger.record(o.Event)
+	if o.Role != trace.Controller || o.Verb == "watch" {
+		return
+	}
+	// Reads may rightly be many; status and main writes loop together.
+	asked, allowance, verb := o.Call, checks.ReconcilesPerWindow, "called"
+	asked.Name, asked.Subresource = o.Asked, ""
+	if o.IsWrite() {
+		allowance, verb = checks.WritesPerWindow, "wrote"
+	}
+	if count := w.ledger.loops.Loops(o.At, o.Actor+verb+o.Target+asked.Subject(), allowance); count > 0 {
+		failure := result.Errorf(result.CheckHotLoop, "a controller must not loop without back-off, but %q %s %s %d times within %v",
+			o.Actor, verb, asked.Subject(), count, checks.LoopWindow)
+		failure.Controllers = []result.ControllerState{{Name: o.Actor, State: "looping", Detail: "on " + asked.Subject()}}
+		if o.Kind != "" && o.Name != "" {
+			failure.Objects = []result.Object{{Name: SpellObject("", o.Kind, o.Namespace, o.Name)}}
+		}
+		w.fail(failure)
+	}
+}
+
+func (l *ledger) record(e trace.Event) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if e.Kind == "Lease" {
+		if len(e.Object) > 0 {
+			l.leased[e.Actor] = e.At
+		}
+		return
+	}
+	move := e.Verb + e.Kind + e.Subresource + strconv.Itoa(e.Status)
+	l.moves[crc32.ChecksumIEEE([]byte(e.Actor+l.lastMove[e.Actor]+move))] = true
+	l.lastMove[e.Actor] = move
+	if !e.IsWrite() {
+		return
+	}
+	l.writes[e.Actor] = append(l.writes[e.Actor], e.At)
+	if len(e.Object) == 0 || e.Name == "" || e.Kind == "Event" || e.Kind == crdKind.Kind {
+		return
+	}
+	id := checks.Identity{Cluster: e.Target, Kind: e.Kind, Namespace: e.Namespace, Name: e.Name}
+	if e.Created {
+		l.written[id] = &e
+	} else if _, known := l.written[id]; !known {
+		l.written[id] = nil
+	}
+}
+
+// objects returns each written object, with the event that created it or nil.
+func (l *ledger) objects() ([]checks.Identity, map[checks.Identity]*trace.Event) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return slices.SortedFunc(maps.Keys(l.written), checks.Identity.Compare), maps.Clone(l.written)
+}
+
+func refOf(id checks.Identity) objectRef {
+	return objectRef{id.Cluster, id.Kind, id.Namespace, id.Name}
+}
+
+func uidOf(object json.RawMessage) types.UID {
+	var decoded struct{ Metadata struct{ UID types.UID } }
+	_ = json.Unmarshal(object, &decoded) // the server sent it
+	return decoded.Metadata.UID
+}
+
+// nothingRemains is the claim that all that a controller created is gone.
+func (w *World) nothingRemains(actor string) error {
+	ids, creations := w.ledger.objects()
+	made := 0
+	var remains []string
+	for _, id := range ids {
+		if creation := creations[id]; creation != nil && creation.Actor == actor {
+			made++
+			if object := w.lookUp(w.short(refOf(id))).object; object != nil && object.GetUID() == uidOf(creation.Object) {
+				remains = append(remains, w.short(refOf(id)).String())
+			}
+		}
+	}
+	switch {
+	case made == 0:
+		return undecided("%q has made nothing", actor)
+	case len(remains) > 0:
+		return fmt.Errorf("there remain: %v", remains)
+	}
+	return nil
+}
+
+// short leaves the first cluster's name out of a reference.
+func (w *World) short(ref objectRef) objectRef {
+	if ref.cluster == w.clusters[0].name {
+		ref.cluster = ""
+	}
+	return ref
+}
+
+// writeRate makes the claim that a controller's writes since a moment keep within a bound.
+func (w *World) writeRate(a Args, since time.Duration) (claim, error) {
+	actor, limit, span := a.Text(0), a.Int(1), a.Duration(2)
+	var excess error
+	next := 0 // the first write not yet judged
+	return func() error {
+		w.ledger.mu.Lock()
+		defer w.ledger.mu.Unlock()
+		times := w.ledger.writes[actor]
+		for ; next < len(times) && excess == nil; next++ {
+			if first := next - limit; first >= 0 && times[first] >= since && times[next]-times[first] < span {
+				excess = fmt.Errorf("%q wrote %s in %v", actor, plural(limit+1, "time"), (times[next] - times[first]).Round(time.Millisecond))
+			}
+		}
+		return excess
+	}, w.checkActor(actor)
+}

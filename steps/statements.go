@@ -1,0 +1,201 @@
+package steps
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/labels"
+
+	"github.com/righting-harness/righting/sim/result"
+)
+
+// selection is the part of a pattern that names many objects. It has four placeholders.
+const selection = `{kind}( labelled {string})( in namespace {string})( in cluster {cluster})`
+
+func statements() []definition {
+	return []definition{{
+		pattern: `either {statements}`, example: `within 5m either Backup "b" has status.phase "Done" or Backup "b" has status.phase "Failed"`,
+		doc: "At least one of the statements is true.", statement: either,
+	}, {
+		pattern: `{object} exists`, example: `within 5m Database "orders" exists`,
+		doc: `An object is Kind "name" or Kind "namespace/name", optionally followed by: in cluster "edge".`,
+		statement: func(w *World, a Args) (claim, error) {
+			ref := a.values[0].object
+			return func() error {
+				if w.lookUp(ref).object == nil {
+					return doubt{error: fmt.Errorf("%s does not exist", ref), untilSeen: true}
+				}
+				return nil
+			}, nil
+		},
+	}, {
+		pattern: `{object} is gone`, example: `within 5m Database "orders" is gone`,
+		doc: "No such object exists. Only this and a count hold for an absent object.",
+		statement: func(w *World, a Args) (claim, error) {
+			return func() error { return stillThere(a.values[0].object, w.lookUp(a.values[0].object).object) }, nil
+		},
+	}, {
+		pattern: `the number of ` + selection + ` is( at {word}) {int}`, example: `within 5m the number of Pod labelled "db=orders" is 3`,
+		doc: `Counts in every namespace unless one is named. "is at least" and "is at most" work too.`, statement: count,
+		check: func(_ *scope, a Args) error {
+			if bound := a.Text(4); bound != "" && bound != "least" && bound != "most" {
+				return fmt.Errorf(`"at %s" is no bound; write "at least" or "at most"`, bound)
+			}
+			return checkSelector(nil, a)
+		},
+	}, {
+		pattern: `every ` + selection + ` {predicate}`, example: `within 5m every Pod labelled "db=orders" has status.phase "Running"`,
+		doc: "There is at least one such object, and the predicate is true of each.", statement: every, check: checkSelector,
+	}, {
+		pattern: `an Event with reason {string} was emitted for {object}`, example: `within 1m an Event with reason "Resized" was emitted for Database "orders"`,
+		doc: "By either Events API.", statement: emitted,
+	}, {
+		pattern: `nothing that {actor} made remains`, example: `within 5m nothing that "db" made remains`,
+		doc: "The controller created something, and all of it is gone. Events and Leases do not count.",
+		statement: func(w *World, a Args) (claim, error) {
+			return func() error { return w.nothingRemains(a.Text(0)) }, w.checkActor(a.Text(0))
+		},
+	}, {
+		pattern: `{actor} writes at most {int} time(s) in any {duration}`, example: `for 5m "db" writes at most 20 times in any 1m`,
+		doc:       "Bounds the write rate within a time frame.",
+		statement: func(w *World, a Args) (claim, error) { return w.writeRate(a, w.trace.Now()) },
+	}, {
+		pattern: `{object} {predicate}`, example: `within 5m Database "orders" has status.phase "Ready"`,
+		doc: "The object exists, and the predicate is true of it.",
+		statement: func(w *World, a Args) (claim, error) {
+			ref := a.values[0].object
+			test, err := testOf(a.values[1].nested[0], a)
+			return func() error {
+				object := w.lookUp(ref).object
+				if object == nil {
+					return undecided("%s does not exist", ref)
+				}
+				return test(object)
+			}, err
+		},
+	}}
+}
+
+func testOf(b *binding, outer Args) (objectTest, error) { return b.predicate(b.args(outer.step)) }
+
+func stillThere(ref objectRef, object *unstructured.Unstructured) error {
+	switch {
+	case object == nil:
+		return nil
+	case object.GetDeletionTimestamp() != nil:
+		return fmt.Errorf("%s is still being deleted", ref)
+	}
+	return fmt.Errorf("%s exists, and is not being deleted", ref)
+}
+
+func either(w *World, a Args) (claim, error) {
+	var alternatives []claim
+	for _, b := range a.values[0].nested {
+		holds, err := w.claimOf(b, a)
+		if err != nil {
+			return nil, err
+		}
+		alternatives = append(alternatives, holds)
+	}
+	return func() error {
+		var found []string
+		held, all := false, doubt{sparesAlways: true, sparesNever: true}
+		for _, holds := range alternatives { // every one, so that bad input in the last is not hidden by the first
+			err := holds()
+			if _, broken := errors.AsType[*result.Failure](err); broken {
+				return err
+			}
+			if held = held || err == nil; err != nil && !slices.Contains(found, err.Error()) {
+				found = append(found, err.Error())
+			}
+			d, _ := errors.AsType[doubt](err)
+			all.sparesAlways, all.sparesNever = all.sparesAlways && d.sparesAlways, all.sparesNever && d.sparesNever
+		}
+		if held {
+			return nil
+		}
+		all.error = errors.New(strings.Join(found, ", and "))
+		return all
+	}, nil
+}
+
+func checkSelector(_ *scope, a Args) error {
+	if _, err := labels.Parse(a.Text(1)); err != nil {
+		return fmt.Errorf(`%q is no label selector (%v); write one like "app=db,tier!=cache"`, a.Text(1), err)
+	}
+	return nil
+}
+
+// selected returns the function that lists a step's selection.
+func selected(w *World, a Args) (func() []*unstructured.Unstructured, error) {
+	selector, err := labels.Parse(a.Text(1))
+	return func() []*unstructured.Unstructured {
+		return slices.DeleteFunc(slices.Clone(w.List(a.Text(3), a.Text(0))), func(object *unstructured.Unstructured) bool {
+			return a.given(2) && object.GetNamespace() != a.Text(2) || !selector.Matches(labels.Set(object.GetLabels()))
+		})
+	}, err
+}
+
+func count(w *World, a Args) (claim, error) {
+	list, err := selected(w, a)
+	return func() error {
+		objects, want := list(), a.Int(5)
+		if have := len(objects); have == want || a.Text(4) == "least" && have > want || a.Text(4) == "most" && have < want {
+			return nil
+		}
+		var names []string
+		for _, object := range objects[:min(len(objects), 5)] {
+			names = append(names, object.GetName())
+		}
+		return fmt.Errorf("the number is %d %v", len(objects), names)
+	}, err
+}
+
+func every(w *World, a Args) (claim, error) {
+	list, listErr := selected(w, a)
+	test, testErr := testOf(a.values[4].nested[0], a)
+	return func() error {
+		objects := list()
+		if len(objects) == 0 {
+			return undecided("there is no such %s", a.Text(0))
+		}
+		var unsure error
+		for _, object := range objects {
+			found := test(object)
+			if found == nil {
+				continue
+			}
+			ref := objectRef{a.Text(3), a.Text(0), object.GetNamespace(), object.GetName()}
+			w.lookUp(ref)
+			found = fmt.Errorf("%s: %w", ref, found)
+			if d, _ := errors.AsType[doubt](found); !d.sparesAlways {
+				return found // before any doubt, which would hide it from an invariant
+			}
+			unsure = cmp.Or(unsure, found)
+		}
+		return unsure
+	}, errors.Join(listErr, testErr)
+}
+
+func emitted(w *World, a Args) (claim, error) {
+	ref := a.values[1].object
+	t, err := w.table(ref.cluster, ref.kind)
+	return func() error {
+		var reasons []string
+		for _, event := range w.List(ref.cluster, "Event") {
+			about, _, _ := unstructured.NestedStringMap(event.Object, "involvedObject")
+			if about["kind"] == t.kind.Kind && about["name"] == ref.name && (!t.kind.Namespaced || about["namespace"] == cmp.Or(ref.namespace, defaultNamespace)) {
+				reasons = append(reasons, fmt.Sprint(event.Object["reason"]))
+			}
+		}
+		if slices.Contains(reasons, a.Text(0)) {
+			return nil
+		}
+		slices.Sort(reasons)
+		return fmt.Errorf("the Events of %s have the reasons %q", ref, slices.Compact(reasons))
+	}, err
+}
