@@ -1,6 +1,7 @@
 package steps
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -26,6 +27,9 @@ const (
 	realWallLimit    = 2 * time.Hour
 )
 
+// defaultPatience is far above the longest honest pause of the virtual clock, which is to compile a huge CRD.
+const defaultPatience = 30 * time.Second
+
 // Runner checks and runs scenarios, one at a time.
 type Runner struct {
 	Vocabulary *Vocabulary
@@ -35,7 +39,8 @@ type Runner struct {
 	Config  config.File
 	// T is the current test, under "go test".
 	T *testing.T
-	// Stalled is called when virtual time has not moved for Patience. It must end the process.
+	// Stalled is called when virtual time has not moved for Patience, or by default for defaultPatience. It must end
+	// the process.
 	Stalled  func(diagnosis string)
 	Patience time.Duration
 
@@ -113,7 +118,7 @@ func (r *Runner) runOnce(ctx context.Context, job Job, s *scope) Outcome {
 	var outcome Outcome
 	if virtual {
 		if r.Stalled != nil {
-			defer sched.Watch(r.Patience, r.Stalled)()
+			defer sched.Watch(cmp.Or(r.Patience, defaultPatience), r.Stalled)()
 		}
 		leak := sched.Bubble(r.T, func() {
 			w := newWorld(ctx, r, job, s, true)

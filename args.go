@@ -1,0 +1,34 @@
+package righting
+
+import (
+	"time"
+
+	"github.com/righting-harness/righting/sim/result"
+	"github.com/righting-harness/righting/steps"
+)
+
+// Args are the values of a step's placeholders, counted from 0. One in an optional part that was left out is zero.
+type Args struct{ args steps.Args }
+
+// String returns a {string}, without its quotes, or a {word}.
+func (a Args) String(i int) string { return a.args.Text(i) }
+
+// Int returns an {int}.
+func (a Args) Int(i int) int { return a.args.Int(i) }
+
+// Duration returns a {duration}.
+func (a Args) Duration(i int) time.Duration { return a.args.Duration(i) }
+
+// DocString returns the step's doc string, or "".
+func (a Args) DocString() string {
+	if doc := a.args.Step().DocString; doc != nil {
+		return doc.Content
+	}
+	return ""
+}
+
+// Table returns the rows of the step's table, or nil.
+func (a Args) Table() [][]string { return a.args.Step().Table }
+
+// BadInput marks a step's or a check's error as a mistake in the scenario. It is reported with its file and line.
+func BadInput(err error) error { return result.Errorf(result.CheckBadInput, "%v", err) }
