@@ -67,6 +67,18 @@ func (c *Console) Summary(r *result.Report, outDir string) {
 	c.print(c.style.summary(r, outDir))
 }
 
+// Line prints one line of text.
+func (c *Console) Line(line string) { c.print([]string{text.Line(line)}) }
+
+// Error prints an error, whose text may come from the user's files.
+func (c *Console) Error(err error) {
+	lines := text.Lines(err.Error())
+	if len(lines) > 0 {
+		lines[0] = c.style.paint(red, "error: ") + lines[0]
+	}
+	c.print(lines)
+}
+
 // Progress shows a line that the next output replaces. Off a terminal it prints one now and then.
 // An empty line only clears the last.
 func (c *Console) Progress(line string) {

@@ -53,10 +53,10 @@ func cucumber(all []entry, explanations map[int]string) ([]byte, error) {
 		feature := byFile[e.File]
 		if feature == nil {
 			name := cmp.Or(e.Feature, e.File)
-			feature = &cucumberFeature{URI: cmp.Or(e.File, "righting"), cucumberNode: cucumberNode{ID: slug(name), Keyword: "Feature", Name: name, Line: 1}}
+			feature = &cucumberFeature{URI: cmp.Or(e.File, "righting"), cucumberNode: cucumberNode{ID: Slug(name), Keyword: "Feature", Name: name, Line: 1}}
 			byFile[e.File], features = feature, append(features, feature)
 		}
-		id := fmt.Sprintf("%s;%s;%d", feature.ID, slug(e.Name), i+1)
+		id := fmt.Sprintf("%s;%s;%d", feature.ID, Slug(e.Name), i+1)
 		node := cucumberNode{ID: id, Keyword: "Scenario", Name: e.title(), Line: e.Line}
 		for _, tag := range e.Tags {
 			node.Tags = append(node.Tags, cucumberTag{tag, e.Line})

@@ -182,7 +182,7 @@ func setting(s result.Scenario) string {
 
 func (e entry) replay() string {
 	if e.Command == "" && e.Repro != "" {
-		return "righting run " + shellWord(e.Repro) + "  # in the results folder"
+		return "righting run " + ShellWord(e.Repro) + "  # in the results folder"
 	}
 	return e.Command
 }

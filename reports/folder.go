@@ -218,7 +218,7 @@ func (f *Folder) claimLogs() error {
 
 // unused returns a path in dir that is made from name, and that nothing has or was promised.
 func (f *Folder) unused(dir, name, extension string) string {
-	base := path.Join(dir, slug(name))
+	base := path.Join(dir, Slug(name))
 	for {
 		f.tries[base]++
 		candidate := base

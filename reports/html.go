@@ -16,12 +16,12 @@ func html(r *result.Report, all []entry, folder fs.FS) ([]byte, error) {
 		if e.File == "" && e.Name == wholeRun {
 			continue // It is among the troubles.
 		}
-		run := page.Run{Scenario: e.Scenario, Slug: slug(e.Name), Replay: e.replay(), Setting: setting(e.Scenario)}
+		run := page.Run{Scenario: e.Scenario, Slug: Slug(e.Name), Replay: e.replay(), Setting: setting(e.Scenario)}
 		if e.Failure != nil {
 			run.Cures = cures(e.Failure.Cures)
 		}
 		if e.finding != nil {
-			run.Slug, run.Cause, run.Evidence = "finding-"+slug(e.finding.Cause), e.finding.Cause, evidence(e.finding)
+			run.Slug, run.Cause, run.Evidence = "finding-"+Slug(e.finding.Cause), e.finding.Cause, evidence(e.finding)
 		}
 		content.Runs = append(content.Runs, run)
 	}

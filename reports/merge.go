@@ -110,7 +110,7 @@ func (f *Folder) copyFiles(dir string, run *result.Scenario) error {
 	copied, err := f.SaveRepro(name, featureFile, files)
 	// The command names the reproduction by a path, perhaps quoted, that held on another machine.
 	old := regexp.MustCompile(`'[^']*` + regexp.QuoteMeta(run.Repro) + `'|\S*` + regexp.QuoteMeta(run.Repro))
-	run.Repro, run.Command = copied, old.ReplaceAllLiteralString(run.Command, shellWord(filepath.Join(f.dir, copied)))
+	run.Repro, run.Command = copied, old.ReplaceAllLiteralString(run.Command, ShellWord(filepath.Join(f.dir, copied)))
 	return err
 }
 

@@ -65,7 +65,7 @@ func TestShardsMergeByCause(t *testing.T) {
 		if from := read(t, out.dir, f.Repro); f.Count != want.count || f.Faults != want.faults || from != want.from {
 			t.Errorf("%q: count %d, faults %d, from %s; wanted %+v", f.Cause, f.Count, f.Faults, from, want)
 		}
-		if command := "righting run " + shellWord(filepath.Join(out.dir, f.Repro)) + " --backend sim"; f.Run.Command != command {
+		if command := "righting run " + ShellWord(filepath.Join(out.dir, f.Repro)) + " --backend sim"; f.Run.Command != command {
 			t.Errorf("got the command %s", f.Run.Command)
 		}
 		wantAll(t, read(t, out.dir, filepath.Dir(f.Repro), "data/orders.yaml"), "Database")

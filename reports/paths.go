@@ -8,24 +8,13 @@ import (
 	"strings"
 )
 
-var (
-	notInSlug = regexp.MustCompile(`[^a-z0-9]+`)
-	plainWord = regexp.MustCompile(`^[\w./:@%+=,-]+$`)
-)
+var notInSlug = regexp.MustCompile(`[^a-z0-9]+`)
 
-// slug makes from any name one that every file system, shell and URL takes as it is.
-func slug(name string) string {
+// Slug makes from any name one that every file system, shell and URL takes as it is.
+func Slug(name string) string {
 	const longest = 60
 	s := strings.Trim(notInSlug.ReplaceAllString(strings.ToLower(name), "-"), "-")
 	return cmp.Or(strings.TrimRight(s[:min(len(s), longest)], "-"), "scenario")
-}
-
-// shellWord quotes s for a POSIX shell, if it needs it.
-func shellWord(s string) string {
-	if plainWord.MatchString(s) {
-		return s
-	}
-	return "'" + strings.ReplaceAll(s, "'", `'\''`) + "'"
 }
 
 func sameFile(a, b string) bool {

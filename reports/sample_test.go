@@ -120,7 +120,7 @@ func saved(t *testing.T, f *Folder, s result.Scenario, events []trace.Event) res
 	t.Helper()
 	s.Trace = must(f.SaveTrace(s.Name, trace.File{Events: events}))(t)
 	s.Repro = must(f.SaveRepro(s.Name, "r.feature", map[string][]byte{"r.feature": []byte(f.dir), "data/orders.yaml": []byte("kind: Database")}))(t)
-	s.Command = "righting run " + shellWord(filepath.Join(f.dir, s.Repro)) + " --backend sim"
+	s.Command = "righting run " + ShellWord(filepath.Join(f.dir, s.Repro)) + " --backend sim"
 	return s
 }
 

@@ -1,0 +1,98 @@
+package cmd
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"github.com/righting-harness/righting/internal/worker"
+	"github.com/righting-harness/righting/steps"
+	"github.com/righting-harness/righting/steps/config"
+	"github.com/righting-harness/righting/steps/feature"
+)
+
+const (
+	configUsage = "the settings `file` (default righting.yaml, if it is there)"
+	defaultOut  = "righting-out"
+	featuresDir = "features"
+)
+
+// flags are those of the commands that run scenarios.
+type flags struct {
+	steps.Selection
+	backend, config, out string
+	jobs                 int
+	keep                 bool
+}
+
+func (f *flags) addSelecting(c *cobra.Command) {
+	c.Flags().StringVar(&f.backend, "backend", "sim", "the `name` of the backend: sim, envtest or kind")
+	c.Flags().StringVar(&f.Tags, "tags", "", "a tag `expression`, such as '@fleet and not @headline'")
+	c.Flags().StringVar(&f.Name, "name", "", "a `regexp` that scenarios' names must match")
+	c.Flags().Uint64Var(&f.Seed, "seed", 1, "the `number` that decides the schedule")
+	c.Flags().IntVar(&f.jobs, "jobs", 0, "run this `many` at once (default: the processors; 1 on kind)")
+	c.Flags().StringVar(&f.config, "config", "", configUsage)
+	_ = c.RegisterFlagCompletionFunc("backend", cobra.FixedCompletions(backendNames, cobra.ShellCompDirectiveNoFileComp)) // it was just added
+}
+
+func (f *flags) addAll(c *cobra.Command) {
+	f.addSelecting(c)
+	c.Flags().StringArrayVar(&f.Defects, "defect", nil, "switch on a reference defect, `SYSTEM/NAME`; repeatable")
+	c.Flags().StringVar(&f.out, "out", defaultOut, "the `folder` for results")
+	c.Flags().BoolVar(&f.keep, "keep", false, "leave the kind clusters of a failed scenario running")
+}
+
+// input is what a command is to run, all checked.
+type input struct {
+	flags
+	paths    []string
+	settings worker.Settings
+	runner   *steps.Runner
+	selected []steps.Job
+	plans    []steps.Plan
+}
+
+// read loads and checks everything before anything starts, and reports all that is wrong at once.
+func (a *app) read(c *cobra.Command, f flags, paths []string) (*input, error) {
+	f.SeedChosen = f.SeedChosen || c.Flags().Changed("seed")
+	var jobsErr error
+	if c.Flags().Changed("jobs") && f.jobs < 1 {
+		jobsErr = fmt.Errorf("--jobs is %d; give 1 or more", f.jobs)
+	}
+	settings, configErr := config.Load(f.config, f.config != "")
+	in := &input{flags: f, paths: paths, settings: worker.Settings{Backend: f.backend, Config: settings}}
+	scenarios, loadErr := a.load(paths)
+	var backendErr error
+	in.runner, backendErr = a.runner(in.settings)
+	err := errors.Join(jobsErr, configErr, loadErr)
+	if err != nil || backendErr != nil {
+		return nil, cmp.Or(err, backendErr)
+	}
+	in.selected, in.plans, err = in.runner.Select(scenarios, f.Selection)
+	return in, err
+}
+
+func (a *app) load(paths []string) ([]feature.Scenario, error) {
+	if len(paths) > 0 {
+		return feature.Load(paths)
+	}
+	if info, err := os.Stat(featuresDir); err == nil && info.IsDir() {
+		return feature.Load([]string{featuresDir})
+	}
+	if a.Features == nil {
+		return nil, errors.New("there is no ./features; give the path of a .feature file, or of a folder that holds some")
+	}
+	return feature.LoadBundled(a.Features)
+}
+
+// pool returns the workers, if the backend can run.
+func (in *input) pool(ctx context.Context) (*worker.Pool, error) {
+	if err := usable(ctx, in.runner.Backend); err != nil {
+		return nil, err
+	}
+	return worker.NewPool(cmp.Or(in.jobs, defaultJobs(in.runner.Backend)), in.settings), nil
+}

@@ -1,0 +1,139 @@
+package cmd
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"path/filepath"
+	"strings"
+
+	"github.com/righting-harness/righting/internal/repro"
+	"github.com/righting-harness/righting/internal/worker"
+	"github.com/righting-harness/righting/reports"
+	"github.com/righting-harness/righting/sim/result"
+	"github.com/righting-harness/righting/steps"
+)
+
+// output takes the results of run or chaos as they come.
+type output struct {
+	*input
+	app     *app
+	console *reports.Console
+	folder  *reports.Folder
+	report  result.Report
+	workers *worker.Pool
+	// ctx ends on an interrupt, or when results can no longer be saved.
+	ctx   context.Context
+	abort context.CancelCauseFunc
+}
+
+func (a *app) begin(ctx context.Context, in *input) (*output, error) {
+	workers, err := in.pool(ctx)
+	if err != nil {
+		return nil, err
+	}
+	folder, err := reports.OpenFolder(in.out, in.paths...)
+	if err != nil {
+		return nil, err
+	}
+	o := &output{input: in, app: a, console: reports.NewConsole(a.out), folder: folder, workers: workers}
+	o.report = result.Report{Version: version(), Backend: in.backend, Seed: in.Seed}
+	o.ctx, o.abort = context.WithCancelCause(ctx)
+	return o, nil
+}
+
+// must stops the run if a result could not be saved.
+func (o *output) must(err error) {
+	if err != nil {
+		o.abort(trouble{err})
+	}
+}
+
+// add saves and prints one scenario's outcome.
+func (o *output) add(job steps.Job, outcome steps.Outcome) {
+	r := &outcome.Result
+	o.store(job, &outcome, r.Name)
+	o.report.Add(*r)
+	o.console.Scenario(*r, outcome.Trace.Events)
+	if r.Verdict != result.Passed && r.Verdict != result.Skipped {
+		o.checkpoint()
+	}
+}
+
+// store saves a run's trace and, if it went wrong, its reproduction.
+func (o *output) store(job steps.Job, outcome *steps.Outcome, name string, comment ...string) {
+	r := &outcome.Result
+	var err error
+	if len(outcome.Trace.Events) > 0 {
+		r.Trace, err = o.folder.SaveTrace(name, outcome.Trace)
+		o.must(err)
+	}
+	if r.Verdict == result.Passed || r.Verdict == result.Skipped || r.Failure.Check == result.CheckBadInput {
+		return
+	}
+	plan, _ := o.runner.Check(job.Scenario) // it has just run
+	featureFile, files, err := repro.Files(job, plan.Files, o.app.Features, reports.Slug(name), comment...)
+	if err == nil {
+		r.Repro, err = o.folder.SaveRepro(name, featureFile, files)
+	}
+	o.must(err)
+	if err == nil {
+		r.Command = o.replayCommand(filepath.Join(o.out, r.Repro))
+	}
+}
+
+func (o *output) replayCommand(path string) string {
+	if strings.HasPrefix(path, "-") {
+		path = "./" + path
+	}
+	words := []string{o.app.name, "run", path}
+	if o.backend != "sim" {
+		words = append(words, "--backend", o.backend)
+	}
+	if o.config != "" {
+		words = append(words, "--config", o.config)
+	}
+	for i, word := range words {
+		words[i] = reports.ShellWord(word)
+	}
+	return strings.Join(words, " ")
+}
+
+// checkpoint saves what is known so far, marked as partial in case the process is killed.
+func (o *output) checkpoint() {
+	partial := o.report
+	partial.Interrupted = true
+	o.must(o.folder.Save(&partial))
+}
+
+// finish stops the workers, writes the reports and sets the exit code.
+func (o *output) finish() {
+	o.console.Progress("")
+	problem := o.workers.Close()
+	if cause, aborted := errors.AsType[trouble](context.Cause(o.ctx)); aborted {
+		problem = errors.Join(cause, problem)
+	} else {
+		o.report.Interrupted = o.ctx.Err() != nil
+	}
+	o.abort(nil)
+	if problem != nil {
+		o.report.Error = problem.Error()
+	}
+	o.app.publish(o.folder, &o.report, o.out)
+}
+
+// publish renders a report in every form, and sets the exit code.
+func (a *app) publish(folder *reports.Folder, report *result.Report, dir string) {
+	err := folder.Render(report)
+	if err != nil {
+		report.Error, dir = cmp.Or(report.Error, "the results could not all be saved"), ""
+	}
+	reports.NewConsole(a.out).Summary(report, dir)
+	a.exitCode = report.ExitCode()
+	if err = errors.Join(err, reports.GitHub(a.out, report)); err != nil {
+		reports.NewConsole(a.errOut).Error(err)
+		if a.exitCode == result.ExitPassed {
+			a.exitCode = result.ExitInconclusive
+		}
+	}
+}

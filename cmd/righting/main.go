@@ -1,0 +1,30 @@
+// Command righting tests whether Kubernetes controllers recover from faults. It holds the five reference systems and
+// their scenarios, and runs controllers that righting.yaml gives as commands.
+package main
+
+import (
+	"github.com/righting-harness/righting"
+	"github.com/righting-harness/righting/clusters"
+	"github.com/righting-harness/righting/clusters/kind"
+	"github.com/righting-harness/righting/cmd"
+	"github.com/righting-harness/righting/features"
+	"github.com/righting-harness/righting/steps/autopilot"
+	"github.com/righting-harness/righting/steps/bootstrap"
+	"github.com/righting-harness/righting/steps/fleet"
+	"github.com/righting-harness/righting/steps/installer"
+	"github.com/righting-harness/righting/steps/upgrader"
+)
+
+func main() {
+	cmd.Main(cmd.Options{Suite: references(), Features: features.FS, Kind: func(i string) clusters.Backend { return kind.New(kind.Options{NodeImage: i}) }})
+}
+
+func references() *righting.Suite {
+	suite := righting.New()
+	autopilot.Register(suite)
+	upgrader.Register(suite)
+	bootstrap.Register(suite)
+	fleet.Register(suite)
+	installer.Register(suite)
+	return suite
+}

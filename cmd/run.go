@@ -1,0 +1,59 @@
+package cmd
+
+import (
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"github.com/righting-harness/righting/steps"
+)
+
+func (a *app) runCommand() *cobra.Command {
+	var f flags
+	c := &cobra.Command{
+		Use:     "run [PATH[:LINE]...]",
+		Short:   "Run scenarios",
+		Long:    "Runs the scenarios at the paths. With none, it runs ./features if that is there, and else the bundled ones.",
+		Example: "  " + a.name + " run --tags '@headline and @autopilot' --defect autopilot/plan-edit-ignored",
+		RunE: func(c *cobra.Command, paths []string) error {
+			in, err := a.read(c, f, paths)
+			if err != nil {
+				return err
+			}
+			o, err := a.begin(c.Context(), in)
+			if err != nil {
+				return err
+			}
+			o.runAll()
+			o.finish()
+			return nil
+		},
+	}
+	f.addAll(c)
+	return c
+}
+
+func (o *output) runAll() {
+	for i := range o.selected {
+		o.selected[i] = o.inFull(o.selected[i])
+	}
+	progress := func(done int) {
+		o.console.Progress(fmt.Sprintf("%d of %d scenarios done on %s", done, len(o.selected), o.backend))
+	}
+	progress(0)
+	o.workers.Each(o.ctx, o.selected, func(i int, outcome steps.Outcome) {
+		o.add(o.selected[i], outcome)
+		progress(i + 1)
+	})
+}
+
+// inFull asks of a job all that a report can show. Cures are tried only where they cost no real time.
+func (o *output) inFull(job steps.Job) steps.Job {
+	plan, _ := o.runner.Check(job.Scenario) // it was checked before
+	job.Trace, job.Diagnose, job.Keep = true, true, o.keep
+	job.Cures = o.runner.Backend.Traits().VirtualTime && !plan.RealClock
+	if !o.runner.Backend.Traits().VirtualTime {
+		job.LogDir = o.folder.LogDir(job.Scenario.Name)
+	}
+	return job
+}

@@ -1,0 +1,124 @@
+package worker
+
+import (
+	"context"
+	"errors"
+	"sync"
+
+	"github.com/righting-harness/righting/sim/result"
+	"github.com/righting-harness/righting/steps"
+)
+
+// Pool is a fixed number of places for workers, each started when it is first needed and replaced if it dies. It is
+// safe for concurrent use.
+type Pool struct {
+	settings Settings
+	env      []string
+	places   chan struct{}
+
+	mu sync.Mutex
+	// idle is a stack, so that one job at a time needs only one process.
+	idle     []*child
+	problems []error
+}
+
+// NewPool returns a pool whose workers get env on top of this process's environment.
+func NewPool(size int, settings Settings, env ...string) *Pool {
+	return &Pool{settings: settings, env: env, places: make(chan struct{}, size)}
+}
+
+// Size is how many jobs can run at once.
+func (p *Pool) Size() int { return cap(p.places) }
+
+// Run waits for a worker, and for it to run the job. If ctx ends, it returns once the worker has cleaned up.
+func (p *Pool) Run(ctx context.Context, job steps.Job) steps.Outcome {
+	p.places <- struct{}{}
+	defer func() { <-p.places }()
+	outcome, err := p.run(ctx, job)
+	if err != nil {
+		outcome = steps.Outcome{Result: job.Result(p.settings.Backend)}
+		outcome.Fail(err)
+		if outcome.Result.Verdict == result.Failed && job.Scenario.HasTag("@known-bug") {
+			outcome.Result.Verdict = result.Passed
+		}
+	}
+	return outcome
+}
+
+func (p *Pool) run(ctx context.Context, job steps.Job) (steps.Outcome, error) {
+	if ctx.Err() != nil {
+		return steps.Outcome{}, context.Cause(ctx)
+	}
+	c, err := p.take()
+	if err != nil {
+		return steps.Outcome{}, err
+	}
+	undo := context.AfterFunc(ctx, c.dismiss)
+	outcome, err := c.run(job)
+	usable := undo() && err == nil && !outcome.Leaked
+	if !usable && err == nil {
+		p.retire(c)
+	}
+	if usable {
+		p.mu.Lock()
+		p.idle = append(p.idle, c)
+		p.mu.Unlock()
+	}
+	return outcome, err
+}
+
+func (p *Pool) take() (*child, error) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if last := len(p.idle) - 1; last >= 0 {
+		c := p.idle[last]
+		p.idle = p.idle[:last]
+		return c, nil
+	}
+	return start(p.settings, p.env)
+}
+
+func (p *Pool) retire(c *child) {
+	if err := c.stop(); err != nil {
+		p.mu.Lock()
+		defer p.mu.Unlock()
+		p.problems = append(p.problems, err)
+	}
+}
+
+// Close waits for the workers to clean up, and reports what they could not. No Run may be under way.
+func (p *Pool) Close() error {
+	var stopping sync.WaitGroup
+	for _, c := range p.idle {
+		stopping.Go(func() { p.retire(c) })
+	}
+	stopping.Wait()
+	p.idle = nil
+	return errors.Join(p.problems...)
+}
+
+// Each runs jobs on all the workers, and gives their outcomes to report in order, on the caller's goroutine. If ctx
+// ends, it leaves out those that were cut short.
+func (p *Pool) Each(ctx context.Context, jobs []steps.Job, report func(int, steps.Outcome)) {
+	outcomes, next := make([]chan steps.Outcome, len(jobs)), make(chan int, len(jobs))
+	for i := range jobs {
+		outcomes[i] = make(chan steps.Outcome, 1)
+		next <- i
+	}
+	close(next)
+	for range p.Size() {
+		go func() {
+			for i := range next {
+				if outcome := p.Run(ctx, jobs[i]); ctx.Err() == nil {
+					outcomes[i] <- outcome
+				}
+				close(outcomes[i])
+			}
+		}()
+	}
+	for i := range jobs {
+		if outcome, whole := <-outcomes[i]; whole {
+			report(i, outcome)
+		}
+	}
+}

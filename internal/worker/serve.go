@@ -1,0 +1,120 @@
+// Package worker runs jobs in child processes, one at a time in each. Virtual time and the random sources that make
+// it repeatable are process-wide, and a controller can crash or stall its process; the parent must outlive that.
+//
+// A worker is the same binary, run with the argument Command. It reads JSON from descriptor 3 and answers on 4, so
+// that what a controller prints cannot disturb it. When its input closes, as it also does if the parent is killed, it
+// cleans up and exits.
+package worker
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"os"
+	"runtime"
+	"runtime/debug"
+	"runtime/metrics"
+	"sync"
+	"syscall"
+	"time"
+
+	"github.com/righting-harness/righting/sim/result"
+	"github.com/righting-harness/righting/steps"
+	"github.com/righting-harness/righting/steps/config"
+)
+
+// Command is the hidden subcommand that must call Serve.
+const Command = "worker"
+
+// Settings is what a worker is told before its first job.
+type Settings struct {
+	Backend string
+	Config  config.File
+}
+
+// reply answers one job.
+type reply struct {
+	Outcome steps.Outcome
+	// Stalled, if set, is why virtual time stopped. The worker is then exiting.
+	Stalled string `json:",omitempty"`
+}
+
+// virtualCleanUp is how long an interrupted run on the simulator may take to end. One that spins never does.
+const virtualCleanUp = 10 * time.Second
+
+// Serve runs jobs until its input or ctx ends.
+func Serve(ctx context.Context, newRunner func(Settings) (*steps.Runner, error)) error {
+	const in, out = 3, 4
+	syscall.CloseOnExec(in) // or a controller's process would keep the pipes open
+	syscall.CloseOnExec(out)
+	requests := json.NewDecoder(os.NewFile(in, "jobs"))
+	var settings Settings
+	if err := requests.Decode(&settings); err != nil {
+		return fmt.Errorf("only righting itself can start a worker: %w", err)
+	}
+	runner, err := newRunner(settings)
+	if err != nil {
+		return err
+	}
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	if runner.Backend.Traits().VirtualTime {
+		tuneForSimulation()
+		context.AfterFunc(ctx, func() { time.AfterFunc(virtualCleanUp, func() { os.Exit(result.ExitInterrupted) }) })
+	}
+	send := replier(os.NewFile(out, "outcomes"))
+	runner.Stalled = func(diagnosis string) {
+		send(reply{Stalled: diagnosis})
+		os.Exit(result.ExitInconclusive)
+	}
+	jobs := make(chan steps.Job)
+	go func() {
+		defer cancel()
+		for {
+			var job steps.Job
+			if requests.Decode(&job) != nil {
+				return
+			}
+			jobs <- job
+		}
+	}()
+	for {
+		select {
+		case job := <-jobs:
+			send(reply{Outcome: runner.Run(ctx, job)})
+		case <-ctx.Done():
+			return runner.Backend.Close()
+		}
+	}
+}
+
+func replier(file *os.File) func(reply) {
+	var mu sync.Mutex
+	encoder := json.NewEncoder(file)
+	return func(r reply) {
+		mu.Lock()
+		defer mu.Unlock()
+		_ = encoder.Encode(r) // a parent that has gone has closed the input too
+	}
+}
+
+// tuneForSimulation suits the runtime to many short runs in which one goroutine works at a time.
+func tuneForSimulation() {
+	if os.Getenv("GOMAXPROCS") == "" {
+		runtime.GOMAXPROCS(1)
+	}
+	if os.Getenv("GOGC") == "" {
+		go paceCollector()
+	}
+}
+
+// paceCollector lets the heap grow by a fixed amount between collections, where a fixed ratio would either waste time
+// on a small run or memory on a large one.
+func paceCollector() {
+	const headroom, least, most = 128 << 20, 100, 800
+	live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
+	for ; ; time.Sleep(100 * time.Millisecond) {
+		metrics.Read(live)
+		debug.SetGCPercent(int(min(max(100*headroom/(live[0].Value.Uint64()+1), least), most)))
+	}
+}
