@@ -1,6 +1,7 @@
 package steps
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -20,9 +21,11 @@ const (
 	maxReplicas = 10
 )
 
+const runningPattern = `the controller {string} is running( in cluster {cluster})( with {int} replica(s))`
+
 func controllerSteps() []definition {
-	return []definition{{
-		pattern: `the controller {string} is running( in cluster {cluster})( with {int} replica(s))`, example: `the controller "db" is running`,
+	return append(installSteps(), []definition{{
+		pattern: runningPattern, example: `the controller "db" is running`,
 		doc:   `Starts a controller that was registered in Go or named in righting.yaml. Further replicas are "db-2", "db-3" and so on.`,
 		check: checkController,
 		act: func(w *World, a Args) error {
@@ -56,7 +59,7 @@ func controllerSteps() []definition {
 			p.Serialize()
 			return nil
 		}),
-	}}
+	}}...)
 }
 
 func replicaNames(a Args) []string {
@@ -74,11 +77,13 @@ func checkController(s *scope, a Args) error {
 	name := a.Text(0)
 	s.actors = append(s.actors, replicaNames(a)...)
 	if _, registered := s.runner.Vocabulary.controllers[name]; !registered {
-		if _, configured := s.runner.Config.Controllers[name]; !configured {
+		c, configured := s.runner.Config.Controllers[name]
+		if !configured {
 			known := slices.AppendSeq(slices.Collect(maps.Keys(s.runner.Vocabulary.controllers)), maps.Keys(s.runner.Config.Controllers))
 			return unknown("controller", name, known, "register it in Go, or give its command in righting.yaml")
 		}
 		s.realClock = true
+		return s.checkCluster(cmp.Or(a.Text(1), c.Cluster))
 	}
 	return s.checkCluster(a.Text(1))
 }
@@ -87,16 +92,20 @@ func checkController(s *scope, a Args) error {
 func (w *World) startNamed(controller, name, cluster string) error {
 	c, registered := w.runner.Vocabulary.controllers[controller]
 	if !registered {
-		return fmt.Errorf("controllers given as commands are not wired yet")
+		return w.startCommand(controller, name, cluster)
 	}
 	if cluster != "" {
 		c.Cluster = cluster
 	}
-	return w.Start(name, c)
+	return w.startManager(name, c, w.accountOf(controller))
 }
 
 // Start starts a controller. The step that calls it ends once the controller is ready.
 func (w *World) Start(name string, c Controller) error {
+	return w.startManager(name, c, w.accountOf(name))
+}
+
+func (w *World) startManager(name string, c Controller, as *account) error {
 	cluster, err := w.cluster(c.Cluster)
 	if err != nil {
 		return err
@@ -107,12 +116,17 @@ func (w *World) Start(name string, c Controller) error {
 			return err
 		}
 	}
+	router := w.webhooksOf(cluster.name)
 	_, err = w.launch(process.Spec{Name: name, Home: home.name, MayCrash: true, Main: func(ctx context.Context, life *process.Life) error {
 		var options manager.Options
 		if c.Options != nil {
 			options = c.Options()
 		}
-		return life.RunManager(ctx, life.Config(cluster.name), options, c.Setup)
+		options.WebhookServer = router.NewServer(life.Actor.Alive())
+		options.LeaderElectionNamespace = cmp.Or(options.LeaderElectionNamespace, as.home())
+		config := life.Config(cluster.name)
+		config.Transport = w.actAs(as, config.Transport)
+		return life.RunManager(ctx, config, options, c.Setup)
 	}})
 	return err
 }

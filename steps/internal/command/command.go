@@ -30,10 +30,9 @@ type Program struct {
 	// Place is the file and line that give the command.
 	Place string
 	Dir   string
-	// Command and the values of Env may hold placeholders, unless Verbatim is set.
-	Command  []string
-	Verbatim bool
-	Env      map[string]string
+	// Command and the values of Env may hold placeholders.
+	Command []string
+	Env     map[string]string
 	// Cluster and Namespace are those of its kubeconfig.
 	Cluster, Namespace string
 
@@ -46,6 +45,9 @@ type Program struct {
 	Ready func()
 	// Webhooks is told the way to the program's webhook server, if it has a {{webhookPort}}, once that listens.
 	Webhooks func(http.RoundTripper)
+	// CutOff, if set, is told when the program has exited for want of its cluster: it could not renew its lease, or
+	// got no answer as it started.
+	CutOff func()
 }
 
 // Run starts the program, and returns when it and all that it started are gone. When stop ends it gets SIGTERM, and
@@ -75,7 +77,11 @@ func (p Program) Run(stop, kill context.Context) error {
 	}}.run(stop, kill)
 	if _, unstarted := errors.AsType[*startError](err); unstarted {
 		return result.Errorf(result.CheckBadInput, "%s: %q cannot be started in %s (%v); build it first, or correct the command", p.Place, p.Command[0], p.Dir, err)
-	} else if err != nil {
+	}
+	if p.CutOff != nil && s.activity.cutOff() {
+		p.CutOff()
+	}
+	if err != nil {
 		return last.explain(err)
 	}
 	return nil
@@ -88,9 +94,6 @@ func (s *surroundings) command() (cmd *exec.Cmd, err error) {
 	}
 	words := make([]string, len(s.Command))
 	for i, word := range s.Command {
-		if words[i] = word; s.Verbatim {
-			continue
-		}
 		if words[i], err = config.Expand(word, s.value); err != nil {
 			return nil, err
 		}

@@ -23,6 +23,9 @@ type activity struct {
 	mu        sync.Mutex
 	last      time.Time
 	listening bool
+	// unanswered is set if a request got no reply before the program was listening, and leaseLost while its latest
+	// request about a Lease is refused or unanswered.
+	unanswered, leaseLost bool
 }
 
 type roundTripper func(*http.Request) (*http.Response, error)
@@ -31,13 +34,27 @@ func (f roundTripper) RoundTrip(r *http.Request) (*http.Response, error) { retur
 
 func (a *activity) watch(next http.RoundTripper) http.RoundTripper {
 	return roundTripper(func(r *http.Request) (*http.Response, error) {
+		lease := strings.Contains(r.URL.Path, "/leases") && !r.URL.Query().Has("watch")
+		a.mu.Lock()
+		a.leaseLost = a.leaseLost || lease // the program may give up, and exit, before the request ends here
+		a.mu.Unlock()
 		response, err := next.RoundTrip(r)
 		a.mu.Lock()
 		defer a.mu.Unlock()
 		a.last = time.Now()
-		a.listening = a.listening || r.URL.Query().Has("watch") || strings.Contains(r.URL.Path, "/leases")
+		a.unanswered = err != nil && !a.listening
+		a.listening = a.listening || r.URL.Query().Has("watch") || lease
+		if lease {
+			a.leaseLost = err != nil || response.StatusCode >= http.StatusBadRequest
+		}
 		return response, err
 	})
+}
+
+func (a *activity) cutOff() bool {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	return a.unanswered || a.leaseLost
 }
 
 func (a *activity) settled() bool {

@@ -18,8 +18,11 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/webhook"
 )
 
-// Router passes each call to the first running controller that serves its path. The zero Router is ready for use.
+// Router passes each call to the first running controller that serves its path.
 type Router struct {
+	// Unserved is told the path of each call that no controller answered.
+	Unserved func(path string)
+
 	mu      sync.Mutex
 	servers []server
 }
@@ -69,11 +72,11 @@ func (r *Router) RoundTrip(req *http.Request) (*http.Response, error) {
 		}
 		_ = response.Body.Close()
 	}
+	if req.URL.Path != probePath {
+		r.Unserved(req.URL.Path)
+	}
 	return unserved(req.URL.Path)
 }
-
-// Unserved starts the message of a call that no controller answered.
-const Unserved = "no running controller serves the webhook"
 
 // unserved answers with a Status, whose message the API server passes on to its own client.
 func unserved(path string) (*http.Response, error) {
@@ -83,7 +86,7 @@ func unserved(path string) (*http.Response, error) {
 	err := json.NewEncoder(recorder).Encode(metav1.Status{
 		TypeMeta: metav1.TypeMeta{APIVersion: "v1", Kind: "Status"},
 		Status:   metav1.StatusFailure, Code: http.StatusServiceUnavailable, Reason: metav1.StatusReasonServiceUnavailable,
-		Message: Unserved + " " + path,
+		Message: "no running controller serves the webhook " + path,
 	})
 	return recorder.Result(), err
 }
