@@ -100,7 +100,7 @@ func (t trial) expect(name, want string) {
 }
 
 func TestOneClusterThroughSeveralScenarios(t *testing.T) {
-	b := New(Options{})
+	b := New("")
 	t.Cleanup(func() {
 		if err := b.Close(); err != nil {
 			t.Error(err)

@@ -21,7 +21,7 @@ import (
 func TestDatastores(t *testing.T) {
 	for engine, denial := range map[datastore.Engine]string{datastore.PostgreSQL: "28P01", datastore.MariaDB: "1045"} {
 		t.Run(string(engine), func(t *testing.T) {
-			b, login := New(Options{}).(*backend), datastoretest.Login(engine)
+			b, login := New("").(*backend), datastoretest.Login(engine)
 			t.Cleanup(func() { closeOrFail(t, b.Close) })
 			store, err := b.NewDatastore(t.Context(), datastore.Spec{Login: login})
 			if err != nil {

@@ -17,18 +17,12 @@ import (
 // cleanupTimeout bounds the work that must go on after a scenario's context has ended.
 const cleanupTimeout = 2 * time.Minute
 
-// Options configures the backend. The zero value is ready to use.
-type Options struct {
-	// NodeImage names a kind node image that the Docker daemon holds. By default it is the one that `righting setup
-	// kind` pulled or built.
-	NodeImage string
-}
-
-// New returns the backend. It starts nothing until a scenario needs it.
-func New(options Options) clusters.Backend { return &backend{options: options} }
+// New returns the backend, which starts nothing until a scenario needs it. nodeImage names a kind node image; ""
+// stands for the one that `righting setup kind` pulled or built.
+func New(nodeImage string) clusters.Backend { return &backend{chosenImage: nodeImage} }
 
 type backend struct {
-	options Options
+	chosenImage string
 
 	// preparing is held while the node image is loaded and tried.
 	preparing sync.Mutex
@@ -51,12 +45,12 @@ func (b *backend) Check(ctx context.Context) error {
 	if err := docker.Ping(ctx); err != nil {
 		return err
 	}
-	if b.options.NodeImage == "" {
+	if b.chosenImage == "" {
 		return errors.Join(nodeimage.Recipe().Check(ctx), checkWorkload())
 	}
-	present, err := docker.HasImage(ctx, b.options.NodeImage)
+	present, err := docker.HasImage(ctx, b.chosenImage)
 	if err == nil && !present {
-		err = fmt.Errorf("the Docker daemon lacks the node image %[1]s: run `docker pull %[1]s`", b.options.NodeImage)
+		err = fmt.Errorf("the Docker daemon lacks the node image %[1]s: run `docker pull %[1]s`", b.chosenImage)
 	}
 	return errors.Join(err, checkWorkload())
 }

@@ -49,16 +49,16 @@ func TestCheckNamesTheCure(t *testing.T) {
 		{noImages, "mine:1", "docker pull mine:1"},
 	} {
 		fakeDocker(t, test.script)
-		if err := New(Options{NodeImage: test.image}).Check(t.Context()); err == nil || !strings.Contains(err.Error(), test.cure) {
+		if err := New(test.image).Check(t.Context()); err == nil || !strings.Contains(err.Error(), test.cure) {
 			t.Errorf("got %v, want advice to %s", err, test.cure)
 		}
 	}
 	fakeDocker(t, "")
-	if err := New(Options{}).Check(t.Context()); err != nil {
+	if err := New("").Check(t.Context()); err != nil {
 		t.Error(err)
 	}
 	t.Setenv("PATH", t.TempDir())
-	if err := New(Options{}).Check(t.Context()); err == nil || !strings.Contains(err.Error(), "install Docker") {
+	if err := New("").Check(t.Context()); err == nil || !strings.Contains(err.Error(), "install Docker") {
 		t.Errorf("got %v, want advice to install Docker", err)
 	}
 }
@@ -104,7 +104,7 @@ func TestCleanRemovesOnlyWhatEndedRunsLeft(t *testing.T) {
 		"righting-unlabelled\t\t",
 	}, "\n"))
 	t.Setenv("NETWORKS", "kind\t\t\nended-network\t"+ended.ID+"\t")
-	if err := New(Options{}).(*backend).Clean(t.Context(), io.Discard); err != nil {
+	if err := New("").(*backend).Clean(t.Context(), io.Discard); err != nil {
 		t.Fatal(err)
 	}
 	removals := slices.DeleteFunc(calls(), func(call string) bool { return !strings.Contains(call, " rm ") })

@@ -70,7 +70,7 @@ func (b *backend) nodeImage(ctx context.Context, run *docker.Run) (image string,
 	if err := b.Check(ctx); err != nil {
 		return "", err
 	}
-	if image = b.options.NodeImage; image == "" {
+	if image = b.chosenImage; image == "" {
 		if image, err = nodeimage.Recipe().Provide(ctx); err != nil {
 			return "", err
 		}

@@ -4,30 +4,55 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"sync"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/righting-harness/righting/clusters/kind/internal/docker"
 	"github.com/righting-harness/righting/clusters/kind/internal/images"
 	"github.com/righting-harness/righting/clusters/kind/internal/nodeimage"
+	"github.com/righting-harness/righting/clusters/kind/internal/serverimages"
 )
-
-// recipes lists the images that scenarios may need, besides the node's and the workload's.
-func recipes() []images.Recipe {
-	return nil
-}
 
 // Setup does all that needs a network. From source it needs no daemon: runs load the images from the cache.
 func (b *backend) Setup(ctx context.Context, progress io.Writer, fromSource bool) error {
 	node := nodeimage.Recipe()
-	if b.options.NodeImage != "" {
-		node.Stock = b.options.NodeImage
+	if b.chosenImage != "" {
+		node.Stock = b.chosenImage
 	}
-	for _, recipe := range append([]images.Recipe{node}, recipes()...) {
-		if err := recipe.Prepare(ctx, progress, fromSource); err != nil {
-			return err
-		}
+	progress = &sharedWriter{to: progress}
+	group, ctx := errgroup.WithContext(ctx)
+	// Installing packages keeps one core busy at most, so it goes on beside the compilers. Pulls take turns.
+	if !fromSource {
+		group.SetLimit(1)
 	}
-	_, err := workloadLayer(ctx, progress)
-	return err
+	for _, recipes := range [][]images.Recipe{{node, serverimages.Host()}, {serverimages.PostgreSQL(), serverimages.MariaDB()}} {
+		group.Go(func() error {
+			for _, recipe := range recipes {
+				if err := recipe.Prepare(ctx, progress, fromSource); err != nil {
+					return err
+				}
+			}
+			return nil
+		})
+	}
+	group.Go(func() error {
+		_, err := workloadLayer(ctx, progress)
+		return err
+	})
+	return group.Wait()
+}
+
+// sharedWriter lets several goroutines write.
+type sharedWriter struct {
+	mu sync.Mutex
+	to io.Writer
+}
+
+func (w *sharedWriter) Write(text []byte) (int, error) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	return w.to.Write(text)
 }
 
 // Clean removes what runs on this machine have left: after a kill, or by --keep. It spares those still going.
