@@ -62,11 +62,11 @@ func (d *decoded) decodePlan(object *unstructured.Unstructured) error {
 		return nil
 	}
 	plan := &api.Plan{}
-	plan.UID, plan.Generation, plan.ResourceVersion = object.GetUID(), object.GetGeneration(), object.GetResourceVersion()
 	body := map[string]any{"spec": object.Object["spec"], "status": object.Object["status"]}
 	if err := runtime.DefaultUnstructuredConverter.FromUnstructured(body, plan); err != nil {
 		return fmt.Errorf("the Plan cannot be read: %w", err)
 	}
+	plan.UID, plan.Generation, plan.ResourceVersion = object.GetUID(), object.GetGeneration(), object.GetResourceVersion()
 	d.plan = plan
 	return nil
 }
