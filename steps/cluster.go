@@ -122,7 +122,7 @@ func (w *World) prepareClusters(specs []clusters.Spec) error {
 	for _, spec := range specs {
 		named := func(other clusters.Spec) bool { return other.Name == spec.Name }
 		if w.prepared[spec.Name] == nil && !slices.ContainsFunc(wanted, named) {
-			spec.Unmodelled = w.unmodelled
+			spec.Unmodelled, spec.Webhooks = w.unmodelled, w.webhooksOf(spec.Name)
 			wanted = append(wanted, spec)
 		}
 	}

@@ -31,6 +31,9 @@ const (
 // ErrKilled is the result of a process that was killed.
 var ErrKilled = errors.New("killed")
 
+// ErrCutOff marks the exit of a process that had lost its lease, or could not reach its cluster as it started.
+var ErrCutOff = errors.New("it was cut off from its cluster")
+
 // Host is what the processes of one run share.
 type Host struct {
 	Context context.Context
@@ -159,7 +162,7 @@ func (p *Process) exited(life *Life, err error) {
 	}
 	if _, explained := errors.AsType[*result.Failure](err); explained {
 		h.Fail(err)
-	} else if !p.MayCrash || h.Layer.Weather().Fired == 0 {
+	} else if !p.MayCrash && !errors.Is(err, ErrCutOff) || h.Layer.Weather().Fired == 0 {
 		h.Fail(result.Errorf(result.CheckExit, "a controller must keep running, but %q exited: %v", p.Name, err))
 	}
 	p.mu.Lock()
