@@ -38,7 +38,7 @@ func podSteps() []definition {
 			},
 		}, definition{
 			pattern: `the next( {int}) pod(s) ` + podsWithImage + ` ` + f.either, example: `the next 2 pods with image "db:2" ` + f.plural,
-			doc: "Only so many meet that fate.",
+			doc: "Only so many meet that fate, in the first cluster unless the step names another.",
 			check: func(_ *scope, a Args) error {
 				if a.count(0) == 0 {
 					return errors.New("no pod would meet this fate; count from 1")
@@ -74,7 +74,8 @@ func (c *cluster) pods() clusters.Pods {
 	return c.standIns
 }
 
-// decreeFate puts a rule in force in a cluster, or with "" in all, for d or with 0 until a step lifts it.
+// decreeFate puts a rule in force in a cluster, or for d or with 0 until a step lifts it. With no cluster named, a rule
+// covers them all, unless it counts pods.
 func (w *World) decreeFate(rule clusters.PodRule, clusterName string, d time.Duration) error {
 	named, err := w.cluster(clusterName)
 	if err != nil {
@@ -85,7 +86,7 @@ func (w *World) decreeFate(rule clusters.PodRule, clusterName string, d time.Dur
 		made.fault.Last(d, func() { w.later(func() error { return w.lift(made) }) })
 	}
 	for _, c := range w.clusters {
-		if clusterName != "" && c != named {
+		if (clusterName != "" || rule.Count > 0) && c != named {
 			continue
 		}
 		rule.Fired = func(pod string) { made.fault.Fire(fmt.Sprintf("Pod %s in cluster %q", pod, c.name)) }
