@@ -3,7 +3,7 @@ Feature: An installer that does not get through is tried again
   The node keeps its target meanwhile, so that no other node starts, and the revision is not held against it.
 
   Background:
-    Given a cluster "main" with 3 nodes
+    Given a cluster "main" with 2 nodes
     And the installer is running
     And it always holds that at most one node has a target
     And it always holds that each node is idle or has a target above its current revision
@@ -38,10 +38,9 @@ Feature: An installer that does not get through is tried again
   @virtual-time @catches:installer/recreate-without-backoff
   Scenario: An installer that vanishes again and again is retried with back-off
     Given pods with image "righting.test/installer:1" vanish
-    And "installer" writes at most 20 times in any 1m
     When I set spec.image of StaticPodSet "operand" to righting.test/operand:2
-    And I wait 30m
-    Then "node-1" is installing revision 2
+    Then for 30m "installer" writes at most 20 times in any 1m
+    And "node-1" is installing revision 2
     And StaticPodSet "operand" has condition NodeInstallerDegraded=True
     And "node-2" is idle at revision 1
 

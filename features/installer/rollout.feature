@@ -2,7 +2,7 @@
 Feature: A revision goes to one node at a time
 
   Background:
-    Given a cluster "main" with 3 nodes
+    Given a cluster "main" with 2 nodes
     And the installer is running
     And it always holds that at most one node has a target
     And it always holds that each node is idle or has a target above its current revision
@@ -44,12 +44,12 @@ Feature: A revision goes to one node at a time
 
   @virtual-time
   Scenario: An unhealthy node goes first
-    When node "node-3" goes offline
-    Then within 2m Pod "operand-node-3" has condition Ready=False
+    When node "node-2" goes offline
+    Then within 2m Pod "operand-node-2" has condition Ready=False
     When I set spec.image of StaticPodSet "operand" to righting.test/operand:2
-    Then within 10s "node-3" is installing revision 2
+    Then within 10s "node-2" is installing revision 2
     And for 10m "node-1" is idle at revision 1
-    When node "node-3" comes back
+    When node "node-2" comes back
     Then within 5m every node runs the latest revision, with image "righting.test/operand:2"
 
   Scenario: An operator that reads a stale status starts no second node

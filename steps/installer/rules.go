@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
-	"sync"
 
 	"github.com/righting-harness/righting"
 	"github.com/righting-harness/righting/controllers/installer/api"
@@ -27,7 +26,6 @@ var rules = []struct {
 
 // history is what one rule has seen so far.
 type history struct {
-	mu      sync.Mutex
 	current map[string]int32
 	// wasReady holds "node revision".
 	wasReady map[string]bool
@@ -36,8 +34,6 @@ type history struct {
 func newHistory() *history { return &history{current: map[string]int32{}, wasReady: map[string]bool{}} }
 
 func (h *history) judge(judge rule, v view, mirrors map[string]mirror) error {
-	h.mu.Lock()
-	defer h.mu.Unlock()
 	for node, m := range mirrors {
 		if m.ready {
 			h.wasReady[node+" "+m.revision] = true
@@ -53,7 +49,17 @@ func (h *history) judge(judge rule, v view, mirrors map[string]mirror) error {
 }
 
 // histories holds a scenario's history for each rule.
-type histories struct{ byRule sync.Map }
+type histories map[string]*history
+
+func (all *histories) of(statement string) *history {
+	if *all == nil {
+		*all = histories{}
+	}
+	if (*all)[statement] == nil {
+		(*all)[statement] = newHistory()
+	}
+	return (*all)[statement]
+}
 
 func registerRules(s *righting.Suite) {
 	for _, r := range rules {
@@ -68,8 +74,7 @@ func registerRules(s *righting.Suite) {
 			for _, node := range v.nodes {
 				mirrors[node.NodeName] = mirrorOn(w, node.NodeName)
 			}
-			h, _ := righting.State[histories](w).byRule.LoadOrStore(r.statement, newHistory())
-			return h.(*history).judge(r.judge, v, mirrors)
+			return righting.State[histories](w).of(r.statement).judge(r.judge, v, mirrors)
 		})
 	}
 }

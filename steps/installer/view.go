@@ -15,10 +15,16 @@ import (
 
 var errNoOperand = errors.New(`there is no StaticPodSet "` + operand + `"`)
 
-// view is the rollout at one moment. Checks run after every change, so it converts no more than they read.
+// view is the rollout at one moment.
 type view struct {
 	latest int32
 	nodes  []api.NodeStatus
+}
+
+// lastView saves converting one object again for each check, after each change of another.
+type lastView struct {
+	of *unstructured.Unstructured
+	view
 }
 
 func viewOf(w *righting.World) (view, error) {
@@ -26,11 +32,19 @@ func viewOf(w *righting.World) (view, error) {
 	if set == nil {
 		return view{}, errNoOperand
 	}
+	last := righting.State[lastView](w)
+	if last.of == set {
+		return last.view, nil
+	}
 	fields, _ := set.Object["status"].(map[string]any)
 	var status api.Status
 	err := runtime.DefaultUnstructuredConverter.FromUnstructured(
 		map[string]any{"latestAvailableRevision": fields["latestAvailableRevision"], "nodeStatuses": fields["nodeStatuses"]}, &status)
-	return view{latest: status.LatestAvailableRevision, nodes: status.NodeStatuses}, err
+	if err != nil {
+		return view{}, err
+	}
+	*last = lastView{set, view{latest: status.LatestAvailableRevision, nodes: status.NodeStatuses}}
+	return last.view, nil
 }
 
 func (v view) node(name string) (api.NodeStatus, error) {
@@ -67,10 +81,14 @@ type mirror struct {
 
 func mirrorOn(w *righting.World, node string) mirror {
 	pod := w.Get("", "Pod", operand+"-"+node)
-	if pod == nil || pod.GetAnnotations()[corev1.MirrorPodAnnotationKey] == "" {
+	if pod == nil {
 		return mirror{}
 	}
-	m := mirror{revision: pod.GetLabels()["revision"]}
+	if _, mirrored, _ := unstructured.NestedString(pod.Object, "metadata", "annotations", corev1.MirrorPodAnnotationKey); !mirrored {
+		return mirror{}
+	}
+	var m mirror
+	m.revision, _, _ = unstructured.NestedString(pod.Object, "metadata", "labels", "revision")
 	for _, container := range items(pod, "spec", "containers") {
 		m.image, _ = container["image"].(string)
 	}
