@@ -16,7 +16,7 @@ import (
 
 // After https://github.com/fluxcd/helm-controller/issues/644.
 func TestAbandonedLock(t *testing.T) {
-	catches(t, "features/abandoned_lock.feature", releases, "converges", "AnotherOperationInProgress")
+	catches(t, "features/abandoned_lock.feature", releases, "step", "AnotherOperationInProgress")
 }
 
 type releaseSpec struct {

@@ -14,7 +14,7 @@ import (
 
 // After https://github.com/cert-manager/cert-manager/issues/3565.
 func TestDuplicateRequest(t *testing.T) {
-	catches(t, "features/duplicate_request.feature", certificates, "converges", "MultipleRequests")
+	catches(t, "features/duplicate_request.feature", certificates, "step", "MultipleRequests")
 }
 
 type (

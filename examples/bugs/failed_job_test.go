@@ -16,7 +16,7 @@ import (
 
 // After https://github.com/cloudnative-pg/cloudnative-pg/issues/11044.
 func TestFailedJob(t *testing.T) {
-	catches(t, "features/failed_job.feature", databases, "converges", "Initializing")
+	catches(t, "features/failed_job.feature", databases, "step", "Initializing")
 }
 
 type databaseSpec struct {

@@ -17,7 +17,7 @@ import (
 
 // After https://github.com/argoproj/argo-rollouts/issues/1775.
 func TestFatalConflict(t *testing.T) {
-	catches(t, "features/fatal_conflict.feature", rollouts, "converges", "Aborted")
+	catches(t, "features/fatal_conflict.feature", rollouts, "step", "Aborted")
 }
 
 type rolloutSpec struct {

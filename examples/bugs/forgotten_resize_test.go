@@ -19,7 +19,7 @@ import (
 
 // After https://github.com/rabbitmq/cluster-operator/issues/782.
 func TestForgottenResize(t *testing.T) {
-	catches(t, "features/forgotten_resize.feature", brokers, "converges", "data-orders-0", "10Gi")
+	catches(t, "features/forgotten_resize.feature", brokers, "step", "data-orders-0", `is "10Gi"`)
 }
 
 type brokerSpec struct {

@@ -20,7 +20,7 @@ import (
 
 // After https://github.com/kubermatic/machine-controller/issues/447.
 func TestLostLease(t *testing.T) {
-	catches(t, "features/lost_lease.feature", machines, "converges", `Machine "second"`)
+	catches(t, "features/lost_lease.feature", machines, "step", `Machine "second"`, "no status.phase")
 }
 
 type machineSpec struct{}

@@ -15,7 +15,7 @@ import (
 
 // After https://github.com/clastix/kamaji/issues/335.
 func TestMissingDeadline(t *testing.T) {
-	catches(t, "features/missing_deadline.feature", tenants, "converges", `Tenant "other"`)
+	catches(t, "features/missing_deadline.feature", tenants, "step", `Tenant "other"`, "no status.phase")
 }
 
 type tenantSpec struct {

@@ -13,7 +13,7 @@ import (
 
 // After https://github.com/velero-io/velero/issues/3852.
 func TestOrphanedPhase(t *testing.T) {
-	catches(t, "features/orphaned_phase.feature", backups, "converges", "InProgress")
+	catches(t, "features/orphaned_phase.feature", backups, "step", "InProgress")
 }
 
 type backupSpec struct{}

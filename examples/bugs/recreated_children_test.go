@@ -16,7 +16,7 @@ import (
 
 // After https://github.com/kubernetes-sigs/jobset/issues/561.
 func TestRecreatedChildren(t *testing.T) {
-	catches(t, "features/recreated_children.feature", jobSets, "invariant", "train-worker")
+	catches(t, "features/recreated_children.feature", jobSets, "step", `for 1m Job "train-worker" is gone`)
 }
 
 type jobSetSpec struct {

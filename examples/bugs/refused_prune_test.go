@@ -16,7 +16,7 @@ import (
 
 // After https://github.com/fluxcd/kustomize-controller/issues/1664.
 func TestRefusedPrune(t *testing.T) {
-	catches(t, "features/refused_prune.feature", kustomizations, "converges", `ConfigMap "banner" is gone`)
+	catches(t, "features/refused_prune.feature", kustomizations, "step", `ConfigMap "banner" is gone`)
 }
 
 type kustomizationSpec struct {

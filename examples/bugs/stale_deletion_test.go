@@ -16,7 +16,7 @@ import (
 
 // After https://github.com/pravega/zookeeper-operator/issues/312.
 func TestStaleDeletion(t *testing.T) {
-	catches(t, "features/stale_deletion.feature", ensembles, "invariant", "data-zk")
+	catches(t, "features/stale_deletion.feature", ensembles, "step", `for 5m PersistentVolumeClaim "data-zk" exists`)
 }
 
 type ensembleSpec struct{}

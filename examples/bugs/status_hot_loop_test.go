@@ -20,7 +20,7 @@ import (
 
 // After https://github.com/external-secrets/external-secrets/pull/5247.
 func TestStatusHotLoop(t *testing.T) {
-	catches(t, "features/status_hot_loop.feature", externalSecrets, "no-hot-loop", "ExternalSecret")
+	catches(t, "features/status_hot_loop.feature", externalSecrets, "invariant", "wrote 21 times")
 }
 
 type externalSecretSpec struct {

@@ -115,7 +115,7 @@ Feature: A silent cluster is shown as offline, and only a silent one
     Given agents check in every 1m
     And agents first check in after 2m
     And Fleet manages the clusters "a, b" labelled "env=prod"
-    And within 90s BundleDeployment "cluster-a/shop-web" has status.report.ready "true"
+    And within 90s BundleDeployment "cluster-a/shop-web" has status.report.ready true
     When cluster "a" goes offline
     Then within 3m GitRepo "shop" counts 1 of 2 clusters as ready
     And for 10m Cluster "a" shows WaitCheckIn

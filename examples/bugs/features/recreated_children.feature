@@ -15,10 +15,9 @@ Feature: An owner that is being deleted gets no new children
       """
     And within 1m JobSet "train" has status.phase "Running"
     And I set metadata.finalizers of Job "train-driver" to [bugs.righting.test/logs]
-    And I wait 5s
-    And "operator" never creates Job
     When I delete JobSet "train" in the foreground
-    And I wait 1m
-    And I set metadata.finalizers of Job "train-driver" to []
+    Then within 1m Job "train-worker" is gone
+    And for 1m Job "train-worker" is gone
+    When I set metadata.finalizers of Job "train-driver" to []
     Then within 5m JobSet "train" is gone
     And the number of Job labelled "owner=train" is 0

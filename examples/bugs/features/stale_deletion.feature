@@ -14,10 +14,7 @@ Feature: An old object's clean-up spares its successor
       spec: {}
       """
     And within 1m Ensemble "zk" has status.phase "Ready"
-    And "operator" is stopped
     And I delete Ensemble "zk"
-    And I wait 1m
-    And "operator" is started
     And within 1m Ensemble "zk" is gone
     And within 1m the number of PersistentVolumeClaim labelled "owner=zk" is 0
     And I apply:
@@ -28,6 +25,6 @@ Feature: An old object's clean-up spares its successor
       spec: {}
       """
     And within 1m Ensemble "zk" has status.phase "Ready"
-    And "operator" never deletes PersistentVolumeClaim
-    When "operator" is restarted onto a view of Ensemble from 30s ago for 1m
+    # The last four changes: the old object went, and the new one was made, got its finalizer and became Ready.
+    When "operator" is restarted onto a view of Ensemble from 4 changes ago for 1m
     Then for 5m PersistentVolumeClaim "data-zk" exists
