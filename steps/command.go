@@ -69,7 +69,7 @@ func (w *World) startCommand(controller, name, clusterName string) error {
 			err = errors.New("exit status 0")
 		}
 		if cutOff {
-			return fmt.Errorf("%w: %w", errors.New("it was cut off from its cluster"), err)
+			return fmt.Errorf("%w: %w", process.ErrCutOff, err)
 		}
 		return err
 	}})

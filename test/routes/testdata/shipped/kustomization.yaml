@@ -1,0 +1,2 @@
+namePrefix: echo-
+resources: [operator.yaml, webhooks.yaml]
