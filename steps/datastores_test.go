@@ -5,17 +5,22 @@ import (
 	"encoding/base64"
 	"encoding/json"
 	"fmt"
+	"io"
 	"net"
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 	"time"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
+	"github.com/righting-harness/righting/clusters"
 	"github.com/righting-harness/righting/clusters/datastore"
 	"github.com/righting-harness/righting/clusters/simulated"
 	"github.com/righting-harness/righting/sim/process"
 	"github.com/righting-harness/righting/sim/result"
+	"github.com/righting-harness/righting/sim/trace"
 	"github.com/righting-harness/righting/steps/feature"
 )
 
@@ -26,14 +31,19 @@ type story struct {
 	says  string
 }
 
-func (s story) run(t *testing.T, v *Vocabulary) Outcome {
+func (s story) scenario(t *testing.T) feature.Scenario {
 	t.Helper()
 	scenarios, err := feature.Parse("story.feature", []byte("Feature: f\nScenario: s\n"+s.steps))
 	if err != nil {
 		t.Fatal(err)
 	}
+	return scenarios[0]
+}
+
+func (s story) run(t *testing.T, v *Vocabulary) Outcome {
+	t.Helper()
 	runner := &Runner{Vocabulary: v, Backend: simulated.New(), T: t}
-	outcome := runner.Run(t.Context(), Job{Scenario: scenarios[0], Seed: 1, Trace: true})
+	outcome := runner.Run(t.Context(), Job{Scenario: s.scenario(t), Seed: 1, Trace: true})
 	var got result.Failure
 	if outcome.Result.Failure != nil {
 		got = *outcome.Result.Failure
@@ -156,4 +166,32 @@ func TestDatastoreStepsThatProveNothingOrMakeNoSense(t *testing.T) {
 		"not away":                  {aDatastore + `And datastore "db" comes back`, result.CheckBadInput, "not away"},
 		"no Secret":                 {aDatastore + "And a cluster\nAnd the login for datastore \"db\" is kept in ConfigMap \"c\"", result.CheckBadInput, "name a Secret"},
 	})
+}
+
+// loggingBackend provides datastores that print their password, as a real server might.
+type loggingBackend struct{ clusters.Backend }
+
+type loggingStore struct {
+	datastore.Datastore
+	password string
+}
+
+func (loggingBackend) NewDatastore(_ context.Context, spec datastore.Spec) (datastore.Datastore, error) {
+	return loggingStore{datastore.NewMemory(spec), spec.Password}, nil
+}
+
+func (s loggingStore) WriteLog(_ context.Context, to io.Writer) error {
+	_, err := io.WriteString(to, "started with "+s.password)
+	return err
+}
+
+func TestOnlyAFailedRunSavesAServersLogAndWithoutItsPassword(t *testing.T) {
+	for steps, want := range map[string]string{"": "", "And a cluster\nThen Pod \"p\" exists": "started with " + trace.Redacted} {
+		dir := filepath.Join(t.TempDir(), "logs")
+		runner := &Runner{Vocabulary: NewVocabulary(), Backend: loggingBackend{simulated.New()}, T: t}
+		runner.Run(t.Context(), Job{Scenario: story{steps: aDatastore + steps}.scenario(t), LogDir: dir})
+		if got, _ := os.ReadFile(filepath.Join(dir, "db.log")); string(got) != want {
+			t.Errorf("after %q the log is %q, want %q", steps, got, want)
+		}
+	}
 }

@@ -6,7 +6,11 @@ import (
 	"fmt"
 	"io"
 	"net"
+	"os"
+	"path/filepath"
 	"slices"
+	"strings"
+	"time"
 
 	"golang.org/x/sync/errgroup"
 	"k8s.io/apimachinery/pkg/util/validation"
@@ -87,11 +91,30 @@ func (w *World) addHosts(count int, balancer string) error {
 	return errors.Join(append(problems, w.Serve(balancer, set.BalancerHandler()))...)
 }
 
-// closeAtEnd closes a host or a datastore when the scenario ends.
+// closeAtEnd closes a host or a datastore when the scenario ends. If that failed, a container's log is saved first.
 func (w *World) closeAtEnd(name string, server io.Closer) {
 	w.Cleanup(func() {
+		if logged, hasLog := server.(logWriter); hasLog && w.job.LogDir != "" && w.failed() != nil && w.outer.Err() == nil {
+			if err := w.saveLog(name, logged); err != nil {
+				w.note("saving the log of %s: %v", name, err)
+			}
+		}
 		if err := server.Close(); err != nil {
 			w.note("closing %s: %v", name, err)
 		}
 	})
+}
+
+type logWriter interface {
+	WriteLog(ctx context.Context, to io.Writer) error
+}
+
+func (w *World) saveLog(name string, server logWriter) error {
+	ctx, cancel := context.WithTimeout(w.outer, time.Minute)
+	defer cancel()
+	var log strings.Builder
+	if err := errors.Join(server.WriteLog(ctx, &log), os.MkdirAll(w.job.LogDir, 0o755)); err != nil {
+		return err
+	}
+	return os.WriteFile(filepath.Join(w.job.LogDir, name+".log"), []byte(w.trace.Secrets.Redact(log.String())), 0o644)
 }
