@@ -8,10 +8,17 @@ import (
 
 	"github.com/righting-harness/righting/sim/checks"
 	"github.com/righting-harness/righting/sim/result"
+	"github.com/righting-harness/righting/sim/trace"
 )
 
 // cleanRuns is how many runs a baseline is learnt from. Their seeds are fixed, so that every worker learns the same.
 const cleanRuns = 3
+
+// baseline is how clean runs end. A difference from it quotes their values, so their secrets go with it.
+type baseline struct {
+	*checks.Baseline
+	secrets trace.Secrets
+}
 
 // cleanTwin is a job without the faults of the core vocabulary.
 func cleanTwin(job Job, s *scope) Job {
@@ -26,13 +33,15 @@ func cleanTwin(job Job, s *scope) Job {
 }
 
 // baseline learns, once for all the faulty variants of a scenario, how its clean runs end.
-func (r *Runner) baseline(ctx context.Context, job Job, s *scope) (*checks.Baseline, error) {
+func (r *Runner) baseline(ctx context.Context, job Job, s *scope) (*baseline, error) {
 	twin := cleanTwin(job, s)
-	twin.Trace, twin.Quiet, twin.learn = false, true, true
+	twin.Trace, twin.Quiet = false, true
 	key := twin.Scenario.File + strings.Join(twin.Defects, ",") + string(twin.Scenario.Gherkin())
 	if known := r.baselines[key]; known != nil {
 		return known, nil
 	}
+	learnt := &baseline{}
+	twin.learn = learnt
 	var states []checks.State
 	for seed := range uint64(cleanRuns) {
 		twin.Seed = seed + 1
@@ -51,10 +60,10 @@ func (r *Runner) baseline(ctx context.Context, job Job, s *scope) (*checks.Basel
 		}
 	}
 	if r.baselines == nil {
-		r.baselines = map[string]*checks.Baseline{}
+		r.baselines = map[string]*baseline{}
 	}
-	r.baselines[key] = checks.Learn(states)
-	return r.baselines[key], nil
+	learnt.Baseline, r.baselines[key] = checks.Learn(states), learnt
+	return learnt, nil
 }
 
 // settledState is the end state of a clean run, once its last writes are in.

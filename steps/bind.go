@@ -7,10 +7,14 @@ import (
 	"strings"
 
 	"github.com/righting-harness/righting/steps/feature"
+	"github.com/righting-harness/righting/steps/internal/fieldpath"
 )
 
 // maxStepLength bounds the search among the ways to split a step, which is quadratic.
 const maxStepLength = 8 << 10
+
+// maxBindings bounds the cache of bound steps, to which a night of chaos adds without end.
+const maxBindings = 4096
 
 // binding is a piece of step text matched to its definition.
 type binding struct {
@@ -50,6 +54,9 @@ func (v *Vocabulary) bindStep(text string) (*binding, error) {
 		return nil, fmt.Errorf("undefined step %q; the nearest is: %s (\"righting steps\" lists them all)", text, v.nearest(text))
 	}
 	if err == nil {
+		if v.bound.Add(1)%maxBindings == 0 {
+			v.bindings.Clear()
+		}
 		v.bindings.Store(text, b)
 	}
 	return b, err
@@ -142,6 +149,37 @@ func (b *binding) needsBlock() bool {
 	b.walk(func(part *binding) { needs = needs || strings.HasSuffix(part.pattern, ":") })
 	return needs
 }
+
+// secrets lists the values in a step about the data of a Secret.
+func (b *binding) secrets() []string {
+	var ofSecret, ofData bool
+	var values []string
+	b.walk(func(part *binding) {
+		for i, v := range part.values {
+			switch part.placeholders[i] {
+			case "object":
+				ofSecret = ofSecret || isSecret(v.object.kind)
+			case "kind":
+				ofSecret = ofSecret || isSecret(v.text)
+			case "path":
+				ofData = ofData || covers("data", v.text) || covers("stringData", v.text)
+			case "value":
+				values = append(values, v.text)
+			}
+		}
+	})
+	if !ofSecret || !ofData {
+		return nil
+	}
+	var secrets []string
+	for _, text := range values {
+		parsed, _ := stepValue(text) // the step's own check reports a bad one
+		fieldpath.Leaves("", parsed, nil, func(_ string, leaf any) { secrets = append(secrets, fmt.Sprint(leaf)) })
+	}
+	return secrets
+}
+
+func isSecret(kind string) bool { return strings.EqualFold(strings.TrimSuffix(kind, "s"), "Secret") }
 
 // nearest returns the example that is worded most like text.
 func (v *Vocabulary) nearest(text string) string {

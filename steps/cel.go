@@ -75,7 +75,7 @@ func celError(err error) error {
 	case strings.Contains(text, "no such key"), strings.Contains(text, "out of bounds"), strings.Contains(text, "out of range"):
 		return undecided("it cannot be evaluated: %v", err)
 	}
-	return fmt.Errorf("it cannot be evaluated: %w", err)
+	return doubt{error: fmt.Errorf("it cannot be evaluated: %w", err), sparesNever: true}
 }
 
 // celFalse shows the fields that an expression reads, and does that work only if someone asks.

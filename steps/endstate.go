@@ -62,7 +62,7 @@ func (w *World) peek(ref objectRef) *unstructured.Unstructured {
 func lastingFields(object *unstructured.Unstructured, mask *strings.Replacer) map[string]string {
 	fields := map[string]string{}
 	visit := func(path string, leaf any) {
-		if historyPaths.MatchString(path) {
+		if path == touchedPath || historyPaths.MatchString(path) {
 			return
 		}
 		if strings.HasPrefix(path, "metadata.finalizers[") {

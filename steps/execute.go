@@ -58,8 +58,12 @@ func (w *World) execute() (steps []result.Step, err error) {
 func (w *World) perform(step feature.Step) error {
 	w.step = step
 	w.trace.Add(trace.Event{Type: trace.Step, Role: trace.Scenario, Text: step.Keyword + " " + step.Text})
-	if err := w.attempt(step); err != nil {
+	err := w.attempt(step)
+	if err != nil {
 		w.fail(err)
+	}
+	if err == nil || w.failed() == nil {
+		w.stuck = nil // it was not this goal that ended the scenario
 	}
 	w.mu.Lock()
 	if w.failure != nil && w.failure.Line == 0 {

@@ -4,16 +4,16 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"time"
+	"unicode"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"sigs.k8s.io/yaml"
 
-	"github.com/righting-harness/righting/sim/process"
 	"github.com/righting-harness/righting/sim/result"
-	"github.com/righting-harness/righting/steps/internal/fieldpath"
 )
 
 const (
@@ -32,31 +32,85 @@ func (w *World) unmet(check result.Check, wanted string, holds claim, found erro
 		text = strings.ToValidUTF8(text[:maxFound], "") + "..."
 	}
 	failure := &result.Failure{Check: check, Wanted: wanted, Found: text, Message: fmt.Sprintf("wanted: %s; found: %s", wanted, text)}
-	var consulted []objectRef
-	w.consulted = &consulted
-	_ = holds() // only to see what it looks at
-	w.consulted = nil
-	// What a claim looked at last is what made it give up.
-	for _, ref := range consulted[max(0, len(consulted)-maxStuckObjects):] {
-		if r := w.lookUp(ref); r.object != nil {
-			failure.Objects = append(failure.Objects, w.stuckObject(ref, r))
-			failure.Blockers = append(failure.Blockers, w.blockers(ref, r.object)...)
-			w.blamed = append(w.blamed, ref)
-		}
+	for _, ref := range w.culprits(holds, wanted, text) {
+		r := w.lookUp(ref)
+		failure.Objects = append(failure.Objects, w.stuckObject(ref, r))
+		failure.Blockers = append(failure.Blockers, w.blockers(ref, r.object)...)
+		w.blamed = append(w.blamed, ref)
 	}
 	return failure
 }
 
+// suspect is an object that a claim looked at.
+type suspect struct {
+	ref  objectRef
+	kind string
+	// inCrowd says that it was one of a long list, and so is blamed only if it is named.
+	inCrowd bool
+}
+
+// guilt is higher the more plainly a failure speaks of the suspect, and 0 if it is not to be blamed.
+func (s suspect) guilt(wanted, found string) int {
+	byKind, byName := mentions(wanted, s.kind) || mentions(found, s.kind), mentions(wanted, s.ref.name) || mentions(found, s.ref.name)
+	switch {
+	case byKind && mentions(found, s.ref.name):
+		return 5
+	case s.inCrowd && !byName:
+		return 0
+	case byKind && byName, mentions(wanted, s.kind):
+		return 4
+	case byName:
+		return 3
+	case byKind:
+		return 2
+	}
+	return 1
+}
+
+// mentions reports whether a name stands in text as a whole word, in any case.
+func mentions(text, name string) bool {
+	words := strings.FieldsFunc(text, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) && r != '-' && r != '.' })
+	return slices.ContainsFunc(words, func(word string) bool { return strings.EqualFold(strings.TrimRight(word, "."), name) })
+}
+
+// culprits picks, of the objects that a claim looks at, those that its failure is about.
+func (w *World) culprits(holds claim, wanted, found string) []objectRef {
+	var suspects []suspect
+	w.consulted = &suspects
+	_ = holds() // only to see what it looks at
+	w.consulted = nil
+	var culprits []objectRef
+	worst := 1
+	// Among equals, what a claim looked at last is what made it give up.
+	for _, s := range slices.Backward(suspects) {
+		guilt := s.guilt(wanted, found)
+		if guilt < worst || w.lookUp(s.ref).object == nil {
+			continue
+		}
+		if guilt > worst {
+			culprits, worst = nil, guilt
+		}
+		if len(culprits) < maxStuckObjects && !slices.ContainsFunc(culprits, func(ref objectRef) bool { return w.sameObject(ref, s.ref) }) {
+			culprits = append(culprits, s.ref)
+		}
+	}
+	slices.Reverse(culprits)
+	return culprits
+}
+
+// stuckObject shows an object's status or, if it has none, what else it holds.
 func (w *World) stuckObject(ref objectRef, r row) result.Object {
 	var content map[string]json.RawMessage
 	_ = json.Unmarshal(w.trace.Secrets.RedactObject([]byte(encode(r.object.Object))), &content) // it was just encoded
 	shown := []byte(content["status"])
 	if len(shown) == 0 {
-		delete(content, "metadata")
+		maps.DeleteFunc(content, func(key string, _ json.RawMessage) bool {
+			return key == "apiVersion" || key == "kind" || key == "metadata"
+		})
 		shown = []byte(encode(content))
 	}
 	text, _ := yaml.JSONToYAML(shown) // the same
-	return result.Object{Name: w.short(ref).String(), Status: string(text), UnchangedSeconds: time.Since(r.changedAt).Seconds()}
+	return result.Object{Name: w.short(ref).String(), Status: strings.TrimPrefix(string(text), "{}\n"), UnchangedSeconds: time.Since(r.changedAt).Seconds()}
 }
 
 // blockers names what is in the way of an object's deletion.
@@ -91,60 +145,5 @@ func (w *World) explain(failure *result.Failure) {
 		if !slices.ContainsFunc(failure.Controllers, func(s result.ControllerState) bool { return s.Name == p.Name }) {
 			failure.Controllers = append(failure.Controllers, p.State())
 		}
-	}
-}
-
-// The time that each cure is given.
-const (
-	virtualCureTime = time.Hour
-	realCureTime    = 15 * time.Second
-)
-
-// tryCures nudges a stuck world, in rising order of force, until the failed goal holds.
-func (w *World) tryCures() *result.Cures {
-	patience := realCureTime
-	if w.sched.Virtual() {
-		patience = virtualCureTime
-	}
-	w.invariants, w.onChange = nil, nil
-	w.mu.Lock()
-	w.failure, w.waived = nil, waivable
-	w.mu.Unlock()
-	cured := func(patience time.Duration) bool {
-		held, _ := w.Wait(patience, func() bool { return w.stuck() == nil }) // a run that breaks now was not cured
-		return held
-	}
-	var cures result.Cures
-	if cures.Waiting = cured(patience); cures.Waiting {
-		return &cures
-	}
-	w.touch()
-	if cures.Touching = cured(min(patience, w.cureLimit())); cures.Touching {
-		return &cures
-	}
-	for _, p := range w.processes {
-		if !p.OneShot {
-			p.Kill(process.RestartDelay)
-		}
-	}
-	cures.Restart = cured(min(patience, w.cureLimit()))
-	return &cures
-}
-
-// cureLimit is as long as the goals themselves allow, and at least a minute.
-func (w *World) cureLimit() time.Duration { return time.Minute + w.allGoals().limit }
-
-// touch annotates the stuck objects, and those that the user wrote.
-func (w *World) touch() {
-	annotation, _ := fieldpath.Parse(`metadata.annotations["righting.test/touched"]`)
-	refs := w.blamed
-	ids, creations := w.ledger.objects()
-	for _, id := range ids {
-		if creations[id] != nil && creations[id].Actor == userName {
-			refs = append(refs, refOf(id))
-		}
-	}
-	for _, ref := range refs {
-		_ = w.set(ref, annotation, "true") // what is gone cannot be touched
 	}
 }

@@ -23,7 +23,7 @@ func requestFaultSteps() []definition {
 	return asFaults([]definition{{
 		pattern: someCalls + ` fail(s) with {error}(, and so does every one for {duration})`, example: `the next 2 creates of Pod by "db" fail with 500`,
 		doc: `Requests are a verb (get, list, watch, create, update, patch, delete, read or write) of Kind, of Kind "name", of the status of Kind, ` +
-			`of service "s", or of "/path" on service "s". A name may end in *. For "next", write "3rd" to let two pass. ` +
+			`of Kind "name" itself (and not its status), of service "s", or of "/path" on service "s". A name may end in *. For "next", write "3rd" to let two pass. ` +
 			`The error is 400, 401, 403, 404, 409, 410, 422, 429, 500, 503, a time-out or a network error.`,
 		act: onSomeCalls(func(a Args) faults.Rule {
 			rule := errorRule(a.values[4])
@@ -124,7 +124,7 @@ func (w *World) refuseFor(match faults.Match, rule faults.Rule, d time.Duration)
 
 // matchOf turns a step's words into a Match. With no cluster, it covers every cluster that the controller calls.
 func (w *World) matchOf(actor string, calls callsRef) (faults.Match, error) {
-	match := faults.Match{Actor: actor, Call: trace.Call{Verb: calls.verb, Subresource: calls.subresource}}
+	match := faults.Match{Actor: actor, Call: trace.Call{Verb: calls.verb, Subresource: calls.subresource}, Itself: calls.itself}
 	if calls.service != "" {
 		match.Target, match.Name = calls.service, calls.path
 		return match, w.checkTarget("service", calls.service)

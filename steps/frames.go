@@ -129,15 +129,14 @@ func (w *World) within(g goal) error {
 func (w *World) reach(g goal, start time.Time) (found, err error) {
 	w.refresh()
 	found = errors.New("it was never evaluated")
-	w.onChange = func() {
+	defer w.openFrame(func() {
 		if found == nil || w.viewErr() != nil {
 			return
 		}
 		if answer, sound := w.evaluate(g.holds); sound {
 			found = answer
 		}
-	}
-	defer func() { w.onChange = nil }()
+	})()
 	for first := true; found != nil && (first || time.Now().Before(w.deadline(start, g.limit))); first = false {
 		if _, err := w.Wait(time.Until(w.deadline(start, g.limit)), func() bool { return found == nil }); err != nil {
 			return nil, err
@@ -163,7 +162,7 @@ func (w *World) throughout(g goal, d time.Duration) error {
 func (w *World) sustain(g goal, d time.Duration, check result.Check) (broken *result.Failure, err error) {
 	w.refresh()
 	start := time.Now()
-	w.onChange = func() {
+	defer w.openFrame(func() {
 		if broken != nil {
 			return
 		}
@@ -173,8 +172,7 @@ func (w *World) sustain(g goal, d time.Duration, check result.Check) (broken *re
 			}
 			broken = w.unmet(check, g.text, g.holds, found)
 		}
-	}
-	defer func() { w.onChange = nil }()
+	})()
 	if _, err := w.Wait(d, func() bool { return broken != nil }); err != nil {
 		return nil, err
 	}

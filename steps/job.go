@@ -27,9 +27,10 @@ type Job struct {
 	Keep   bool   `json:",omitempty"`
 	LogDir string `json:",omitempty"`
 
-	baseline *checks.Baseline
-	// learn asks for the end state, and forceRetry for the user's retry before it.
-	learn, forceRetry bool
+	baseline *baseline
+	// learn asks for the end state, for that baseline, and forceRetry for the user's retry before it.
+	learn      *baseline
+	forceRetry bool
 }
 
 // NewJob applies a scenario's @seed and @defect tags. A seed that the user chose wins over the tag's.

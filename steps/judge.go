@@ -11,14 +11,14 @@ import (
 // judge is the part of a World that evaluates claims on every change.
 type judge struct {
 	invariants []*invariant
-	// onChange is the time frame that is being judged now, if any.
-	onChange func()
+	// frames are the time frames that are being judged now. A deferred step may open one inside another.
+	frames []func()
 	// changed is set, by any goroutine, when a cluster has changes pending.
 	changed atomic.Bool
 	// ragged is set when an evaluation asked about a new kind, and so may have mixed two moments.
 	ragged bool
-	// consulted, while not nil, collects the objects that a claim looks at.
-	consulted *[]objectRef
+	// consulted, while not nil, collects the objects that a claim looks at, with repeats.
+	consulted *[]suspect
 }
 
 type invariant struct {
@@ -75,9 +75,15 @@ func (w *World) judgeNow() {
 			w.fail(failure)
 		}
 	}
-	if w.onChange != nil {
-		w.onChange()
+	for _, frame := range w.frames {
+		frame()
 	}
+}
+
+// openFrame calls onChange after every change, until the frame is closed.
+func (w *World) openFrame(onChange func()) (closeFrame func()) {
+	w.frames = append(w.frames, onChange)
+	return func() { w.frames = w.frames[:len(w.frames)-1] }
 }
 
 // catchUp brings the view up to date with the changes that have arrived, and judges each state on the way.

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/righting-harness/righting/sim/faults"
@@ -108,9 +107,6 @@ func (w *World) applyFallibly(cluster string, object manifest.Object) error {
 }
 
 func (w *World) setAsUser(ref objectRef, path value, right any) error {
-	if _, isText := right.(string); isText && strings.EqualFold(ref.kind, "Secret") && covers("stringData", path.text) {
-		w.Secret(right.(string))
-	}
 	switch right.(type) {
 	case map[string]any, []any:
 	default:
@@ -132,7 +128,7 @@ func (w *World) supply(ref objectRef, root string, content any) {
 			return
 		}
 		field := Field{Step: w.stepsTaken, Object: ref.String(), Path: path, Value: encode(leaf)}
-		if w.trace.Secrets.Redact(field.Value) != field.Value || strings.EqualFold(ref.kind, "Secret") && path != "type" {
+		if w.trace.Secrets.Redact(field.Value) != field.Value || isSecret(ref.kind) && path != "type" {
 			field.Value = ""
 		}
 		w.supplied = append(w.supplied, field)

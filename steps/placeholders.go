@@ -39,7 +39,7 @@ const (
 	durationText = `(?:\d+(?:\.\d+)?(?:ms|s|m|h))+|\d+(?:\.\d+)? (?:millisecond|second|minute|hour|day)s?`
 	verbText     = `(get|list|watch|create|update|patch|delete|write|read)(?:s|es)?`
 	callsParts   = verbText + ` of (?:(?:(` + quotedText + `) on )?service (` + quotedText + `)|` +
-		`(?:(?:the )?(status|scale|eviction|binding) of )?(` + kindText + `)(?: (` + quotedText + `))?` + inCluster + `)`
+		`(?:(?:the )?(status|scale|eviction|binding) of )?(` + kindText + `)(?: (` + quotedText + `))?( itself)?` + inCluster + `)`
 )
 
 // maxDuration is far below the point at which sums of deadlines would overflow.
@@ -148,9 +148,14 @@ func parseObject(text string) (value, error) {
 
 func parseCalls(text string) (value, error) {
 	m := callsExpression.FindStringSubmatch(text)
-	return value{text: text, calls: callsRef{
-		verb: m[1], path: unquote(m[2]), service: unquote(m[3]), subresource: m[4], object: newObjectRef(unquote(m[7]), m[5], unquote(m[6])),
-	}}, nil
+	calls := callsRef{
+		verb: m[1], path: unquote(m[2]), service: unquote(m[3]), subresource: m[4], itself: m[7] != "",
+		object: newObjectRef(unquote(m[8]), m[5], unquote(m[6])),
+	}
+	if calls.itself && calls.subresource != "" {
+		return value{}, fmt.Errorf(`"itself" leaves out the %s; drop one of the two`, calls.subresource)
+	}
+	return value{text: text, calls: calls}, nil
 }
 
 // objectRef is an object as a step names it. An empty cluster or namespace is the default one.
@@ -185,6 +190,7 @@ func SpellObject(cluster, kind, namespace, name string) string {
 type callsRef struct {
 	verb, path, service, subresource string
 	object                           objectRef
+	itself                           bool
 }
 
 // Args are the values of a step's placeholders, counted from 0, and its doc string or table.

@@ -1,6 +1,7 @@
 package steps
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"maps"
@@ -44,7 +45,15 @@ func predicates() []definition {
 		predicate: func(a Args) (objectTest, error) {
 			want, err := stepValue(a.Text(1))
 			encoded := encode(want)
-			return testField(a, func(found any) bool { return encode(found) == encoded }), err
+			test := testField(a, func(found any) bool { return encode(found) == encoded })
+			return func(object *unstructured.Unstructured) error {
+				unequal := test(object)
+				if unequal == nil {
+					return nil
+				}
+				found, _ := a.values[0].path.Get(object.Object)
+				return cmp.Or(differsInType(a.Text(0), want, found), unequal)
+			}, err
 		},
 	}, {
 		pattern: `satisfies {expression}`, example: `within 5m Database "orders" satisfies "self.status.replicas == 3"`,
@@ -166,7 +175,20 @@ func subset(path string, want, found any) error {
 	if found == nil {
 		return doubt{error: fmt.Errorf("it has no %s", path), sparesNever: true}
 	}
-	return fmt.Errorf("%s is %s", path, encode(found))
+	return cmp.Or(differsInType(path, want, found), fmt.Errorf("%s is %s", path, encode(found)))
+}
+
+// differsInType explains two unequal values that read alike, as true and "true" do. For any others it is nil.
+func differsInType(path string, want, found any) error {
+	wantText, wantIsText := want.(string)
+	foundText, foundIsText := found.(string)
+	switch {
+	case wantIsText && !foundIsText && found != nil && wantText == encode(found):
+		return fmt.Errorf("%s is %s, which is not text; write the value without quotes", path, wantText)
+	case foundIsText && !wantIsText && foundText == encode(want):
+		return fmt.Errorf("%s is the text %q; write the value in quotes", path, foundText)
+	}
+	return nil
 }
 
 // unpaired pairs each wanted item with a different found one, and returns the first that cannot be, or -1.

@@ -12,7 +12,6 @@ import (
 	"time"
 
 	"github.com/righting-harness/righting/clusters"
-	"github.com/righting-harness/righting/sim/checks"
 	"github.com/righting-harness/righting/sim/process"
 	"github.com/righting-harness/righting/sim/result"
 	"github.com/righting-harness/righting/sim/sched"
@@ -44,7 +43,7 @@ type Runner struct {
 	Stalled  func(diagnosis string)
 	Patience time.Duration
 
-	baselines map[string]*checks.Baseline
+	baselines map[string]*baseline
 }
 
 // Plan is what checking a scenario tells of it.
@@ -83,7 +82,7 @@ func (r *Runner) Run(ctx context.Context, job Job) Outcome {
 		return outcome
 	}
 	outcome := r.runOnce(ctx, job, s)
-	if job.Diagnose && outcome.Result.Verdict == result.Failed && r.virtual(s) {
+	if job.Diagnose && !job.Quiet && outcome.Result.Verdict == result.Failed && r.virtual(s) {
 		r.diagnose(ctx, job, s, &outcome)
 	}
 	if job.Scenario.HasTag("@known-bug") {
@@ -139,9 +138,16 @@ func (r *Runner) runOnce(ctx context.Context, job Job, s *scope) Outcome {
 func (w *World) run() Outcome {
 	o := Outcome{Result: w.job.Result(w.Backend())}
 	o.Result.Verdict = result.Passed
+	for _, secret := range w.scope.secrets {
+		w.Secret(secret)
+	}
+	if w.job.baseline != nil {
+		w.trace.Secrets.AddAll(&w.job.baseline.secrets)
+	}
 	steps, err := w.execute()
-	if err == nil && w.job.learn {
+	if err == nil && w.job.learn != nil {
 		o.endState, err = w.settledState()
+		w.job.learn.secrets.AddAll(&w.trace.Secrets)
 	}
 	if w.outer.Err() != nil && err != nil {
 		err = context.Cause(w.outer) // whatever failed did so because the run was cut short
@@ -151,7 +157,7 @@ func (w *World) run() Outcome {
 		o.Fail(err)
 		if o.Result.Verdict == result.Failed {
 			w.explain(o.Result.Failure)
-			if w.job.Cures && w.stuck != nil && o.Result.Failure.Check != result.CheckInvariant {
+			if w.job.Cures && w.stuck != nil {
 				o.Result.Failure.Cures = w.tryCures()
 			}
 		}
@@ -228,8 +234,9 @@ func (r *Runner) diagnose(ctx context.Context, job Job, s *scope, o *Outcome) {
 		return
 	}
 	if again.Result.TraceHash != o.Result.TraceHash {
-		o.Result.Failure.Replay = fmt.Sprintf("seed %d does not replay exactly (second verdict: %s): %s. Look for calls made in map order",
-			job.Seed, again.Result.Verdict, trace.FirstDifference(o.Trace.Events, again.Trace.Events))
+		difference := cmp.Or(trace.FirstDifference(o.Trace.Events, again.Trace.Events), "the runs part among the events that a long trace drops")
+		o.Result.Failure.Replay = fmt.Sprintf("seed %d does not replay exactly (second verdict: %s): %s. Look for calls made in map order, "+
+			"and for values from crypto/rand or from an earlier run", job.Seed, again.Result.Verdict, difference)
 	}
 	if clean := cleanTwin(job, s); len(clean.Scenario.Steps) < len(job.Scenario.Steps) {
 		if twin := r.runOnce(ctx, clean, s); twin.Result.Verdict == result.Passed {

@@ -42,6 +42,8 @@ type scope struct {
 	realClock bool
 	// remembered are the kinds whose history a step will need.
 	remembered []objectRef
+	// secrets are the values that steps give to a Secret, or expect of one. A step that never runs is reported too.
+	secrets []string
 	// needsBaseline is set if a step compares with clean runs.
 	needsBaseline bool
 }
@@ -91,6 +93,7 @@ func (s *scope) checkStep(step feature.Step) (*binding, error) {
 	case !b.needsBlock() && hasBlock:
 		return b, s.locate(step.Line, errors.New("this step takes no doc string or table, and would ignore it; remove it"))
 	}
+	s.secrets = append(s.secrets, b.secrets()...)
 	var problems []error
 	b.walk(func(part *binding) { problems = append(problems, s.locate(step.Line, s.checkPart(part, step))) })
 	return b, errors.Join(problems...)

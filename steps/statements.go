@@ -134,7 +134,7 @@ func checkSelector(_ *scope, a Args) error {
 func selected(w *World, a Args) (func() []*unstructured.Unstructured, error) {
 	selector, err := labels.Parse(a.Text(1))
 	return func() []*unstructured.Unstructured {
-		return slices.DeleteFunc(slices.Clone(w.List(a.Text(3), a.Text(0))), func(object *unstructured.Unstructured) bool {
+		return slices.DeleteFunc(slices.Clone(w.list(a.Text(3), a.Text(0))), func(object *unstructured.Unstructured) bool {
 			return a.given(2) && object.GetNamespace() != a.Text(2) || !selector.Matches(labels.Set(object.GetLabels()))
 		})
 	}, err
@@ -150,6 +150,7 @@ func count(w *World, a Args) (claim, error) {
 		var names []string
 		for _, object := range objects[:min(len(objects), 5)] {
 			names = append(names, object.GetName())
+			w.lookUp(objectRef{a.Text(3), a.Text(0), object.GetNamespace(), object.GetName()})
 		}
 		return fmt.Errorf("the number is %d %v", len(objects), names)
 	}, err
@@ -186,7 +187,7 @@ func emitted(w *World, a Args) (claim, error) {
 	t, err := w.table(ref.cluster, ref.kind)
 	return func() error {
 		var reasons []string
-		for _, event := range w.List(ref.cluster, "Event") {
+		for _, event := range w.list(ref.cluster, "Event") {
 			about, _, _ := unstructured.NestedStringMap(event.Object, "involvedObject")
 			if about["kind"] == t.kind.Kind && about["name"] == ref.name && (!t.kind.Namespaced || about["namespace"] == cmp.Or(ref.namespace, defaultNamespace)) {
 				reasons = append(reasons, fmt.Sprint(event.Object["reason"]))
@@ -195,6 +196,7 @@ func emitted(w *World, a Args) (claim, error) {
 		if slices.Contains(reasons, a.Text(0)) {
 			return nil
 		}
+		w.lookUp(ref)
 		slices.Sort(reasons)
 		return fmt.Errorf("the Events of %s have the reasons %q", ref, slices.Compact(reasons))
 	}, err

@@ -204,8 +204,8 @@ func (w *World) lookUp(ref objectRef) row {
 		w.fail(err)
 		return row{}
 	}
-	if w.consulted != nil && !slices.Contains(*w.consulted, ref) {
-		*w.consulted = append(*w.consulted, ref)
+	if w.consulted != nil {
+		*w.consulted = append(*w.consulted, suspect{ref: ref, kind: t.kind.Kind})
 	}
 	if at, found := t.find(cmp.Or(ref.namespace, defaultNamespace), ref.name); found {
 		return t.rows[at]
@@ -220,6 +220,18 @@ func (w *World) Get(cluster, kind, name string) *unstructured.Unstructured {
 
 // List returns the objects of a kind as the scenario sees them, in order. Neither they nor the slice may be changed.
 func (w *World) List(cluster, kind string) []*unstructured.Unstructured {
+	objects := w.list(cluster, kind)
+	if w.consulted != nil {
+		for _, object := range objects {
+			ref := objectRef{cluster, kind, object.GetNamespace(), object.GetName()}
+			*w.consulted = append(*w.consulted, suspect{ref: ref, kind: object.GetKind(), inCrowd: len(objects) > maxStuckObjects})
+		}
+	}
+	return objects
+}
+
+// list is List for a claim that says itself which objects it blames.
+func (w *World) list(cluster, kind string) []*unstructured.Unstructured {
 	t, err := w.table(cluster, kind)
 	if err != nil {
 		w.fail(err)
@@ -231,11 +243,5 @@ func (w *World) List(cluster, kind string) []*unstructured.Unstructured {
 			t.objects[i] = r.object
 		}
 	}
-	objects := t.objects
-	if w.consulted != nil && len(objects) <= maxStuckObjects {
-		for _, object := range objects {
-			w.lookUp(objectRef{cluster, kind, object.GetNamespace(), object.GetName()})
-		}
-	}
-	return objects
+	return t.objects
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
@@ -59,6 +60,7 @@ type Vocabulary struct {
 	// problems are mistakes in registration, reported by the first check.
 	problems []error
 	bindings sync.Map // step text to *binding
+	bound    atomic.Int64
 }
 
 // NewVocabulary returns the core vocabulary.

@@ -126,8 +126,8 @@ func (l *Layer) Records() []result.Fault {
 type Weather struct {
 	// Fired counts the faults that have fired.
 	Fired int
-	// Passing says that a fault lasts which will end by itself.
-	Passing bool
+	// Lasting says that a fault has started and not ended, and Passing that one such will end by itself.
+	Lasting, Passing bool
 	// Last is when a fault last fired or ended.
 	Last time.Time
 }
@@ -138,7 +138,7 @@ func (l *Layer) Weather() Weather {
 	defer l.mu.Unlock()
 	var w Weather
 	for _, f := range l.faults {
-		w.Passing = w.Passing || f.lasting && !f.endless
+		w.Lasting, w.Passing = w.Lasting || f.lasting, w.Passing || f.lasting && !f.endless
 		if f.record.Fired == 0 {
 			continue
 		}

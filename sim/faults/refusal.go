@@ -29,15 +29,11 @@ var reasons = map[int]metav1.StatusReason{
 // CanRefuseWith reports whether a Rule may have this Status.
 func CanRefuseWith(code int) bool { return reasons[code] != "" }
 
-// status is the Status that an API server would send.
+// status is the Status that an API server would send. A refused create gets no AlreadyExists, which would be a lie.
 func status(code int, call trace.Call) []byte {
-	reason := reasons[code]
-	if code == http.StatusConflict && call.Verb == "create" {
-		reason = metav1.StatusReasonAlreadyExists
-	}
 	encoded, _ := json.Marshal(metav1.Status{ // a Status always encodes
 		TypeMeta: metav1.TypeMeta{APIVersion: "v1", Kind: "Status"},
-		Status:   metav1.StatusFailure, Code: int32(code), Reason: reason,
+		Status:   metav1.StatusFailure, Code: int32(code), Reason: reasons[code],
 		Message: fmt.Sprintf("%s %s: %s (injected)", call.Verb, call.Subject(), http.StatusText(code)),
 		Details: &metav1.StatusDetails{Kind: call.Kind, Name: call.Name},
 	})

@@ -12,13 +12,16 @@ type Match struct {
 	Actor string
 	// Call's Verb may also be "write" or "read".
 	trace.Call
+	// Itself leaves out the requests for subresources.
+	Itself bool
 }
 
 func (m Match) matches(actor string, c trace.Call) bool {
 	is := func(want, got string) bool { return want == "" || want == got }
 	prefix, wild := strings.CutSuffix(m.Name, "*")
 	return m.Actor == actor && is(m.Target, c.Target) && is(m.Kind, c.Kind) && is(m.Namespace, c.Namespace) &&
-		is(m.Subresource, c.Subresource) && (is(m.Name, c.Name) || wild && strings.HasPrefix(c.Name, prefix)) && m.matchesVerb(c)
+		is(m.Subresource, c.Subresource) && (!m.Itself || c.Subresource == "") &&
+		(is(m.Name, c.Name) || wild && strings.HasPrefix(c.Name, prefix)) && m.matchesVerb(c)
 }
 
 func (m Match) matchesVerb(c trace.Call) bool {

@@ -3,7 +3,9 @@ package process
 import (
 	"context"
 	"fmt"
+	"reflect"
 	"strconv"
+	"strings"
 	"sync"
 	"sync/atomic"
 
@@ -89,10 +91,28 @@ func (m *gatedManager) GetCache() cache.Cache {
 }
 
 func (m *gatedManager) Add(r manager.Runnable) error {
-	if _, isController := r.(interface{ GetLogger() logr.Logger }); isController && m.awaitWorkers {
-		m.life.expectWorkers(-1)
+	if _, isController := r.(interface{ GetLogger() logr.Logger }); isController {
+		dropQueueMetrics(r)
+		if m.awaitWorkers {
+			m.life.expectWorkers(-1)
+		}
 	}
 	return m.Manager.Add(r)
+}
+
+// dropQueueMetrics gives a controller a queue with no name. One with a name updates its metrics twice a second, which
+// nobody reads here, and which is most of what an idle virtual hour costs. The controller's type is internal and generic.
+func dropQueueMetrics(controller manager.Runnable) {
+	fields := reflect.Indirect(reflect.ValueOf(controller))
+	if fields.Kind() != reflect.Struct || !strings.HasPrefix(fields.Type().PkgPath(), "sigs.k8s.io/controller-runtime/") {
+		return
+	}
+	if field := fields.FieldByName("NewQueue"); field.CanSet() {
+		newQueue := reflect.ValueOf(field.Interface())
+		field.Set(reflect.MakeFunc(field.Type(), func(args []reflect.Value) []reflect.Value {
+			return newQueue.Call(append([]reflect.Value{reflect.ValueOf("")}, args[1:]...))
+		}))
+	}
 }
 
 // readiness runs once the manager's caches have synced, leader or not.

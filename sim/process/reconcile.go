@@ -1,11 +1,15 @@
 package process
 
 import (
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"time"
+
+	ctrlreconcile "sigs.k8s.io/controller-runtime/pkg/reconcile"
 
 	"github.com/righting-harness/righting/sim/checks"
 	"github.com/righting-harness/righting/sim/result"
@@ -16,6 +20,7 @@ import (
 type reconcile struct {
 	life    *Life
 	subject string
+	entered atomic.Bool
 	hang    *time.Timer
 	hasTurn bool
 	// The rest is guarded by Life.mu.
@@ -26,6 +31,9 @@ type reconcile struct {
 }
 
 func (r *reconcile) begin() {
+	if r.entered.Swap(true) {
+		return // the Reconciler logs the same words as its controller
+	}
 	life, host := r.life, r.life.host
 	// Workers that one event woke would otherwise race to whatever they share.
 	life.park(r.subject + " reconcile")
@@ -117,6 +125,10 @@ func (p *Process) State() result.ControllerState {
 		switch r := life.reconciles[subject]; {
 		case !r.done && time.Since(r.began) > time.Second:
 			return state("blocked", fmt.Sprintf("reconciling %s for %v, at %s", subject, time.Since(r.began).Round(time.Second), blockedReconcile().Place))
+		case errors.Is(r.err, ctrlreconcile.TerminalError(nil)):
+			if worst.State != "backing off" {
+				worst = state("idle", fmt.Sprintf("it gave up on %s: %v", subject, r.err))
+			}
 		case r.err != nil:
 			worst = state("backing off", fmt.Sprintf("%s: %v", subject, r.err))
 		case r.requeue != "" && worst.State == "idle":

@@ -13,7 +13,7 @@ func (s *Scenario) Redact(redact func(string) string) {
 		texts = append(texts, &s.Notes[i])
 	}
 	if f := s.Failure; f != nil {
-		texts = append(texts, &f.Message, &f.Wanted, &f.Found, &f.Stack)
+		texts = append(texts, &f.Message, &f.Wanted, &f.Found, &f.Stack, &f.Departure, &f.Replay)
 		for i := range f.Objects {
 			texts = append(texts, &f.Objects[i].Status)
 		}

@@ -72,6 +72,9 @@ type Event struct {
 	Created bool `json:"created,omitempty"`
 	// Source is the file and line of the controller code that suffered a fault.
 	Source string `json:"source,omitempty"`
+
+	// sum is its share of the trace's hash, taken before any redaction.
+	sum uint32
 }
 
 // Call is a request read as verb, kind and name.

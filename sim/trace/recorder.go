@@ -46,22 +46,26 @@ func (r *Recorder) Add(e Event) Event {
 		r.events = slices.Delete(r.events, keptAtEachEnd, 2*keptAtEachEnd)
 		r.dropped += keptAtEachEnd
 	}
-	r.events = append(r.events, e)
 	if e.Type != Log { // logs come from goroutines that race
-		r.digest(e)
+		e.sum = r.digest(e)
 	}
+	r.events = append(r.events, e)
 	return e
 }
 
-func (r *Recorder) digest(e Event) {
+func (r *Recorder) digest(e Event) uint32 {
 	b := binary.AppendVarint(r.scratch[:0], int64(e.At))
 	for _, part := range []string{string(e.Type), e.Actor, e.Target, e.Verb, e.Kind, e.Namespace, e.Name, e.Subresource, e.Text} {
 		b = append(append(b, part...), 0)
 	}
 	b = binary.AppendVarint(b, int64(e.Status))
-	b = binary.AppendUvarint(b, uint64(e.Checksum(e.Object)))
+	// The reply to the user's own definition only echoes it, and is encoded otherwise once a server has remembered it.
+	if e.Role != Scenario || e.Kind != "CustomResourceDefinition" {
+		b = binary.AppendUvarint(b, uint64(e.Checksum(e.Object)))
+	}
 	r.hash.Write(b)
 	r.scratch = b
+	return crc32.ChecksumIEEE(b)
 }
 
 // Checksum covers a body of this call, unless its kind holds what no seed controls: a Lease has the machine's

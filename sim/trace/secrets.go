@@ -55,6 +55,20 @@ func (s *Secrets) Add(value string) {
 	s.replacer = nil
 }
 
+// AddAll remembers what another run knew.
+func (s *Secrets) AddAll(other *Secrets) {
+	other.mu.Lock()
+	known := maps.Clone(other.known)
+	other.mu.Unlock()
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.known == nil {
+		s.known = map[string]bool{}
+	}
+	maps.Copy(s.known, known)
+	s.replacer = nil
+}
+
 // AddSecret remembers the values of a Secret, or of a patch to one, given as JSON.
 func (s *Secrets) AddSecret(encoded []byte) {
 	var secret struct{ Data, StringData map[string]string }
