@@ -1,5 +1,127 @@
 package cmd
 
-import "github.com/spf13/cobra"
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"slices"
+	"strconv"
+	"strings"
 
-func (a *app) chaosCommand() *cobra.Command { return &cobra.Command{Use: "chaos"} }
+	"github.com/spf13/cobra"
+
+	"github.com/righting-harness/righting/internal/chaos"
+	"github.com/righting-harness/righting/internal/worker"
+	"github.com/righting-harness/righting/sim/result"
+)
+
+const chaosTag = "@chaos"
+
+type chaosFlags struct {
+	flags
+	search         chaos.Options
+	shard, confirm string
+}
+
+func (a *app) chaosCommand() *cobra.Command {
+	var f chaosFlags
+	c := &cobra.Command{
+		Use:   "chaos [PATH...]",
+		Short: "Search for faults that break recovery",
+		Long: "Starts from fault-free scenarios, by default those tagged @chaos, adds faults, lets them stop, and demands recovery.\n" +
+			"Each finding is shrunk, and saved as a feature that \"run\" replays. With no --runs or --for, it sweeps.",
+		Example: fmt.Sprintf("  %s chaos --sweep\n  %[1]s chaos --for 30m --shard 0/4 --seed 7", a.name),
+		RunE: func(c *cobra.Command, paths []string) error {
+			flagsErr := f.settle(c)
+			in, err := a.read(c, f.flags, paths)
+			if err := errors.Join(flagsErr, err); err != nil {
+				return err
+			}
+			return a.search(c.Context(), in, f)
+		},
+	}
+	f.addAll(c)
+	seed := c.Flags().Lookup("seed")
+	seed.DefValue, seed.Usage = "0", "the `number` that decides the search (default: drawn, and printed)"
+	c.Flags().BoolVar(&f.search.Sweep, "sweep", false, "try one fault at each place of a clean run")
+	c.Flags().IntVar(&f.search.Runs, "runs", 0, "make this `many` random runs")
+	c.Flags().DurationVar(&f.search.For, "for", 0, "make random runs for this long, such as 30m")
+	c.Flags().DurationVar(&f.search.Grace, "grace", 0, "the time for back-off after the last fault (default 20m of virtual time, 30s of real)")
+	c.Flags().StringVar(&f.shard, "shard", "", "do part `I/N` of the work, with I from 0")
+	c.Flags().StringVar(&f.confirm, "confirm", "", "replay each finding on a real `backend`: envtest or kind")
+	return c
+}
+
+// settle checks the flags, and fills in what they leave open.
+func (f *chaosFlags) settle(c *cobra.Command) error {
+	var problems []error
+	for _, flag := range []struct {
+		name     string
+		positive bool
+	}{{"runs", f.search.Runs > 0}, {"for", f.search.For > 0}, {"grace", f.search.Grace > 0}} {
+		if c.Flags().Changed(flag.name) && !flag.positive {
+			problems = append(problems, fmt.Errorf("--%s must be above zero", flag.name))
+		}
+	}
+	if f.confirm != "" && !slices.Contains(backendNames[1:], f.confirm) {
+		problems = append(problems, fmt.Errorf("--confirm is %q; choose envtest or kind", f.confirm))
+	}
+	if c.Flags().Changed("shard") {
+		index, total, _ := strings.Cut(f.shard, "/")
+		i, indexErr := strconv.Atoi(index)
+		n, totalErr := strconv.Atoi(total)
+		if indexErr != nil || totalErr != nil || i < 0 || i >= n {
+			problems = append(problems, fmt.Errorf("--shard is %q; write I/N with I from 0 and below N, such as 0/4", f.shard))
+		}
+		f.search.Shard, f.search.Shards = i, n
+	}
+	f.search.Sweep = f.search.Sweep || f.search.Runs == 0 && f.search.For == 0
+	// The shards of a sweep must read the same clean runs, so they cannot each draw a seed.
+	if !c.Flags().Changed("seed") && (!f.search.Sweep || f.shard == "") {
+		f.Seed = uint64(rand.Uint32())
+	}
+	f.search.Seed, f.SeedChosen = f.Seed, true
+	if f.Tags == "" && f.Name == "" {
+		f.Tags, f.tagsOptional = chaosTag, true
+	}
+	return errors.Join(problems...)
+}
+
+func (a *app) search(ctx context.Context, in *input, f chaosFlags) error {
+	var confirmers *worker.Pool
+	if f.confirm != "" {
+		settings := worker.Settings{Backend: f.confirm}
+		backend, err := a.backend(f.confirm, in.runner.Config)
+		if err == nil {
+			err = errors.Join(usable(ctx, backend), in.runner.Build(ctx, in.selected))
+		}
+		if err != nil {
+			return err
+		}
+		settings.Config = in.runner.Config
+		confirmers = worker.NewPool(1, settings)
+	}
+	o, err := a.begin(ctx, in)
+	if err != nil {
+		return err
+	}
+	o.console.Line(fmt.Sprintf("Searching on %s with --seed %d", in.backend, in.Seed))
+	o.report.Chaos, f.search.Parallel = &result.Chaos{}, o.workers.Size()
+	search := chaos.Search{Options: f.search, Run: o.workers.Run, Observer: &observer{output: o}, Result: o.report.Chaos}
+	search.Explore(o.ctx, o.starts())
+	if confirmers != nil {
+		search.Confirm(o.ctx, f.confirm, confirmers.Run)
+		o.must(confirmers.Close())
+	}
+	o.finish()
+	return nil
+}
+
+func (in *input) starts() []chaos.Start {
+	starts := make([]chaos.Start, len(in.selected))
+	for i, job := range in.selected {
+		starts[i] = chaos.Start{Job: job, Virtual: in.virtual(job)}
+	}
+	return starts
+}

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -27,6 +28,8 @@ type flags struct {
 	backend, config, out string
 	jobs                 int
 	keep                 bool
+	// tagsOptional drops Tags if paths were given and hold no scenario with that tag.
+	tagsOptional bool
 }
 
 func (f *flags) addSelecting(c *cobra.Command) {
@@ -50,10 +53,8 @@ func (f *flags) addAll(c *cobra.Command) {
 type input struct {
 	flags
 	paths    []string
-	settings worker.Settings
 	runner   *steps.Runner
 	selected []steps.Job
-	plans    []steps.Plan
 }
 
 // read loads and checks everything before anything starts, and reports all that is wrong at once.
@@ -64,15 +65,18 @@ func (a *app) read(c *cobra.Command, f flags, paths []string) (*input, error) {
 		jobsErr = fmt.Errorf("--jobs is %d; give 1 or more", f.jobs)
 	}
 	settings, configErr := config.Load(f.config, f.config != "")
-	in := &input{flags: f, paths: paths, settings: worker.Settings{Backend: f.backend, Config: settings}}
+	in := &input{flags: f, paths: paths}
 	scenarios, loadErr := a.load(paths)
 	var backendErr error
-	in.runner, backendErr = a.runner(in.settings)
+	in.runner, backendErr = a.runner(worker.Settings{Backend: f.backend, Config: settings})
 	err := errors.Join(jobsErr, configErr, loadErr)
 	if err != nil || backendErr != nil {
 		return nil, cmp.Or(err, backendErr)
 	}
-	in.selected, in.plans, err = in.runner.Select(scenarios, f.Selection)
+	if f.tagsOptional && len(paths) > 0 && !slices.ContainsFunc(scenarios, func(s feature.Scenario) bool { return s.HasTag(f.Tags) }) {
+		f.Tags = ""
+	}
+	in.selected, _, err = in.runner.Select(scenarios, f.Selection)
 	return in, err
 }
 
@@ -94,5 +98,14 @@ func (in *input) pool(ctx context.Context) (*worker.Pool, error) {
 	if err := usable(ctx, in.runner.Backend); err != nil {
 		return nil, err
 	}
-	return worker.NewPool(cmp.Or(in.jobs, defaultJobs(in.runner.Backend)), in.settings), nil
+	if err := in.runner.Build(ctx, in.selected); err != nil {
+		return nil, err
+	}
+	settings := worker.Settings{Backend: in.backend, Config: in.runner.Config}
+	return worker.NewPool(cmp.Or(in.jobs, defaultJobs(in.runner.Backend)), settings), nil
+}
+
+func (in *input) virtual(job steps.Job) bool {
+	plan, _ := in.runner.Check(job.Scenario) // it was checked before
+	return in.runner.Backend.Traits().VirtualTime && !plan.RealClock
 }

@@ -49,9 +49,7 @@ func (o *output) runAll() {
 
 // inFull asks of a job all that a report can show. Cures are tried only where they cost no real time.
 func (o *output) inFull(job steps.Job) steps.Job {
-	plan, _ := o.runner.Check(job.Scenario) // it was checked before
-	job.Trace, job.Diagnose, job.Keep = true, true, o.keep
-	job.Cures = o.runner.Backend.Traits().VirtualTime && !plan.RealClock
+	job.Trace, job.Diagnose, job.Keep, job.Cures = true, true, o.keep, o.virtual(job)
 	if !o.runner.Backend.Traits().VirtualTime {
 		job.LogDir = o.folder.LogDir(job.Scenario.Name)
 	}

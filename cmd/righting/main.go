@@ -4,7 +4,6 @@ package main
 
 import (
 	"github.com/righting-harness/righting"
-	"github.com/righting-harness/righting/clusters"
 	"github.com/righting-harness/righting/clusters/kind"
 	"github.com/righting-harness/righting/cmd"
 	"github.com/righting-harness/righting/features"
@@ -16,7 +15,7 @@ import (
 )
 
 func main() {
-	cmd.Main(cmd.Options{Suite: references(), Features: features.FS, Kind: func(i string) clusters.Backend { return kind.New(kind.Options{NodeImage: i}) }})
+	cmd.Main(cmd.Options{Suite: references(), Features: features.FS, Kind: kind.New})
 }
 
 func references() *righting.Suite {

@@ -13,9 +13,9 @@ import (
 	"github.com/righting-harness/righting/steps/feature"
 )
 
-// Pin returns a job's scenario with its seed and defects as tags, and without the tags that would make it a starting
+// pin returns a job's scenario with its seed and defects as tags, and without the tags that would make it a starting
 // point for chaos, a second headline or a known bug.
-func Pin(job steps.Job) feature.Scenario {
+func pin(job steps.Job) feature.Scenario {
 	scenario := job.Scenario
 	scenario.Tags = slices.DeleteFunc(slices.Clone(scenario.Tags), func(tag string) bool {
 		name, _, _ := strings.Cut(tag, ":")
@@ -26,6 +26,17 @@ func Pin(job steps.Job) feature.Scenario {
 		scenario.Tags = append(scenario.Tags, "@defect:"+defect)
 	}
 	return scenario
+}
+
+// AsSaved returns the job that running its reproduction would be, so that a failure gives the lines of that file.
+func AsSaved(job steps.Job, comment ...string) (steps.Job, error) {
+	parsed, err := feature.Parse(job.Scenario.File, pin(job).Gherkin(comment...))
+	if err != nil {
+		return job, fmt.Errorf("the reproduction cannot be read back: %w", err)
+	}
+	parsed[0].Bundled = job.Scenario.Bundled
+	job.Scenario = parsed[0]
+	return job, nil
 }
 
 // Files lays out the reproduction of a job, by relative path. The files that it reads keep their places relative to
@@ -41,7 +52,7 @@ func Files(job steps.Job, read []string, bundled fs.FS, name string, comment ...
 		return "", nil, err
 	}
 	featureFile = filepath.Join(home, name+".feature")
-	contents, root := map[string][]byte{featureFile: Pin(job).Gherkin(comment...)}, home
+	contents, root := map[string][]byte{featureFile: pin(job).Gherkin(comment...)}, home
 	for _, file := range read {
 		path, err := locate(file)
 		if err != nil {

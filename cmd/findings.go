@@ -1,0 +1,62 @@
+package cmd
+
+import (
+	"fmt"
+	"path/filepath"
+
+	"github.com/righting-harness/righting/internal/repro"
+	"github.com/righting-harness/righting/sim/result"
+	"github.com/righting-harness/righting/sim/trace"
+	"github.com/righting-harness/righting/steps"
+)
+
+// observer saves what a chaos search comes upon as it comes, so that a killed search loses nothing.
+type observer struct {
+	*output
+	// events are those of the last reproduction.
+	events []trace.Event
+}
+
+func (o *observer) Clean(job steps.Job, outcome steps.Outcome) { o.add(job, outcome) }
+
+func (o *observer) Progress(line string) { o.console.Progress(line) }
+
+func (o *observer) Note(line string) { o.console.Line(line) }
+
+func (o *observer) Reproduce(job steps.Job, name string, failure *result.Failure, scenario string) result.Scenario {
+	comment := fmt.Sprintf("Found by chaos, from %q. It fails the check %s until the bug is fixed.", scenario, failure.Check)
+	job, err := repro.AsSaved(job, comment)
+	o.must(err)
+	full := o.inFull(job)
+	full.Cures = true
+	outcome := o.workers.Run(o.ctx, full)
+	if outcome.Result.Verdict != result.Failed {
+		outcome = steps.Outcome{Result: job.Result(o.backend)}
+		outcome.Fail(failure)
+		outcome.Result.Failure.Line = 0
+		outcome.Result.Notes = []string{"the last run of this reproduction did not fail, or was cut short, so there is no trace"}
+	}
+	o.store(job, &outcome, name, comment)
+	outcome.Result.File, o.events = filepath.Join(o.out, outcome.Result.Repro), outcome.Trace.Events
+	return outcome.Result
+}
+
+func (o *observer) Found(f result.Finding) {
+	o.checkpoint()
+	o.console.Finding(f, o.events)
+}
+
+func (o *observer) Broke(job steps.Job, outcome steps.Outcome) result.Scenario {
+	o.store(job, &outcome, "broken")
+	o.console.Scenario(outcome.Result, nil)
+	return outcome.Result
+}
+
+func (o *observer) Confirmed(f result.Finding, run result.Scenario) {
+	o.checkpoint()
+	line := fmt.Sprintf("On %s, %s: %s", run.Backend, f.Repro, run.Verdict)
+	if run.Failure != nil {
+		line += ": " + run.Failure.Message
+	}
+	o.console.Line(line)
+}

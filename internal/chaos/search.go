@@ -1,0 +1,205 @@
+// Package chaos searches for faults that break recovery. It reads clean runs of a scenario for places where a fault
+// could matter, and writes each trial as that scenario plus steps of the public vocabulary. So a finding is its own
+// reproduction, and the search needs to know nothing of any controller, defect or backend.
+package chaos
+
+import (
+	"context"
+	"fmt"
+	"hash/crc32"
+	"time"
+
+	"github.com/righting-harness/righting/sim/result"
+	"github.com/righting-harness/righting/steps"
+)
+
+// RunFunc runs a job. It is called concurrently.
+type RunFunc func(context.Context, steps.Job) steps.Outcome
+
+// Options says how far to search.
+type Options struct {
+	Seed  uint64
+	Sweep bool
+	// Runs is the number of random runs, over all shards. For ends the search, and with no Runs asks for as many as fit.
+	Runs int
+	For  time.Duration
+	// Shard counts from 0, below Shards. With no Shards, the work is not split.
+	Shard, Shards int
+	// Grace is 0 for the clock's default.
+	Grace time.Duration
+	// Parallel is how many jobs may run at once.
+	Parallel int
+}
+
+// Observer saves and shows what a search comes upon. It is called on the searching goroutine.
+type Observer interface {
+	// Clean is given one run without faults of each scenario: the first that did not pass, if any.
+	Clean(steps.Job, steps.Outcome)
+	// Reproduce saves a failing job of a scenario under a name, and returns its run in full.
+	Reproduce(job steps.Job, name string, failure *result.Failure, scenario string) result.Scenario
+	Found(result.Finding)
+	// Broke saves a run that could not be judged.
+	Broke(steps.Job, steps.Outcome) result.Scenario
+	Confirmed(result.Finding, result.Scenario)
+	Progress(line string)
+	Note(line string)
+}
+
+// Search is one search. Set its exported fields, and call Explore.
+type Search struct {
+	Options
+	Run      RunFunc
+	Observer Observer
+	// Result is kept up to date as the search goes.
+	Result *result.Chaos
+
+	began    time.Time
+	planned  int
+	findings []finding
+	covered  map[result.Coverage]int
+}
+
+// Start is a scenario to start from.
+type Start struct {
+	Job steps.Job
+	// Virtual says that it will run on the virtual clock.
+	Virtual bool
+}
+
+// Explore searches until its options are met or ctx ends.
+func (s *Search) Explore(ctx context.Context, starts []Start) {
+	s.began, s.covered = time.Now(), map[result.Coverage]int{}
+	defer func() { s.Result.WallSeconds = time.Since(s.began).Seconds() }()
+	if s.Shards > 0 {
+		s.Result.Shards = []string{fmt.Sprintf("%d/%d", s.Shard, s.Shards)}
+	}
+	var bases []*base
+	for _, start := range starts {
+		if b := s.establish(ctx, start); b != nil {
+			bases = append(bases, b)
+		}
+	}
+	sweep := s.sweepOf(bases)
+	shards := max(s.Shards, 1)
+	random := (s.Runs + shards - 1 - s.Shard) / shards
+	endless := s.Runs == 0 && s.For > 0
+	if !endless {
+		s.planned = len(sweep) + random
+	}
+	s.stream(ctx, "sweep", func(i int) (trial, bool) {
+		if i < len(sweep) {
+			return sweep[i], true
+		}
+		return trial{}, false
+	}, func(trial, steps.Outcome) {})
+	if s.Result.Runs < len(sweep) {
+		s.Observer.Note(fmt.Sprintf("The sweep was cut short, after %d of its %s", s.Result.Runs, count(len(sweep), "fault")))
+	}
+	e := newExplorer(bases, s.Seed, s.Shard)
+	s.stream(ctx, "random", func(i int) (trial, bool) {
+		if len(e.bases) > 0 && (endless || i < random) {
+			return e.draw(), true
+		}
+		return trial{}, false
+	}, func(t trial, outcome steps.Outcome) {
+		e.learn(t, outcome.Moves)
+		s.Result.States = len(e.states)
+	})
+}
+
+// cleanRuns is how many schedules a scenario must pass under, and in all of which a name must come up to be relied on.
+const cleanRuns = 3
+
+// establish runs a scenario without faults, and returns nil unless it passes.
+func (s *Search) establish(ctx context.Context, start Start) *base {
+	b := &base{job: start.Job, clock: newClock(start.Virtual, s.Grace)}
+	s.Observer.Progress("running without faults: " + b.job.Scenario.Name)
+	var clean []steps.Outcome
+	for i := range uint64(cleanRuns) {
+		job := trial{base: b, seed: b.job.Seed + i}.job(b.clock)
+		job.Trace, job.Survey, job.Diagnose = true, true, true
+		outcome := s.Run(ctx, job)
+		if ctx.Err() != nil {
+			return nil
+		}
+		if outcome.Result.Verdict != result.Passed || outcome.Survey == nil {
+			outcome.Result.Notes = append(outcome.Result.Notes, "this is a run without faults, so nothing was searched from it")
+			s.Observer.Clean(job, outcome)
+			return nil
+		}
+		if clean = append(clean, outcome); len(clean) == cleanRuns {
+			s.Observer.Clean(job, outcome)
+		}
+	}
+	b.explore(clean)
+	return b
+}
+
+// sweepOf is this shard's part of the sweep. It splits by the faults' words, which shards agree on even where their
+// clean runs differ in order.
+func (s *Search) sweepOf(bases []*base) []trial {
+	if !s.Sweep {
+		return nil
+	}
+	var trials []trial
+	for _, b := range bases {
+		s.Result.Dropped += b.dropped
+		for _, f := range b.sweep {
+			if int(crc32.ChecksumIEEE(fmt.Append(nil, f.before, f.text, f.lasts)))%max(s.Shards, 1) == s.Shard {
+				trials = append(trials, trial{base: b, faults: []fault{f}, seed: b.job.Seed})
+			}
+		}
+	}
+	return trials
+}
+
+func (s *Search) try(ctx context.Context, t trial) steps.Outcome {
+	job := t.job(t.base.clock)
+	job.Quiet = true
+	return s.Run(ctx, job)
+}
+
+// window is how far trials are drawn ahead of the outcomes that guide them. It is fixed, and outcomes are taken in
+// order, so that a seed gives the same search with any number of workers.
+const window = 128
+
+// stream runs trials until next has no more, or time is up.
+func (s *Search) stream(ctx context.Context, doing string, next func(i int) (trial, bool), learn func(trial, steps.Outcome)) {
+	type flight struct {
+		trial   trial
+		outcome chan steps.Outcome
+	}
+	over := func() bool { return ctx.Err() != nil || s.For > 0 && time.Since(s.began) >= s.For }
+	queue := make(chan flight, window)
+	defer close(queue)
+	for range s.Parallel {
+		go func() {
+			for f := range queue {
+				if !over() {
+					if outcome := s.try(ctx, f.trial); ctx.Err() == nil {
+						f.outcome <- outcome
+					}
+				}
+				close(f.outcome)
+			}
+		}()
+	}
+	var flying []flight
+	for drawn, more := 0, true; ; flying = flying[1:] {
+		for more && len(flying) < window && !over() {
+			f := flight{outcome: make(chan steps.Outcome, 1)}
+			if f.trial, more = next(drawn); more {
+				drawn, flying = drawn+1, append(flying, f)
+				queue <- f
+			}
+		}
+		if len(flying) == 0 {
+			return
+		}
+		if outcome, ran := <-flying[0].outcome; ran {
+			s.tally(ctx, flying[0].trial, outcome)
+			learn(flying[0].trial, outcome)
+			s.Observer.Progress(s.progress(doing))
+		}
+	}
+}

@@ -1,0 +1,92 @@
+package chaos
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/righting-harness/righting/sim/result"
+	"github.com/righting-harness/righting/steps"
+)
+
+// maxBroken is how many of the runs that could not be judged are kept.
+const maxBroken = 20
+
+// recoveryBounds are the upper ends, in seconds, of the histogram's buckets.
+var recoveryBounds = []float64{0.1, 1, 3, 10, 30, 60, 180, 600, 1200, 3600, 86400}
+
+// tally counts a trial's outcome.
+func (s *Search) tally(ctx context.Context, t trial, outcome steps.Outcome) {
+	r, sum := outcome.Result, s.Result
+	sum.Runs++
+	sum.WallSeconds = time.Since(s.began).Seconds()
+	failed := r.Verdict == result.Failed
+	switch {
+	case failed:
+		s.triage(ctx, t, r.Failure)
+	case r.Failure != nil && r.Failure.Check != result.CheckUnfired:
+		if sum.BrokenRuns++; len(sum.Broken) < maxBroken {
+			job := t.job(t.base.clock)
+			job.Scenario.Name = title(t)
+			sum.Broken = append(sum.Broken, s.Observer.Broke(job, outcome))
+		}
+		return
+	case r.FaultsFired == 0:
+		sum.Unfired++
+		return
+	case r.RecoverySeconds != nil:
+		s.countRecovery(*r.RecoverySeconds)
+	}
+	for _, f := range t.faults {
+		if fired(f, t.base.clock, r.Faults) {
+			s.cover(t.base.job.Scenario.Name, f, failed)
+		}
+	}
+}
+
+func fired(f fault, c clock, records []result.Fault) bool {
+	text := f.step(c).Text
+	return slices.ContainsFunc(records, func(record result.Fault) bool { return record.Fired > 0 && record.Text == text })
+}
+
+func (s *Search) cover(scenario string, f fault, failed bool) {
+	key := result.Coverage{Scenario: scenario, Place: f.place, Fault: f.sort}
+	at, known := s.covered[key]
+	if !known {
+		at = len(s.Result.Coverage)
+		s.covered[key], s.Result.Coverage = at, append(s.Result.Coverage, key)
+	}
+	cell := &s.Result.Coverage[at]
+	if cell.Runs++; failed {
+		cell.Failed++
+	}
+}
+
+func (s *Search) countRecovery(seconds float64) {
+	bound, _ := slices.BinarySearch(recoveryBounds, seconds)
+	bucket := result.Bucket{UpToSeconds: recoveryBounds[min(bound, len(recoveryBounds)-1)]}
+	at, known := slices.BinarySearchFunc(s.Result.Recovery, bucket, func(a, b result.Bucket) int { return cmp.Compare(a.UpToSeconds, b.UpToSeconds) })
+	if !known {
+		s.Result.Recovery = slices.Insert(s.Result.Recovery, at, bucket)
+	}
+	s.Result.Recovery[at].Runs++
+}
+
+// progress is the live line.
+func (s *Search) progress(doing string) string {
+	elapsed, runs := time.Since(s.began), s.Result.Runs
+	line := fmt.Sprintf("%s: %s, %.0f a minute, %s", doing, count(runs, "run"), float64(runs)/elapsed.Minutes(), count(len(s.findings), "finding"))
+	var left []time.Duration
+	if s.planned > 0 && runs > 0 {
+		left = append(left, time.Duration(float64(elapsed)*float64(s.planned-runs)/float64(runs)))
+	}
+	if s.For > 0 {
+		left = append(left, s.For-elapsed)
+	}
+	if len(left) > 0 {
+		line += fmt.Sprintf(", %v left", max(slices.Min(left), 0).Round(time.Second))
+	}
+	return line
+}
