@@ -78,6 +78,10 @@ func (r *route) moveKubelets(to Version) {
 func (r *route) moveCluster(to Version) {
 	done := NodeVersions{Kubelet: to, Config: to}
 	move := func(name string, nodes []string, commands ...api.Command) {
+		// On the way down, the kubelets have gone ahead.
+		if !slices.ContainsFunc(nodes, func(node string) bool { return r.at.Nodes[node].Kubelet != to }) {
+			commands = slices.DeleteFunc(commands, func(c api.Command) bool { return c == api.UpgradeKubelet })
+		}
 		r.add(name, to, nodes, commands...)
 		for _, node := range nodes {
 			r.at.Nodes[node] = done

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/righting-harness/righting/controllers/upgrader/api"
 )
 
 // clusterAt has the control-plane nodes cp1 and cp2, and the worker w, whose kubelet may be elsewhere.
@@ -74,5 +76,21 @@ func TestUnsupportedVersions(t *testing.T) {
 		if !errors.Is(err, errUnsupported) || !strings.Contains(fmt.Sprint(err), why) {
 			t.Errorf("%q: got %v, want a refusal that says %q", target, err, why)
 		}
+	}
+}
+
+func TestGoingDownMovesEachKubeletOnce(t *testing.T) {
+	route, err := findRoute(clusterAt(t, "v1.28.5", "v1.28.5"), "v1.27.9")
+	if err != nil {
+		t.Fatal(err)
+	}
+	var moving []string
+	for _, step := range route.steps {
+		if slices.Contains(step.Commands, api.UpgradeKubelet) {
+			moving = append(moving, step.Name)
+		}
+	}
+	if want := []string{"v1.27.9-upgrade-kubelets"}; !slices.Equal(moving, want) {
+		t.Errorf("the steps that move a kubelet are %q, want %q", moving, want)
 	}
 }
