@@ -70,25 +70,7 @@ Feature: Correcting a Plan that failed
   Scenario: A failed Plan stays failed while nobody touches it
     Given 1 controller node running "v1.28.5"
     And autopilot is running
-    When I apply:
-      """yaml
-      apiVersion: autopilot.righting.test/v1alpha1
-      kind: Plan
-      metadata:
-        name: autopilot
-      spec:
-        id: spring-update
-        commands:
-          - update:
-              version: v1.29.1
-              platforms:
-                linux-amd64:
-                  url: http://artifacts/v1.29.1/binary
-                  sha256: 4f156295f01d7b9f444fd9741842bd47124a7a78e06b04652cdfcaf8c4954d78
-              targets:
-                controllers:
-                  discovery: {static: {nodes: [controller-1]}}
-      """
+    When I apply "manifests/one-node-wrong-checksum.yaml"
     Then within 30s the Plan is ApplyFailed
     When "autopilot" is restarted
     Then for 3s the Plan is ApplyFailed
@@ -119,27 +101,18 @@ Feature: Correcting a Plan that failed
     Then within 30s the Plan is IncompleteTargets
     And the Plan says "controler-2: there is no such node"
     And the nodes have restarted 0 times in all
-    When I apply:
-      """yaml
-      apiVersion: autopilot.righting.test/v1alpha1
-      kind: Plan
-      metadata:
-        name: autopilot
-      spec:
-        id: spring-update
-        commands:
-          - update:
-              version: v1.29.1
-              platforms:
-                linux-amd64:
-                  url: http://artifacts/v1.29.1/binary
-                  sha256: 9ddf4571909105f4c6db4a6691802b80a9c42dfcff211342a4efe98ff35ff170
-              targets:
-                controllers:
-                  discovery: {static: {nodes: [controller-1, controller-2]}}
-      """
+    When I apply "manifests/two-nodes.yaml"
     Then within 30s the Plan is Completed
     And every node's binary is "v1.29.1"
+
+  Scenario: A Plan has no binary for a node's platform
+    Given 2 controller nodes running "v1.28.5"
+    And autopilot is running
+    When I set metadata.labels["kubernetes.io/arch"] of ControlNode "controller-2" to "arm64"
+    And I apply "manifests/two-nodes.yaml"
+    Then within 30s the Plan is IncompleteTargets
+    And the Plan says "controller-2: the Plan has no binary for linux-arm64"
+    And the Plan shows 1 node as SignalPending
 
   Scenario: Correcting the second command does not take the nodes back through the first
     Given 2 controller nodes running "v1.28.5"

@@ -21,25 +21,7 @@ Feature: Downloads that go wrong
     Given autopilot gives up a download after 2s
     And autopilot is running
     And the next download <goes wrong>
-    When I apply:
-      """yaml
-      apiVersion: autopilot.righting.test/v1alpha1
-      kind: Plan
-      metadata:
-        name: autopilot
-      spec:
-        id: spring-update
-        commands:
-          - update:
-              version: v1.29.1
-              platforms:
-                linux-amd64:
-                  url: http://artifacts/v1.29.1/binary
-                  sha256: 9ddf4571909105f4c6db4a6691802b80a9c42dfcff211342a4efe98ff35ff170
-              targets:
-                controllers:
-                  discovery: {static: {nodes: [controller-1]}}
-      """
+    When I apply "manifests/one-node.yaml"
     Then within 30s the Plan is ApplyFailed
     And the Plan says "<reason>"
     And every node's binary is "v1.28.5"
@@ -82,27 +64,9 @@ Feature: Downloads that go wrong
 
   Scenario: The first attempt's download fails after the second attempt has begun
     Given autopilot is running
-    And it always holds that Plan "autopilot" satisfies "!has(self.status) || self.status.state != 'ApplyFailed'"
+    And it never happens that the Plan is ApplyFailed
     And the next download stalls
-    When I apply:
-      """yaml
-      apiVersion: autopilot.righting.test/v1alpha1
-      kind: Plan
-      metadata:
-        name: autopilot
-      spec:
-        id: spring-update
-        commands:
-          - update:
-              version: v1.29.1
-              platforms:
-                linux-amd64:
-                  url: http://artifacts/v1.29.1/binary
-                  sha256: 9ddf4571909105f4c6db4a6691802b80a9c42dfcff211342a4efe98ff35ff170
-              targets:
-                controllers:
-                  discovery: {static: {nodes: [controller-1]}}
-      """
+    When I apply "manifests/one-node.yaml"
     Then within 30s ControlNode "controller-1" is in update phase Downloading
     When I set spec.id of Plan "autopilot" to "second-try"
     Then within 30s ControlNode "controller-1" is in update phase Signalled

@@ -21,71 +21,26 @@ Feature: Deleting a Plan and creating it again
 
   @catches:autopilot/stale-signal-adopted
   Scenario: A failed Plan is recreated with the same id
-    When I apply:
-      """yaml
-      apiVersion: autopilot.righting.test/v1alpha1
-      kind: Plan
-      metadata:
-        name: autopilot
-      spec:
-        id: spring-update
-        commands:
-          - update:
-              version: v1.29.1
-              platforms:
-                linux-amd64:
-                  url: http://artifacts/v1.29.1/binary
-                  sha256: 4f156295f01d7b9f444fd9741842bd47124a7a78e06b04652cdfcaf8c4954d78
-              targets:
-                controllers:
-                  discovery: {static: {nodes: [controller-1]}}
-      """
+    When I apply "manifests/one-node-wrong-checksum.yaml"
     Then within 30s the Plan is ApplyFailed
     When I delete Plan "autopilot"
-    And I apply:
-      """yaml
-      apiVersion: autopilot.righting.test/v1alpha1
-      kind: Plan
-      metadata:
-        name: autopilot
-      spec:
-        id: spring-update
-        commands:
-          - update:
-              version: v1.29.1
-              platforms:
-                linux-amd64:
-                  url: http://artifacts/v1.29.1/binary
-                  sha256: 9ddf4571909105f4c6db4a6691802b80a9c42dfcff211342a4efe98ff35ff170
-              targets:
-                controllers:
-                  discovery: {static: {nodes: [controller-1]}}
-      """
+    And I apply "manifests/one-node.yaml"
+    Then within 30s the Plan is Completed
+    And every node's binary is "v1.29.1"
+
+  @catches:autopilot/stale-signal-adopted
+  Scenario: A Plan that was right is recreated unchanged, after its download failed
+    Given the next download fails with 503
+    When I apply "manifests/one-node.yaml"
+    Then within 30s the Plan is ApplyFailed
+    When I delete and recreate Plan "autopilot"
     Then within 30s the Plan is Completed
     And every node's binary is "v1.29.1"
 
   @catches:autopilot/stale-signal-adopted
   Scenario: The id of a completed Plan is used for the next release
     Given the artifact server offers "v1.30.0"
-    When I apply:
-      """yaml
-      apiVersion: autopilot.righting.test/v1alpha1
-      kind: Plan
-      metadata:
-        name: autopilot
-      spec:
-        id: spring-update
-        commands:
-          - update:
-              version: v1.29.1
-              platforms:
-                linux-amd64:
-                  url: http://artifacts/v1.29.1/binary
-                  sha256: 9ddf4571909105f4c6db4a6691802b80a9c42dfcff211342a4efe98ff35ff170
-              targets:
-                controllers:
-                  discovery: {static: {nodes: [controller-1]}}
-      """
+    When I apply "manifests/one-node.yaml"
     Then within 30s the Plan is Completed
     When I delete Plan "autopilot"
     And I apply:
@@ -112,46 +67,10 @@ Feature: Deleting a Plan and creating it again
 
   @defect:autopilot/plan-edit-ignored @defect:autopilot/stale-signal-adopted
   Scenario: Deleting the Plan and the annotations works even with upstream's two defects
-    When I apply:
-      """yaml
-      apiVersion: autopilot.righting.test/v1alpha1
-      kind: Plan
-      metadata:
-        name: autopilot
-      spec:
-        id: spring-update
-        commands:
-          - update:
-              version: v1.29.1
-              platforms:
-                linux-amd64:
-                  url: http://artifacts/v1.29.1/binary
-                  sha256: 4f156295f01d7b9f444fd9741842bd47124a7a78e06b04652cdfcaf8c4954d78
-              targets:
-                controllers:
-                  discovery: {static: {nodes: [controller-1]}}
-      """
+    When I apply "manifests/one-node-wrong-checksum.yaml"
     Then within 30s the Plan is ApplyFailed
     When I delete Plan "autopilot"
     And I remove the signal annotation from every node
-    And I apply:
-      """yaml
-      apiVersion: autopilot.righting.test/v1alpha1
-      kind: Plan
-      metadata:
-        name: autopilot
-      spec:
-        id: spring-update
-        commands:
-          - update:
-              version: v1.29.1
-              platforms:
-                linux-amd64:
-                  url: http://artifacts/v1.29.1/binary
-                  sha256: 9ddf4571909105f4c6db4a6691802b80a9c42dfcff211342a4efe98ff35ff170
-              targets:
-                controllers:
-                  discovery: {static: {nodes: [controller-1]}}
-      """
+    And I apply "manifests/one-node.yaml"
     Then within 30s the Plan is Completed
     And every node's binary is "v1.29.1"

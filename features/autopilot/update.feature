@@ -50,4 +50,4 @@ Feature: An ordinary update
       """
     Then within 2m the Plan is Completed
     And within 1s every node's binary is "v1.29.1"
-    And within 1s Node "node-1" satisfies "!has(self.spec.unschedulable)"
+    And within 1s Node "node-1" has no spec.unschedulable

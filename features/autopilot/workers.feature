@@ -71,37 +71,27 @@ Feature: Updating workers
       And it always holds that a failed Plan signals no node until I act
 
     Scenario: The Plan is edited while a worker is cordoned
-      When I apply:
-        """yaml
-        apiVersion: autopilot.righting.test/v1alpha1
-        kind: Plan
-        metadata:
-          name: autopilot
-        spec:
-          id: spring-update
-          commands:
-            - update:
-                version: v1.29.1
-                platforms:
-                  linux-amd64:
-                    url: http://artifacts/v1.29.1/binary
-                    sha256: 9ddf4571909105f4c6db4a6691802b80a9c42dfcff211342a4efe98ff35ff170
-                  linux-arm64:
-                    url: http://artifacts/v1.29.1/binary
-                    sha256: 9ddf4571909105f4c6db4a6691802b80a9c42dfcff211342a4efe98ff35ff170
-                targets:
-                  workers:
-                    discovery: {static: {nodes: [node-1]}}
-        """
+      When I apply "manifests/one-worker.yaml"
       Then within 30s Node "node-1" is in update phase Restart
-      And Node "node-1" satisfies "self.spec.unschedulable"
+      And Node "node-1" has spec.unschedulable true
       When I set spec.id of Plan "autopilot" to "second-try"
       Then within 30s the Plan is Completed
-      And Node "node-1" satisfies "!has(self.spec.unschedulable)"
+      And Node "node-1" has no spec.unschedulable
+      And every node's binary is "v1.29.1"
+
+    @virtual-time
+    Scenario: A worker that is not ready is signalled once it is
+      When node "node-1" goes offline
+      Then within 2m Node "node-1" has condition Ready=Unknown
+      When I apply "manifests/one-worker.yaml"
+      Then within 30s the Plan is SchedulableWait
+      And for 3s the Plan shows 1 node as SignalPending
+      When node "node-1" comes back
+      Then within 1m the Plan is Completed
       And every node's binary is "v1.29.1"
 
     Scenario: A worker that already runs the version is left alone
-      Given it always holds that Node "node-1" satisfies "!has(self.spec.unschedulable)"
+      Given it always holds that Node "node-1" has no spec.unschedulable
       When I apply:
         """yaml
         apiVersion: autopilot.righting.test/v1alpha1

@@ -44,16 +44,7 @@ Feature: A command fails
   Scenario: Restarts are no consent, and neither is deleting the failed group
     Given the upgrader is running
     And the command "upgrade-apply" fails on "node-1"
-    When I apply:
-      """yaml
-      apiVersion: upgrader.righting.test/v1alpha1
-      kind: Operation
-      metadata:
-        name: up
-      spec:
-        upgrade:
-          kubernetesVersion: v1.29.1
-      """
+    When I apply "manifests/up-to-v1.29.1.yaml"
     Then within 30s Operation "up" has status.phase "Failed"
     When the command "upgrade-apply" works again on "node-1"
     And "node-1-agent" is restarted
@@ -69,16 +60,7 @@ Feature: A command fails
   Scenario: One retry is one more try
     Given the upgrader is running
     And the command "upgrade-apply" fails on "node-1"
-    When I apply:
-      """yaml
-      apiVersion: upgrader.righting.test/v1alpha1
-      kind: Operation
-      metadata:
-        name: up
-      spec:
-        upgrade:
-          kubernetesVersion: v1.29.1
-      """
+    When I apply "manifests/up-to-v1.29.1.yaml"
     Then within 30s Operation "up" has status.phase "Failed"
     When I set spec.retry of Operation "up" to 1
     Then within 30s Operation "up" matches:
@@ -88,20 +70,9 @@ Feature: A command fails
     And for 2s the command "upgrade-apply" has run 2 times on "node-1"
 
   Scenario: An agent dies between running a command and reporting it, so the command runs again
-    Given each upgrade command takes 1s
-    And the upgrader is running
-    When I apply:
-      """yaml
-      apiVersion: upgrader.righting.test/v1alpha1
-      kind: Operation
-      metadata:
-        name: up
-      spec:
-        upgrade:
-          kubernetesVersion: v1.29.1
-      """
-    Then within 30s RuntimeTask "up-v1.29.1-upgrade-apply-node-1" has status.phase "Running"
-    When "node-1-agent" is killed before its next update of status of RuntimeTask
+    Given the upgrader is running
+    And "node-1-agent" is killed before its 2nd update of status of RuntimeTask
+    When I apply "manifests/up-to-v1.29.1.yaml"
     Then within 30s Operation "up" has status.phase "Succeeded"
     And the whole cluster is at Kubernetes "v1.29.1"
     And the command "fetch-kubeadm" has run 2 times on "node-1"
@@ -110,16 +81,7 @@ Feature: A command fails
     Given each upgrade command takes 1h
     And the upgrader gives up a command after 1s
     And the upgrader is running
-    When I apply:
-      """yaml
-      apiVersion: upgrader.righting.test/v1alpha1
-      kind: Operation
-      metadata:
-        name: up
-      spec:
-        upgrade:
-          kubernetesVersion: v1.29.1
-      """
+    When I apply "manifests/up-to-v1.29.1.yaml"
     Then within 30s Operation "up" has status.phase "Failed"
     And Operation "up" has status.message "fetch-kubeadm failed on node-1: context deadline exceeded"
 
@@ -127,16 +89,7 @@ Feature: A command fails
     Given a waiting Operation looks again every 500ms
     And the upgrader is running
     And the command "upgrade-kubelet" fails on "node-1"
-    When I apply:
-      """yaml
-      apiVersion: upgrader.righting.test/v1alpha1
-      kind: Operation
-      metadata:
-        name: up
-      spec:
-        upgrade:
-          kubernetesVersion: v1.29.1
-      """
+    When I apply "manifests/up-to-v1.29.1.yaml"
     Then within 30s Operation "up" has status.phase "Failed"
     When the command "upgrade-kubelet" works again on "node-1"
     And I apply:

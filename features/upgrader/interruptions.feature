@@ -21,16 +21,7 @@ Feature: Deletions and crashes during an upgrade
     Given the kubelet of "node-1" is put at "v1.27.9"
     And the kubelet of "node-2" is put at "v1.27.9"
     And "node-2-agent" is stopped
-    When I apply:
-      """yaml
-      apiVersion: upgrader.righting.test/v1alpha1
-      kind: Operation
-      metadata:
-        name: up
-      spec:
-        upgrade:
-          kubernetesVersion: v1.29.1
-      """
+    When I apply "manifests/up-to-v1.29.1.yaml"
     Then within 30s RuntimeTask "up-v1.28.5-upgrade-kubelets-node-2" exists
     When I delete RuntimeTask "up-v1.28.5-upgrade-kubelets-node-1"
     Then for 2s the command "upgrade-kubelet" has run 1 time on "node-1"
@@ -40,17 +31,8 @@ Feature: Deletions and crashes during an upgrade
 
   Scenario Outline: A <kind> is deleted before its result is known
     Given "node-1-agent" is stopped
-    When I apply:
-      """yaml
-      apiVersion: upgrader.righting.test/v1alpha1
-      kind: Operation
-      metadata:
-        name: up
-      spec:
-        upgrade:
-          kubernetesVersion: v1.29.1
-      """
-    Then within 30s RuntimeTask "up-v1.29.1-upgrade-apply-node-1" satisfies "!has(self.spec.paused)"
+    When I apply "manifests/up-to-v1.29.1.yaml"
+    Then within 30s RuntimeTask "up-v1.29.1-upgrade-apply-node-1" has no spec.paused
     When I delete <kind> "<name>"
     Then within 30s Operation "up" has status.reason "OutcomeUnknown"
     When "node-1-agent" is started
@@ -66,32 +48,14 @@ Feature: Deletions and crashes during an upgrade
 
   Scenario: The upgrader dies between creating a task and recording it
     Given "upgrader" is killed after its next create of RuntimeTask
-    When I apply:
-      """yaml
-      apiVersion: upgrader.righting.test/v1alpha1
-      kind: Operation
-      metadata:
-        name: up
-      spec:
-        upgrade:
-          kubernetesVersion: v1.29.1
-      """
+    When I apply "manifests/up-to-v1.29.1.yaml"
     Then within 30s Operation "up" has status.phase "Succeeded"
     And the whole cluster is at Kubernetes "v1.29.1"
     And the command "fetch-kubeadm" has run 1 time on "node-1"
 
   Scenario: A kubelet is put back to its old version during the upgrade
     Given "node-2-agent" is stopped
-    When I apply:
-      """yaml
-      apiVersion: upgrader.righting.test/v1alpha1
-      kind: Operation
-      metadata:
-        name: up
-      spec:
-        upgrade:
-          kubernetesVersion: v1.29.1
-      """
+    When I apply "manifests/up-to-v1.29.1.yaml"
     Then within 30s RuntimeTask "up-v1.29.1-upgrade-worker-node-2" exists
     When the kubelet of "node-1" is put at "v1.28.5"
     And "node-2-agent" is started

@@ -71,16 +71,7 @@ Feature: The way to a version
     And each upgrade command takes 50ms
     And the kubelet of "node-2" is put at "v1.26.3"
     And the upgrader is running
-    When I apply:
-      """yaml
-      apiVersion: upgrader.righting.test/v1alpha1
-      kind: Operation
-      metadata:
-        name: up
-      spec:
-        upgrade:
-          kubernetesVersion: v1.29.1
-      """
+    When I apply "manifests/up-to-v1.29.1.yaml"
     Then within 30s Operation "up" has status.phase "Succeeded"
     And the whole cluster is at Kubernetes "v1.29.1"
     And the versions have changed in this order:
@@ -118,17 +109,8 @@ Feature: The way to a version
     And each upgrade command takes 200ms
     And a waiting Operation looks again every 500ms
     And the upgrader is running
-    When I apply:
-      """yaml
-      apiVersion: upgrader.righting.test/v1alpha1
-      kind: Operation
-      metadata:
-        name: up
-      spec:
-        upgrade:
-          kubernetesVersion: v1.29.1
-      """
-    Then within 30s Operation "up" satisfies "has(self.status) && has(self.status.planned)"
+    When I apply "manifests/up-to-v1.29.1.yaml"
+    Then within 30s Operation "up" has status.planned true
     When I apply:
       """yaml
       apiVersion: upgrader.righting.test/v1alpha1

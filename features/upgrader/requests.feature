@@ -29,7 +29,7 @@ Feature: Requests that lead to no upgrade
       """
     Then within 30s Operation "up" has status.phase "Failed"
     And Operation "up" has status.reason "UnsupportedVersion"
-    And Operation "up" satisfies "self.status.message.contains('<why>')"
+    And Operation "up" has status.message containing "<why>"
     And no upgrade command has run
     When I set spec.upgrade.kubernetesVersion of Operation "up" to "v1.29.1"
     Then within 30s Operation "up" has status.phase "Succeeded"
@@ -72,19 +72,10 @@ Feature: Requests that lead to no upgrade
     And no upgrade command has run
 
   @catches:upgrader/plan-error-swallowed
-  Scenario Outline: A look-up fails, and is tried again
-    Given it always holds that Operation "up" satisfies "!has(self.status) || self.status.phase != 'Failed'"
+  Scenario Outline: Three <look-ups> fail, and are tried again
+    Given it never happens that Operation "up" has status.phase "Failed"
     And the next 3 <look-ups> by "upgrader" fail with 500
-    When I apply:
-      """yaml
-      apiVersion: upgrader.righting.test/v1alpha1
-      kind: Operation
-      metadata:
-        name: up
-      spec:
-        upgrade:
-          kubernetesVersion: v1.29.1
-      """
+    When I apply "manifests/up-to-v1.29.1.yaml"
     Then within 30s Operation "up" has status.phase "Succeeded"
     And the whole cluster is at Kubernetes "v1.29.1"
 

@@ -34,4 +34,4 @@ Feature: An ordinary upgrade
       """
     Then within 2m Operation "up" has status.phase "Succeeded"
     And within 1s the whole cluster is at Kubernetes "v1.29.1"
-    And within 2m the number of RuntimeTask labelled "upgrader.righting.test/node" is 0
+    And within 2m the number of RuntimeTask is 0
