@@ -35,8 +35,8 @@ func (r *bundleReconciler) setup(mgr manager.Manager) error {
 	allBundles := gathered(func(ctx context.Context, _ client.Object) []reconcile.Request {
 		return every(ctx, r.client, &api.BundleList{})
 	})
-	return builder.ControllerManagedBy(mgr).WithOptions(controllerOptions()).
-		For(&api.Bundle{}).
+	return rollingUp(mgr, "bundle", &api.Bundle{}).
+		For(&api.Bundle{}, builder.WithPredicates(specChanged)).
 		Watches(&api.BundleDeployment{}, gathered(named((*api.BundleDeployment).GetName))).
 		Watches(&api.Cluster{}, allBundles, builder.WithPredicates(standingChanged)).
 		Watches(&api.ClusterGroup{}, allBundles, builder.WithPredicates(specChanged)).

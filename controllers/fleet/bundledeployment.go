@@ -5,7 +5,6 @@ import (
 
 	"sigs.k8s.io/controller-runtime/pkg/builder"
 	"sigs.k8s.io/controller-runtime/pkg/client"
-	"sigs.k8s.io/controller-runtime/pkg/handler"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
@@ -22,9 +21,8 @@ func (r *deploymentReconciler) setup(mgr manager.Manager) error {
 	ofCluster := func(ctx context.Context, cluster client.Object) []reconcile.Request {
 		return every(ctx, r.client, &api.BundleDeploymentList{}, client.InNamespace(api.ClusterNamespace(cluster.GetName())))
 	}
-	return builder.ControllerManagedBy(mgr).WithOptions(controllerOptions()).
-		For(&api.BundleDeployment{}).
-		Watches(&api.Cluster{}, handler.EnqueueRequestsFromMapFunc(ofCluster), builder.WithPredicates(standingChanged)).
+	return rollingUp(mgr, "bundledeployment", &api.BundleDeployment{}).
+		Watches(&api.Cluster{}, gathered(ofCluster), builder.WithPredicates(standingChanged)).
 		Complete(r)
 }
 

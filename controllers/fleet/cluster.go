@@ -4,7 +4,6 @@ import (
 	"context"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	"sigs.k8s.io/controller-runtime/pkg/builder"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
@@ -23,8 +22,7 @@ type clusterReconciler struct {
 var stateByPresence = map[presence]api.State{neverSeen: api.WaitCheckIn, online: api.Ready, offline: api.Offline}
 
 func (r *clusterReconciler) setup(mgr manager.Manager) error {
-	return builder.ControllerManagedBy(mgr).WithOptions(controllerOptions()).
-		For(&api.Cluster{}).
+	return rollingUp(mgr, "cluster", &api.Cluster{}).
 		Watches(&api.BundleDeployment{}, gathered(named(func(d *api.BundleDeployment) string { return d.Spec.Cluster }))).
 		Complete(r)
 }

@@ -5,7 +5,6 @@ import (
 	"context"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"sigs.k8s.io/controller-runtime/pkg/builder"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
@@ -20,8 +19,7 @@ func (r *groupReconciler) setup(mgr manager.Manager) error {
 	allGroups := func(ctx context.Context, _ client.Object) []reconcile.Request {
 		return every(ctx, r.client, &api.ClusterGroupList{})
 	}
-	return builder.ControllerManagedBy(mgr).WithOptions(controllerOptions()).
-		For(&api.ClusterGroup{}).
+	return rollingUp(mgr, "clustergroup", &api.ClusterGroup{}).
 		Watches(&api.Cluster{}, gathered(allGroups)).
 		Complete(r)
 }

@@ -25,8 +25,7 @@ func (r *gitRepoReconciler) setup(mgr manager.Manager) error {
 	allRepos := func(ctx context.Context, _ client.Object) []reconcile.Request {
 		return every(ctx, r.client, &api.GitRepoList{})
 	}
-	return builder.ControllerManagedBy(mgr).WithOptions(controllerOptions()).
-		For(&api.GitRepo{}).
+	return rollingUp(mgr, "gitrepo", &api.GitRepo{}).
 		Watches(&api.Bundle{}, gathered(named(gitRepoOf))).
 		Watches(&api.BundleDeployment{}, gathered(named(func(d *api.BundleDeployment) string { return d.Spec.GitRepo }))).
 		Watches(&api.Cluster{}, gathered(allRepos), builder.WithPredicates(standingChanged)).

@@ -9,11 +9,13 @@ import (
 	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/client-go/util/workqueue"
+	"sigs.k8s.io/controller-runtime/pkg/builder"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/controller"
 	"sigs.k8s.io/controller-runtime/pkg/event"
 	"sigs.k8s.io/controller-runtime/pkg/handler"
 	"sigs.k8s.io/controller-runtime/pkg/log"
+	"sigs.k8s.io/controller-runtime/pkg/manager"
 	"sigs.k8s.io/controller-runtime/pkg/predicate"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
@@ -32,6 +34,15 @@ func controllerOptions() controller.Options {
 		ReconciliationTimeout: time.Minute,
 		RateLimiter:           workqueue.NewTypedItemExponentialFailureRateLimiter[reconcile.Request](gatherFor, 30*time.Second),
 	}
+}
+
+// rollingUp begins the controller of a kind's status. Its own objects' events are gathered too, or each status write
+// would start the next pass at once.
+func rollingUp(mgr manager.Manager, name string, kind client.Object) *builder.Builder {
+	itself := func(_ context.Context, o client.Object) []reconcile.Request {
+		return []reconcile.Request{{NamespacedName: client.ObjectKeyFromObject(o)}}
+	}
+	return builder.ControllerManagedBy(mgr).Named(name).WithOptions(controllerOptions()).Watches(kind, gathered(itself))
 }
 
 // gathered enqueues what affected returns, after gatherFor. The queue folds the requests that arrive meanwhile.

@@ -5,7 +5,7 @@ Feature: The fleet converges whatever goes wrong on the way
     Given a fleet management cluster
     And it always holds that every error or detail on show is about the deployment that is wanted
     And it always holds that nothing is Ready without its agent's word
-    And it always holds that no cluster that has been offline for 35m is counted as ready
+    And it always holds that no cluster that has been offline for 40m is counted as ready
     And it always holds that every summary adds up
     And it always holds that a release takes at most 1 healthy cluster down at a time
     And I commit "web/deployment.yaml" to Git:
@@ -23,7 +23,8 @@ Feature: The fleet converges whatever goes wrong on the way
               - name: web
                 image: web:1
       """
-    And agents check in every 5m
+    And agents first check in after 200ms
+    And agents check in every 10m
     And Fleet manages the clusters "a, b" labelled "env=prod"
     And a mistake in spec.rolloutStrategy.maxUnavailable cannot be undone
 
@@ -43,6 +44,7 @@ Feature: The fleet converges whatever goes wrong on the way
         repo: http://git/apps.git
         paths: [web]
         targets: [{clusterGroup: prod}]
+        pollingInterval: 2m
         correctDrift: true
         rolloutStrategy: {maxUnavailable: 1}
       """

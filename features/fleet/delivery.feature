@@ -44,7 +44,7 @@ Feature: Clusters follow Git, and keep what they have when Git cannot be read
         targets: [{clusterGroup: prod}]
         pollingInterval: 2s
       """
-    And agents first check in after 1s
+    And agents first check in after 200ms
     And Fleet manages the cluster "a" labelled "env=prod"
     And within 2m every level shows Ready
 

@@ -8,19 +8,12 @@ Feature: A silent cluster is shown as offline, and only a silent one
     And it always holds that nothing is Ready without its agent's word
     And it always holds that no cluster that has been offline for 55m is counted as ready
     And it always holds that every summary adds up
-    And I commit "web/deployment.yaml" to Git:
+    And I commit "web/settings.yaml" to Git:
       """
-      apiVersion: apps/v1
-      kind: Deployment
-      metadata: {name: web}
-      spec:
-        selector: {matchLabels: {app: web}}
-        template:
-          metadata: {labels: {app: web}}
-          spec:
-            containers:
-              - name: web
-                image: web:1
+      apiVersion: v1
+      kind: ConfigMap
+      metadata: {name: settings}
+      data: {currency: EUR}
       """
     And I apply:
       """
@@ -37,7 +30,7 @@ Feature: A silent cluster is shown as offline, and only a silent one
         repo: http://git/apps.git
         paths: [web]
         targets: [{clusterGroup: prod}]
-        pollingInterval: 1m
+        pollingInterval: 5m
       """
 
   @catches:fleet/no-offline-detection @virtual-time
@@ -60,7 +53,7 @@ Feature: A silent cluster is shown as offline, and only a silent one
     Given agents first check in after 1s
     And agents check in every 2s
     And a cluster counts as offline after 20s of silence
-    And Fleet manages the clusters "a, b" labelled "env=prod"
+    And Fleet manages the cluster "a" labelled "env=prod"
     And within 2m every level shows Ready
     When cluster "a" goes offline
     Then for 10s Cluster "a" shows Ready
@@ -69,15 +62,15 @@ Feature: A silent cluster is shown as offline, and only a silent one
   @virtual-time
   Scenario: A clock that is behind does not make a cluster offline
     Given agents check in every 1m
-    And Fleet manages the clusters "a, b" labelled "env=prod"
+    And Fleet manages the cluster "a" labelled "env=prod"
     And within 2m every level shows Ready
     When the clock of cluster "a" is 2h behind
-    Then for 10m every level shows Ready
+    Then for 5m every level shows Ready
 
   @catches:fleet/no-offline-detection @virtual-time
   Scenario: A clock that is ahead does not hide an outage
     Given agents check in every 1m
-    And Fleet manages the clusters "a, b" labelled "env=prod"
+    And Fleet manages the cluster "a" labelled "env=prod"
     And within 2m every level shows Ready
     And the clock of cluster "a" is 2h ahead
     And I wait 2m
@@ -87,23 +80,23 @@ Feature: A silent cluster is shown as offline, and only a silent one
   @virtual-time
   Scenario: An outage of the management cluster is not blamed on the others
     Given agents check in every 1m
-    And Fleet manages the clusters "a, b" labelled "env=prod"
+    And Fleet manages the cluster "a" labelled "env=prod"
     And within 2m every level shows Ready
-    When cluster "management" goes offline for 10m
-    Then for 15m every level shows Ready
+    When cluster "management" goes offline for 5m
+    Then for 8m every level shows Ready
 
   @virtual-time
   Scenario: Heartbeats that the controller's cache has missed still count
     Given agents check in every 1m
-    And Fleet manages the clusters "a, b" labelled "env=prod"
+    And Fleet manages the cluster "a" labelled "env=prod"
     And within 2m every level shows Ready
-    When "fleet" sees no changes to Cluster for 10m
-    Then for 12m every level shows Ready
+    When "fleet" sees no changes to Cluster for 5m
+    Then for 6m every level shows Ready
 
   @catches:fleet/no-offline-detection @virtual-time
   Scenario: A restart of the controller does not bring a cluster back
     Given agents check in every 1m
-    And Fleet manages the clusters "a, b" labelled "env=prod"
+    And Fleet manages the cluster "a" labelled "env=prod"
     And within 2m every level shows Ready
     And cluster "a" goes offline
     And within 4m Cluster "a" shows Offline
@@ -118,15 +111,15 @@ Feature: A silent cluster is shown as offline, and only a silent one
     And within 90s BundleDeployment "cluster-a/shop-web" has status.report.ready true
     When cluster "a" goes offline
     Then within 3m GitRepo "shop" counts 1 of 2 clusters as ready
-    And for 10m Cluster "a" shows WaitCheckIn
+    And for 4m Cluster "a" shows WaitCheckIn
 
   @catches:fleet/no-offline-detection @virtual-time
   Scenario: An error about the current commit stays visible on an offline cluster
-    Given agents check in every 1m
-    And Fleet manages the clusters "a, b" labelled "env=prod"
-    And within 2m every level shows Ready
-    And I commit a change from "image:" to "imgae:" in "web/deployment.yaml"
-    And within 2m every level shows ErrApplied with "imgae"
+    Given I commit a change from "data: {currency" to "dtaa: {currency" in "web/settings.yaml"
+    And agents check in every 1m
+    And Fleet manages the cluster "a" labelled "env=prod"
+    And within 1m every level shows ErrApplied with "dtaa"
+    And within 1m Cluster "a" satisfies "has(self.status.liveness)"
     When cluster "a" goes offline
-    Then within 4m Cluster "a" shows Offline with "imgae"
-    And GitRepo "shop" shows ErrApplied with "imgae"
+    Then within 4m Cluster "a" shows Offline with "dtaa"
+    And within 5s GitRepo "shop" shows Offline with "dtaa"

@@ -43,7 +43,7 @@ Feature: What an offline cluster last said does not outlive the commit that it w
         targets: [{clusterGroup: prod}]
         pollingInterval: 2s
       """
-    And agents first check in after 1s
+    And agents first check in after 200ms
     And Fleet manages the clusters "a, b" labelled "env=prod"
     And within 2m every cluster runs "web:1"
     And within 1m every level shows Ready

@@ -8,6 +8,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/types"
 
 	api "github.com/righting-harness/righting/controllers/fleet/api/v1alpha1"
@@ -52,6 +53,21 @@ type standing struct {
 	healthy bool
 }
 
+// status is what the safety rules read of any of the five kinds.
+type status struct {
+	api.Rollup   `json:",inline"`
+	DeploymentID string         `json:"deploymentID"`
+	Report       api.Report     `json:"report"`
+	Display      api.Assessment `json:"display"`
+	Liveness     api.Liveness   `json:"liveness"`
+}
+
+func statusOf(o *unstructured.Unstructured) (status, error) {
+	var s status
+	err := runtime.DefaultUnstructuredConverter.FromUnstructured(field[map[string]any](o.Object, "status"), &s)
+	return s, err
+}
+
 func newLedger() *ledger {
 	return &ledger{
 		seen: map[string][]*unstructured.Unstructured{}, said: map[statement]bool{}, previous: map[placement]standing{},
@@ -84,8 +100,7 @@ func (l *ledger) update(kind string, objects []*unstructured.Unstructured) error
 }
 
 func (l *ledger) auditDeployment(o *unstructured.Unstructured, s status) {
-	cluster, _, _ := unstructured.NestedString(o.Object, "spec", "cluster")
-	wanted, _, _ := unstructured.NestedString(o.Object, "spec", "deploymentID")
+	cluster, wanted := field[string](o.Object, "spec", "cluster"), field[string](o.Object, "spec", "deploymentID")
 	report, reported := s.Report, release{o.GetName(), s.Report.DeploymentID}
 	for _, text := range slices.Concat([]string{report.Error}, report.NonReadyStatus, report.ModifiedStatus) {
 		l.said[statement{reported, cluster, text}] = true

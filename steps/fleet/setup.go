@@ -202,7 +202,7 @@ func (f *system) requireCluster(name string) error {
 	return nil
 }
 
-func setTiming(field func(*system) *time.Duration) func(*righting.World, righting.Args) error {
+func setTiming(timing func(*system) *time.Duration) func(*righting.World, righting.Args) error {
 	return func(w *righting.World, a righting.Args) error {
 		f := righting.State[system](w)
 		if len(f.clusters()) > 0 {
@@ -211,7 +211,7 @@ func setTiming(field func(*system) *time.Duration) func(*righting.World, rightin
 		if a.Duration(0) <= 0 {
 			return righting.BadInput(errors.New("the time must be more than zero"))
 		}
-		*field(f) = a.Duration(0)
+		*timing(f) = a.Duration(0)
 		return nil
 	}
 }

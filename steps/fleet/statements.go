@@ -9,10 +9,7 @@ import (
 	"strings"
 	"sync/atomic"
 
-	"k8s.io/apimachinery/pkg/api/meta"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/apimachinery/pkg/runtime"
 
 	"github.com/righting-harness/righting"
 	api "github.com/righting-harness/righting/controllers/fleet/api/v1alpha1"
@@ -71,47 +68,40 @@ func describe(o *unstructured.Unstructured) string {
 	return fmt.Sprintf("%s %q", o.GetKind(), strings.TrimPrefix(o.GetNamespace()+"/"+o.GetName(), "/"))
 }
 
-// status is what the statements and the safety rules read of any of the five kinds.
-type status struct {
-	api.Rollup   `json:",inline"`
-	DeploymentID string         `json:"deploymentID"`
-	Report       api.Report     `json:"report"`
-	Display      api.Assessment `json:"display"`
-	Liveness     api.Liveness   `json:"liveness"`
+// field returns a value in decoded JSON, or zero. Statements run after every change, so they decode and copy nothing.
+func field[T any](fields map[string]any, path ...string) T {
+	found, _, _ := unstructured.NestedFieldNoCopy(fields, path...)
+	value, _ := found.(T)
+	return value
 }
 
-func statusOf(o *unstructured.Unstructured) (status, error) {
-	var s status
-	fields, _ := o.Object["status"].(map[string]any)
-	err := runtime.DefaultUnstructuredConverter.FromUnstructured(fields, &s)
-	return s, err
-}
-
-// currentStatus refuses a status that was written for an older spec.
-func currentStatus(o *unstructured.Unstructured) (status, *metav1.Condition, error) {
-	s, err := statusOf(o)
-	ready := meta.FindStatusCondition(s.Conditions, api.ConditionReady)
-	if err == nil && (ready == nil || ready.ObservedGeneration != o.GetGeneration()) {
-		err = fmt.Errorf("it shows nothing yet for generation %d", o.GetGeneration())
+// readyMessage refuses a status that was written for an older spec.
+func readyMessage(o *unstructured.Unstructured) (string, error) {
+	for _, item := range field[[]any](o.Object, "status", "conditions") {
+		if condition, _ := item.(map[string]any); condition["type"] == api.ConditionReady && condition["observedGeneration"] == o.GetGeneration() {
+			return field[string](condition, "message"), nil
+		}
 	}
-	return s, ready, err
+	return "", fmt.Errorf("it shows nothing yet for generation %d", o.GetGeneration())
 }
 
 func shows(o *unstructured.Unstructured, state, text string) error {
-	s, ready, err := currentStatus(o)
+	message, err := readyMessage(o)
 	if err != nil {
 		return err
 	}
-	if shown := cmp.Or(s.State, s.Display.State); string(shown) != state || !strings.Contains(ready.Message, text) {
-		return fmt.Errorf("it shows %s with %q", shown, ready.Message)
+	shown := cmp.Or(field[string](o.Object, "status", "state"), field[string](o.Object, "status", "display", "state"))
+	if shown != state || !strings.Contains(message, text) {
+		return fmt.Errorf("it shows %s with %q", shown, message)
 	}
 	return nil
 }
 
 func countsReady(o *unstructured.Unstructured, a righting.Args) error {
-	s, ready, err := currentStatus(o)
-	if err == nil && (int(s.ReadyClusters) != a.Int(0) || int(s.DesiredReadyClusters) != a.Int(1)) {
-		err = fmt.Errorf("it counts %d of %d, with %q", s.ReadyClusters, s.DesiredReadyClusters, ready.Message)
+	message, err := readyMessage(o)
+	ready, desired := field[int64](o.Object, "status", "readyClusters"), field[int64](o.Object, "status", "desiredReadyClusters")
+	if err == nil && (int(ready) != a.Int(0) || int(desired) != a.Int(1)) {
+		err = fmt.Errorf("it counts %d of %d, with %q", ready, desired, message)
 	}
 	return err
 }
@@ -164,18 +154,13 @@ func allRun(w *righting.World, except, image string) error {
 func runs(w *righting.World, cluster, image string) error {
 	var found []string
 	for _, o := range w.List(cluster, "Deployment") {
-		number := func(path ...string) int64 {
-			n, _, _ := unstructured.NestedInt64(o.Object, path...)
-			return n
-		}
+		number := func(path ...string) int64 { return field[int64](o.Object, path...) }
 		wanted, available := number("spec", "replicas"), number("status", "availableReplicas")
 		rolledOut := number("status", "observedGeneration") == o.GetGeneration() && wanted > 0 &&
 			available == wanted && number("status", "updatedReplicas") == wanted && number("status", "replicas") == wanted
-		field, _, _ := unstructured.NestedFieldNoCopy(o.Object, "spec", "template", "spec", "containers")
-		containers, _ := field.([]any)
-		for _, container := range containers {
+		for _, container := range field[[]any](o.Object, "spec", "template", "spec", "containers") {
 			fields, _ := container.(map[string]any)
-			has, _ := fields["image"].(string)
+			has := field[string](fields, "image")
 			switch {
 			case !rolledOut:
 				found = append(found, has+" (not rolled out)")
