@@ -50,6 +50,15 @@ func findBinaries() (string, error) {
 	return dir, nil
 }
 
+// Kubectl returns the path of the kubectl that comes with the servers.
+func Kubectl() (string, error) {
+	dir, err := findBinaries()
+	if err != nil {
+		return "", err
+	}
+	return exec.LookPath(filepath.Join(dir, kubectl))
+}
+
 // Setup puts kube-apiserver, etcd and kubectl in the cache, by envtest's own download or from Go modules.
 func Setup(ctx context.Context, progress io.Writer, fromSource bool) error {
 	if fromSource {
