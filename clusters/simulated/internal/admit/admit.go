@@ -14,6 +14,7 @@ import (
 
 	"github.com/righting-harness/righting/clusters/simulated/internal/builtin"
 	"github.com/righting-harness/righting/clusters/simulated/internal/catalog"
+	"github.com/righting-harness/righting/clusters/simulated/internal/resource"
 	"github.com/righting-harness/righting/clusters/simulated/internal/store"
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -47,11 +48,17 @@ func (c *Chain) Admit(ctx context.Context, a admission.Attributes, o admission.O
 			return err
 		}
 	}
-	return c.mutate(ctx, a, o)
+	if err := c.mutate(ctx, a, o); err != nil {
+		return err
+	}
+	return escalation(ctx, a)
 }
 
 // Validate implements admission.ValidationInterface.
 func (c *Chain) Validate(ctx context.Context, a admission.Attributes, o admission.ObjectInterfaces) error {
+	if quota, isQuota := a.GetObject().(*corev1.ResourceQuota); isQuota && len(quota.Status.Hard) > 0 {
+		return resource.Unmodelled(ctx, "enforcing a ResourceQuota")
+	}
 	if err := c.resize(a); err != nil {
 		return err
 	}

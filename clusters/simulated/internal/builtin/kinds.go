@@ -26,6 +26,7 @@ const (
 	inAll                // "kubectl get all" shows it
 	labelName            // its name must be a DNS label, not just a subdomain
 	anyName              // its name may be any path segment
+	anyFinalizer         // a finalizer needs no domain
 	readOnly             // writes are not modelled, so it lists as empty
 	unstored             // it is only ever posted
 	notModelled          // no request is modelled
@@ -53,9 +54,9 @@ var groups = []struct {
 	{"v1", []kind{
 		{name: "Binding", plural: "bindings", traits: unstored},
 		{name: "ComponentStatus", plural: "componentstatuses", short: "cs", traits: clusterScoped | unstored},
-		{name: "ConfigMap", plural: "configmaps", short: "cm", fields: resource.Fields()},
+		{name: "ConfigMap", plural: "configmaps", short: "cm"},
 		{name: "Endpoints", plural: "endpoints", short: "ep", traits: createOnUpdate},
-		{name: "Event", plural: "events", short: "ev", traits: createOnUpdate | anyName, fields: coreEventFields},
+		{name: "Event", plural: "events", short: "ev", traits: createOnUpdate | anyName | anyFinalizer, fields: coreEventFields},
 		{name: "LimitRange", plural: "limitranges", short: "limits", traits: readOnly},
 		{name: "Namespace", plural: "namespaces", short: "ns", traits: clusterScoped | hasStatus | returnsDeleted | labelName,
 			fields: resource.Fields("status.phase"), prepare: typed(prepareNamespace)},
@@ -69,7 +70,7 @@ var groups = []struct {
 		{name: "ReplicationController", plural: "replicationcontrollers", short: "rc", traits: readOnly | inAll},
 		{name: "ResourceQuota", plural: "resourcequotas", short: "quota", traits: hasStatus | returnsDeleted},
 		{name: "Secret", plural: "secrets", fields: resource.Fields("type")},
-		{name: "ServiceAccount", plural: "serviceaccounts", short: "sa", traits: returnsDeleted, unmodelled: []string{"token"}},
+		{name: "ServiceAccount", plural: "serviceaccounts", short: "sa", traits: returnsDeleted, prepare: typed(prepareAccount), unmodelled: []string{"token"}},
 		{name: "Service", plural: "services", short: "svc", traits: hasStatus | createOnUpdate | returnsDeleted | inAll | labelName,
 			fields: resource.Fields("spec.clusterIP", "spec.type"), prepare: typed(prepareService), unmodelled: []string{"proxy"}},
 	}},
@@ -81,7 +82,7 @@ var groups = []struct {
 		{name: "ReplicaSet", plural: "replicasets", short: "rs", traits: workload | hasScale},
 		{name: "StatefulSet", plural: "statefulsets", short: "sts", traits: workload | hasScale | labelName},
 	}},
-	{"events.k8s.io/v1", []kind{{name: "Event", plural: "events", short: "ev", traits: createOnUpdate | anyName, fields: newEventFields}}},
+	{"events.k8s.io/v1", []kind{{name: "Event", plural: "events", short: "ev", traits: createOnUpdate, fields: newEventFields}}},
 	{"authentication.k8s.io/v1", []kind{
 		{name: "SelfSubjectReview", plural: "selfsubjectreviews", traits: clusterScoped | unstored},
 		{name: "TokenReview", plural: "tokenreviews", traits: clusterScoped | unstored},
@@ -111,7 +112,7 @@ var groups = []struct {
 		{name: "NetworkPolicy", plural: "networkpolicies", short: "netpol", traits: hasGeneration},
 		{name: "ServiceCIDR", plural: "servicecidrs", traits: clusterScoped | readOnly},
 	}},
-	{"policy/v1", []kind{{name: "PodDisruptionBudget", plural: "poddisruptionbudgets", short: "pdb", traits: hasStatus | hasGeneration | needsVersion | anyName}}},
+	{"policy/v1", []kind{{name: "PodDisruptionBudget", plural: "poddisruptionbudgets", short: "pdb", traits: hasStatus | hasGeneration | needsVersion | anyName | anyFinalizer}}},
 	{"rbac.authorization.k8s.io/v1", []kind{
 		{name: "ClusterRoleBinding", plural: "clusterrolebindings", traits: clusterScoped | createOnUpdate | anyName},
 		{name: "ClusterRole", plural: "clusterroles", traits: clusterScoped | createOnUpdate | anyName},

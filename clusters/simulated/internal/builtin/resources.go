@@ -1,6 +1,7 @@
 package builtin
 
 import (
+	"slices"
 	"strings"
 	"sync"
 
@@ -106,7 +107,7 @@ func (s served) addEndpoints() {
 		s.addPodActions()
 	}
 	if s.kind.is(hasScale) {
-		s.add("scale", scaleKind, resource.ChangeVerbs, nil, func() resource.Storage { return scale{s.registry().Store, s.GroupVersion()} })
+		s.add("scale", resource.ScaleKind, resource.ChangeVerbs, nil, func() resource.Storage { return scale{s.registry().Store, s.GroupVersion()} })
 	}
 	if s.kind.is(hasStatus) {
 		s.add("status", s.GroupVersionKind, resource.ChangeVerbs, s.kind.ignoredByStatus(), func() resource.Storage {
@@ -150,13 +151,23 @@ func (s served) add(subresource string, gvk schema.GroupVersionKind, verbs, igno
 			reset.Insert(elements)
 		}
 		filter := map[fieldpath.APIVersion]fieldpath.Filter{fieldpath.APIVersion(gvk.GroupVersion().String()): fieldpath.NewExcludeSetFilter(reset)}
-		converter := typeConverter()
-		if len(verbs) == 1 && verbs[0] == "create" {
-			converter = managedfields.NewDeducedTypeConverter() // client-go has no schema for what is never stored
+		converter, err := converterFor(gvk, verbs)
+		if err != nil {
+			return nil, err
 		}
-		var err error
 		scope.FieldManager, err = managedfields.NewDefaultFieldManager(converter, scope.UnsafeConvertor, scheme(), scheme(), gvk, gvk.GroupVersion(), subresource, filter)
 		return &resource.Handler{Scope: scope, Storage: storage()}, err
 	}
 	s.Endpoints = append(s.Endpoints, resource.Endpoint{Subresource: subresource, Kind: gvk, Verbs: verbs, Open: sync.OnceValues(open)})
+}
+
+// converterFor allows for client-go having no schema of what is never stored.
+func converterFor(gvk schema.GroupVersionKind, verbs []string) (managedfields.TypeConverter, error) {
+	switch {
+	case gvk == resource.ScaleKind:
+		return managedfields.NewTypeConverter(resource.ScaleModels(), false)
+	case slices.Equal(verbs, resource.CreateVerb):
+		return managedfields.NewDeducedTypeConverter(), nil
+	}
+	return typeConverter(), nil
 }

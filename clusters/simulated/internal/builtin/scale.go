@@ -3,6 +3,7 @@ package builtin
 import (
 	"context"
 
+	"github.com/righting-harness/righting/clusters/simulated/internal/resource"
 	appsv1 "k8s.io/api/apps/v1"
 	autoscalingv1 "k8s.io/api/autoscaling/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -17,10 +18,7 @@ import (
 	"sigs.k8s.io/structured-merge-diff/v6/fieldpath"
 )
 
-var (
-	scaleKind    = autoscalingv1.SchemeGroupVersion.WithKind("Scale")
-	replicasPath = managedfields.ResourcePathMappings{appsv1.SchemeGroupVersion.String(): fieldpath.MakePathOrDie("spec", "replicas")}
-)
+var replicasPath = managedfields.ResourcePathMappings{appsv1.SchemeGroupVersion.String(): fieldpath.MakePathOrDie("spec", "replicas")}
 
 // scale shows a workload as a Scale.
 type scale struct {
@@ -28,14 +26,14 @@ type scale struct {
 	version   schema.GroupVersion
 }
 
-func (scale) New() runtime.Object { return newObject(scaleKind) }
+func (scale) New() runtime.Object { return newObject(resource.ScaleKind) }
 
 func replicasOf(workload runtime.Object) *int32 {
 	return part(workload, "Spec").FieldByName("Replicas").Interface().(*int32)
 }
 
 func scaleOf(workload runtime.Object) *autoscalingv1.Scale {
-	object, s := workload.(metav1.Object), newObject(scaleKind).(*autoscalingv1.Scale)
+	object, s := workload.(metav1.Object), newObject(resource.ScaleKind).(*autoscalingv1.Scale)
 	s.Name, s.Namespace, s.UID = object.GetName(), object.GetNamespace(), object.GetUID()
 	s.ResourceVersion, s.CreationTimestamp = object.GetResourceVersion(), object.GetCreationTimestamp()
 	s.Spec.Replicas = *replicasOf(workload)
@@ -84,7 +82,7 @@ func (s scaling) UpdatedObject(ctx context.Context, old runtime.Object) (runtime
 	}
 	after := updated.(*autoscalingv1.Scale)
 	if errs := apivalidation.ValidateNonnegativeField(int64(after.Spec.Replicas), field.NewPath("spec", "replicas")); len(errs) > 0 {
-		return nil, apierrors.NewInvalid(scaleKind.GroupKind(), object.GetName(), errs)
+		return nil, apierrors.NewInvalid(resource.ScaleKind.GroupKind(), object.GetName(), errs)
 	}
 	entries, err := managers.ToParent(after.ManagedFields)
 	*replicasOf(workload) = after.Spec.Replicas

@@ -1,6 +1,7 @@
 package builtin
 
 import (
+	"cmp"
 	"context"
 	"net/netip"
 	"slices"
@@ -23,7 +24,11 @@ func prepareService(ctx context.Context, s, old *corev1.Service) {
 	if old != nil {
 		carryOver(spec, &old.Spec)
 	}
+	if spec.Type != corev1.ServiceTypeLoadBalancer {
+		s.Status.LoadBalancer = corev1.LoadBalancerStatus{}
+	}
 	if spec.Type == corev1.ServiceTypeExternalName {
+		spec.InternalTrafficPolicy = nil
 		return
 	}
 	db := store.From(ctx)
@@ -36,15 +41,9 @@ func prepareService(ctx context.Context, s, old *corev1.Service) {
 	if len(spec.ClusterIPs) == 0 || old != nil && spec.ClusterIP != old.Spec.ClusterIP {
 		spec.ClusterIPs = []string{spec.ClusterIP}
 	}
-	policy, families := corev1.IPFamilyPolicySingleStack, []corev1.IPFamily{corev1.IPv4Protocol}
-	if spec.ClusterIP == corev1.ClusterIPNone && len(spec.Selector) == 0 && spec.IPFamilyPolicy == nil {
-		policy, families = corev1.IPFamilyPolicyRequireDualStack, append(families, corev1.IPv6Protocol)
-	}
-	if spec.IPFamilyPolicy == nil {
-		spec.IPFamilyPolicy = &policy
-	}
-	if len(spec.IPFamilies) == 0 {
-		spec.IPFamilies = families
+	chooseFamilies(spec)
+	if needsHealthCheck(spec) && spec.HealthCheckNodePort == 0 {
+		spec.HealthCheckNodePort = freeNodePort(db)
 	}
 	if spec.Type == corev1.ServiceTypeNodePort || spec.Type == corev1.ServiceTypeLoadBalancer && *spec.AllocateLoadBalancerNodePorts {
 		for i := range spec.Ports {
@@ -55,21 +54,46 @@ func prepareService(ctx context.Context, s, old *corev1.Service) {
 	}
 }
 
+// chooseFamilies gives IPv4, and IPv6 too only to a headless Service with no selector.
+func chooseFamilies(spec *corev1.ServiceSpec) {
+	open := spec.ClusterIP == corev1.ClusterIPNone && len(spec.Selector) == 0
+	if spec.IPFamilyPolicy == nil {
+		spec.IPFamilyPolicy = new(corev1.IPFamilyPolicySingleStack)
+		if open {
+			*spec.IPFamilyPolicy = corev1.IPFamilyPolicyRequireDualStack
+		}
+	}
+	if len(spec.IPFamilies) == 0 {
+		spec.IPFamilies = []corev1.IPFamily{corev1.IPv4Protocol}
+		if open && *spec.IPFamilyPolicy != corev1.IPFamilyPolicySingleStack {
+			spec.IPFamilies = append(spec.IPFamilies, corev1.IPv6Protocol)
+		}
+	}
+}
+
+func needsHealthCheck(spec *corev1.ServiceSpec) bool {
+	return spec.Type == corev1.ServiceTypeLoadBalancer && spec.ExternalTrafficPolicy == corev1.ServiceExternalTrafficPolicyLocal
+}
+
 func hasNodePorts(spec *corev1.ServiceSpec) bool {
 	return spec.Type == corev1.ServiceTypeNodePort || spec.Type == corev1.ServiceTypeLoadBalancer
 }
 
 // carryOver keeps what was allocated when an update leaves it out, and drops what a new type has no use for.
 func carryOver(spec, old *corev1.ServiceSpec) {
-	if spec.Type == corev1.ServiceTypeExternalName {
-		spec.ClusterIP, spec.ClusterIPs, spec.IPFamilies, spec.IPFamilyPolicy, spec.InternalTrafficPolicy = "", nil, nil, nil, nil
-	} else {
+	switch {
+	case spec.Type != corev1.ServiceTypeExternalName:
 		if spec.ClusterIP == "" {
 			spec.ClusterIP, spec.ClusterIPs = old.ClusterIP, old.ClusterIPs
 		}
-		if spec.IPFamilyPolicy == nil && len(spec.IPFamilies) == 0 {
-			spec.IPFamilyPolicy, spec.IPFamilies = old.IPFamilyPolicy, old.IPFamilies
-		}
+		spec.IPFamilyPolicy = cmp.Or(spec.IPFamilyPolicy, old.IPFamilyPolicy)
+	case spec.ClusterIP == old.ClusterIP || spec.ClusterIP == "":
+		spec.ClusterIP, spec.ClusterIPs, spec.IPFamilies, spec.IPFamilyPolicy = "", nil, nil, nil
+	}
+	if needsHealthCheck(spec) {
+		spec.HealthCheckNodePort = cmp.Or(spec.HealthCheckNodePort, old.HealthCheckNodePort)
+	} else if spec.HealthCheckNodePort == old.HealthCheckNodePort {
+		spec.HealthCheckNodePort = 0
 	}
 	if spec.Type != corev1.ServiceTypeLoadBalancer && old.Type == corev1.ServiceTypeLoadBalancer {
 		spec.AllocateLoadBalancerNodePorts = nil

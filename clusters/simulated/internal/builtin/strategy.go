@@ -102,7 +102,7 @@ func (s strategy) Validate(ctx context.Context, obj runtime.Object) field.ErrorL
 
 func (s strategy) ValidateUpdate(ctx context.Context, obj, old runtime.Object) field.ErrorList {
 	errs := validate.Object(obj, old)
-	if !s.is(anyName) {
+	if !s.is(anyFinalizer) {
 		errs = append(errs, validate.Finalizers(obj.(metav1.Object).GetFinalizers())...)
 	}
 	if service, isService := obj.(*corev1.Service); isService {
@@ -140,6 +140,6 @@ func (statusStrategy) PrepareForUpdate(_ context.Context, obj, old runtime.Objec
 	}
 }
 
-func (statusStrategy) ValidateUpdate(_ context.Context, obj, _ runtime.Object) field.ErrorList {
-	return validate.Status(obj)
+func (statusStrategy) ValidateUpdate(_ context.Context, obj, old runtime.Object) field.ErrorList {
+	return validate.Status(obj, old)
 }

@@ -78,3 +78,10 @@ func prepareVolumeStatus(v, old *corev1.PersistentVolume) {
 		*stamp = new(metav1.Now())
 	}
 }
+
+// prepareAccount keeps only the name of each Secret.
+func prepareAccount(_ context.Context, account, _ *corev1.ServiceAccount) {
+	for i, secret := range account.Secrets {
+		account.Secrets[i] = corev1.ObjectReference{Name: secret.Name}
+	}
+}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 
+	"github.com/righting-harness/righting/clusters/simulated/internal/resource"
 	autoscalingv1 "k8s.io/api/autoscaling/v1"
 	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema/defaulting"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -18,7 +19,7 @@ type objects struct{ *version }
 
 func (objects) New(gvk schema.GroupVersionKind) (runtime.Object, error) {
 	var obj runtime.Object = &unstructured.Unstructured{}
-	if gvk == scaleKind {
+	if gvk == resource.ScaleKind {
 		obj = &autoscalingv1.Scale{}
 	}
 	obj.GetObjectKind().SetGroupVersionKind(gvk)
@@ -29,7 +30,7 @@ func (objects) Recognizes(schema.GroupVersionKind) bool { return true }
 
 func (objects) ObjectKinds(obj runtime.Object) ([]schema.GroupVersionKind, bool, error) {
 	if _, isScale := obj.(*autoscalingv1.Scale); isScale {
-		return []schema.GroupVersionKind{scaleKind}, false, nil
+		return []schema.GroupVersionKind{resource.ScaleKind}, false, nil
 	}
 	return []schema.GroupVersionKind{obj.GetObjectKind().GroupVersionKind()}, false, nil
 }
@@ -53,7 +54,7 @@ func (o objects) ConvertToVersion(obj runtime.Object, target runtime.GroupVersio
 	wanted, found := target.KindForGroupVersionKinds(kinds)
 	tree, isTree := obj.(*unstructured.Unstructured)
 	switch {
-	case found && wanted == scaleKind && isTree:
+	case found && wanted == resource.ScaleKind && isTree:
 		scale := &autoscalingv1.Scale{}
 		return scale, runtime.DefaultUnstructuredConverter.FromUnstructured(tree.Object, scale)
 	case found && wanted == kinds[0]:

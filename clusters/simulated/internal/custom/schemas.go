@@ -5,16 +5,12 @@ import (
 	"sync"
 
 	"github.com/righting-harness/righting/clusters/simulated/internal/resource"
-	autoscalingv1 "k8s.io/api/autoscaling/v1"
 	"k8s.io/apiextensions-apiserver/pkg/apis/apiextensions"
 	v1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	structural "k8s.io/apiextensions-apiserver/pkg/apiserver/schema"
 	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema/defaulting"
-	"k8s.io/apiextensions-apiserver/pkg/generated/openapi"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/managedfields"
-	"k8s.io/kube-openapi/pkg/common"
 	"k8s.io/kube-openapi/pkg/validation/spec"
 )
 
@@ -27,7 +23,7 @@ type schemas struct {
 
 func (d *Definition) compileSchemas() (*schemas, error) {
 	s := &schemas{props: map[string]*apiextensions.JSONSchemaProps{}, structural: map[string]*structural.Structural{}}
-	all := maps.Clone(sharedModels())
+	all := maps.Clone(resource.ScaleModels())
 	for name, v := range d.versions {
 		props := &apiextensions.JSONSchemaProps{}
 		if err := v1.Convert_v1_JSONSchemaProps_To_apiextensions_JSONSchemaProps(v.spec.Schema.OpenAPIV3Schema, props, nil); err != nil {
@@ -44,7 +40,7 @@ func (d *Definition) compileSchemas() (*schemas, error) {
 		s.props[name], s.structural[name] = props, shape
 		model := shape.ToKubeOpenAPI()
 		addObjectFields(model, true)
-		all[d.Table()+"."+name] = ofKind(*model, v.GroupVersionKind)
+		all[d.Table()+"."+name] = resource.OfKind(*model, v.GroupVersionKind)
 	}
 	converter, err := managedfields.NewTypeConverter(all, false)
 	s.converter = resource.Ordered{TypeConverter: converter}
@@ -66,37 +62,11 @@ func addObjectFields(model *spec.Schema, root bool) {
 	if embedded, _ := model.Extensions.GetBool("x-kubernetes-embedded-resource"); root || embedded {
 		model.SetProperty("apiVersion", *spec.StringProperty())
 		model.SetProperty("kind", *spec.StringProperty())
-		model.SetProperty("metadata", spec.Schema{SchemaProps: spec.SchemaProps{Ref: reference(metav1.ObjectMeta{}.OpenAPIModelName())}})
+		model.SetProperty("metadata", spec.Schema{SchemaProps: spec.SchemaProps{Ref: resource.Reference(metav1.ObjectMeta{}.OpenAPIModelName())}})
 	}
 }
-
-func ofKind(model spec.Schema, gvk schema.GroupVersionKind) *spec.Schema {
-	model.Extensions = maps.Clone(model.Extensions)
-	model.AddExtension("x-kubernetes-group-version-kind", []any{map[string]any{"group": gvk.Group, "version": gvk.Version, "kind": gvk.Kind}})
-	return &model
-}
-
-func reference(name string) spec.Ref { return spec.MustCreateRef("#/components/schemas/" + name) }
-
-var generated = sync.OnceValue(func() map[string]common.OpenAPIDefinition { return openapi.GetOpenAPIDefinitions(reference) })
-
-// models returns a generated model, marked with its kind, and those that it refers to.
-func models(root string, gvk schema.GroupVersionKind) map[string]*spec.Schema {
-	all := map[string]*spec.Schema{}
-	for queue := []string{root}; len(queue) > 0; queue = queue[1:] {
-		if definition := generated()[queue[0]]; all[queue[0]] == nil {
-			all[queue[0]] = &definition.Schema
-			queue = append(queue, definition.Dependencies...)
-		}
-	}
-	all[root] = ofKind(*all[root], gvk)
-	return all
-}
-
-// sharedModels are Scale and, through it, ObjectMeta.
-var sharedModels = sync.OnceValue(func() map[string]*spec.Schema { return models(autoscalingv1.Scale{}.OpenAPIModelName(), scaleKind) })
 
 var crdTypeConverter = sync.OnceValues(func() (managedfields.TypeConverter, error) {
-	converter, err := managedfields.NewTypeConverter(models(v1.CustomResourceDefinition{}.OpenAPIModelName(), crdKind), false)
+	converter, err := managedfields.NewTypeConverter(resource.Models(v1.CustomResourceDefinition{}.OpenAPIModelName(), crdKind), false)
 	return resource.Ordered{TypeConverter: converter}, err
 })

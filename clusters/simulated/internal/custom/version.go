@@ -25,8 +25,6 @@ import (
 	"sigs.k8s.io/structured-merge-diff/v6/fieldpath"
 )
 
-var scaleKind = autoscalingv1.SchemeGroupVersion.WithKind("Scale")
-
 // version is one version of a definition. It is also that version's store.Form.
 type version struct {
 	*resource.Resource
@@ -67,7 +65,7 @@ func newVersion(d *Definition, spec *v1.CustomResourceDefinitionVersion) *versio
 		v.add("status", gvk, resource.ChangeVerbs)
 	}
 	if v.subresources.Scale != nil {
-		v.add("scale", scaleKind, resource.ChangeVerbs)
+		v.add("scale", resource.ScaleKind, resource.ChangeVerbs)
 	}
 	return v
 }
@@ -123,8 +121,8 @@ func (d *Definition) replicasPaths() managedfields.ResourcePathMappings {
 
 var scaleCodecs = sync.OnceValue(func() serializer.CodecFactory {
 	s := runtime.NewScheme()
-	s.AddKnownTypes(scaleKind.GroupVersion(), &autoscalingv1.Scale{})
-	metav1.AddToGroupVersion(s, scaleKind.GroupVersion())
+	s.AddKnownTypes(resource.ScaleKind.GroupVersion(), &autoscalingv1.Scale{})
+	metav1.AddToGroupVersion(s, resource.ScaleKind.GroupVersion())
 	return serializer.NewCodecFactory(s)
 })
 

@@ -35,12 +35,17 @@ var everyonesRules = []rbacv1.PolicyRule{
 	{Verbs: []string{"create"}, APIGroups: []string{"authentication.k8s.io"}, Resources: []string{"selfsubjectreviews"}},
 }
 
+// Privileged reports whether a user may do anything.
+func Privileged(who user.Info) bool {
+	return slices.Contains(who.GetGroups(), user.SystemPrivilegedGroup)
+}
+
 // Authorizer judges by the cluster that the context names.
 type Authorizer struct{}
 
 // Authorize returns an error only if the answer depends on a default role that is not modelled.
 func (Authorizer) Authorize(ctx context.Context, a authorizer.Attributes) (authorizer.Decision, string, error) {
-	if slices.Contains(a.GetUser().GetGroups(), user.SystemPrivilegedGroup) || allows(everyonesRules, a) {
+	if Privileged(a.GetUser()) || allows(everyonesRules, a) {
 		return authorizer.DecisionAllow, "", nil
 	}
 	var missing []error

@@ -26,9 +26,12 @@ type Registry struct {
 
 // NewRegistry takes over s, which must have been completed with the Options of the same form.
 func NewRegistry(s *registry.Store, form store.Form) Registry {
-	s.BeginCreate = func(ctx context.Context, obj runtime.Object, _ *metav1.CreateOptions) (registry.FinishFunc, error) {
-		object := obj.(metav1.Object)
-		object.SetUID(store.From(ctx).UID(form.Table(), store.Key{Namespace: object.GetNamespace(), Name: object.GetName()}))
+	s.BeginCreate = func(ctx context.Context, obj runtime.Object, options *metav1.CreateOptions) (registry.FinishFunc, error) {
+		object, uid := obj.(metav1.Object), store.From(ctx).UID
+		if len(options.DryRun) > 0 {
+			uid = store.From(ctx).DryRunUID
+		}
+		object.SetUID(uid(form.Table(), store.Key{Namespace: object.GetNamespace(), Name: object.GetName()}))
 		return func(context.Context, bool) {}, nil
 	}
 	return Registry{s, form.Table()}

@@ -89,14 +89,21 @@ func (c *call) page(q *query) ([]*store.Record, metav1.ListMeta, error) {
 	if from != "" {
 		records = slices.DeleteFunc(records, func(r *store.Record) bool { return root+r.String() < from })
 	}
-	records = q.selected(records)
 	meta := metav1.ListMeta{ResourceVersion: strconv.FormatUint(at, 10)}
-	if rest := int64(len(records)) - q.Limit; q.Limit > 0 && rest > 0 && q.ResourceVersion != "0" { // the watch cache ignores a limit
-		records = records[:q.Limit]
-		meta.Continue, err = storage.EncodeContinue(root+records[q.Limit-1].String()+"\x00", root, int64(at))
-		if q.selector.Empty() {
-			meta.RemainingItemCount = &rest
+	if q.Limit <= 0 || q.ResourceVersion == "0" { // the watch cache ignores a limit
+		return q.selected(records), meta, nil
+	}
+	var page []*store.Record
+	for ; len(records) > 0 && int64(len(page)) < q.Limit; records = records[1:] {
+		if q.selector.Matches(records[0]) {
+			page = append(page, records[0])
 		}
 	}
-	return records, meta, err
+	if len(records) > 0 { // whether or not any of them is selected
+		meta.Continue, err = storage.EncodeContinue(root+page[len(page)-1].String()+"\x00", root, int64(at))
+		if q.selector.Empty() {
+			meta.RemainingItemCount = new(int64(len(records)))
+		}
+	}
+	return page, meta, err
 }

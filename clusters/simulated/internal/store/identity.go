@@ -32,7 +32,16 @@ func (db *DB) UID(table string, key Key) types.UID {
 	db.mu.Lock()
 	n := db.counters[counter]
 	db.mu.Unlock()
-	sum := db.digest(counter, n)
+	return asUID(db.digest(counter, n))
+}
+
+// DryRunUID returns a UID that no object will have.
+func (db *DB) DryRunUID(table string, key Key) types.UID {
+	counter := "dry run " + incarnations(table, key)
+	return asUID(db.digest(counter, db.Count(counter)))
+}
+
+func asUID(sum [sha256.Size]byte) types.UID {
 	sum[6], sum[8] = sum[6]&0x0f|0x40, sum[8]&0x3f|0x80
 	return types.UID(uuid.UUID(sum[:16]).String())
 }

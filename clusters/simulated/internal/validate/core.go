@@ -39,6 +39,11 @@ func (p *problems) configMap(c, old *corev1.ConfigMap) {
 		p.stillFrozen("data", c.Data, old.Data)
 		p.stillFrozen("binaryData", c.BinaryData, old.BinaryData)
 	}
+	for _, key := range slices.Sorted(maps.Keys(c.BinaryData)) {
+		if _, twice := c.Data[key]; twice {
+			p.add(field.Invalid(dataPath.Key(key), key, "duplicate of key present in binaryData"))
+		}
+	}
 	if data(p, dataPath, c.Data)+data(p, field.NewPath("binaryData"), c.BinaryData) > corev1.MaxSecretSize {
 		p.add(field.TooLong(field.NewPath(""), "", corev1.MaxSecretSize))
 	}
@@ -48,6 +53,7 @@ var secretKeys = map[corev1.SecretType][]string{
 	corev1.SecretTypeTLS:              {corev1.TLSCertKey, corev1.TLSPrivateKeyKey},
 	corev1.SecretTypeDockercfg:        {corev1.DockerConfigKey},
 	corev1.SecretTypeDockerConfigJson: {corev1.DockerConfigJsonKey},
+	corev1.SecretTypeBasicAuth:        {corev1.BasicAuthUsernameKey, corev1.BasicAuthPasswordKey},
 	corev1.SecretTypeSSHAuth:          {corev1.SSHAuthPrivateKey},
 }
 
@@ -62,10 +68,16 @@ func (p *problems) secret(s, old *corev1.Secret) {
 	if data(p, dataPath, s.Data) > corev1.MaxSecretSize {
 		p.add(field.TooLong(dataPath, "", corev1.MaxSecretSize))
 	}
-	for _, key := range secretKeys[s.Type] {
-		if _, present := s.Data[key]; !present {
-			p.add(field.Required(dataPath.Key(key), ""))
-		}
+	wanted := secretKeys[s.Type]
+	missing := slices.DeleteFunc(slices.Clone(wanted), func(key string) bool {
+		_, present := s.Data[key]
+		return present
+	})
+	if s.Type == corev1.SecretTypeBasicAuth && len(missing) < len(wanted) { // either key will do
+		return
+	}
+	for _, key := range missing {
+		p.add(field.Required(dataPath.Key(key), ""))
 	}
 }
 
@@ -79,6 +91,21 @@ func (p *problems) node(n, old *corev1.Node) {
 	}
 	if old != nil && len(old.Spec.PodCIDRs) > 0 && !slices.Equal(n.Spec.PodCIDRs, old.Spec.PodCIDRs) {
 		p.add(field.Forbidden(specPath.Child("podCIDRs"), `node updates may not change podCIDR except from "" to valid`))
+	}
+	if old != nil && old.Spec.ProviderID != "" && n.Spec.ProviderID != old.Spec.ProviderID {
+		p.add(field.Invalid(specPath.Child("providerID"), nil, "field cannot be modified once set"))
+	}
+}
+
+func (p *problems) volume(v, old *corev1.PersistentVolume) {
+	if len(v.Spec.AccessModes) == 0 {
+		p.add(field.Required(specPath.Child("accessModes"), ""))
+	}
+	if len(v.Spec.Capacity) == 0 {
+		p.add(field.Required(specPath.Child("capacity"), ""))
+	}
+	if old != nil && old.Spec.CSI == nil && !equality.Semantic.DeepEqual(v.Spec.PersistentVolumeSource, old.Spec.PersistentVolumeSource) {
+		p.add(field.Forbidden(specPath.Child("persistentvolumesource"), "spec.persistentvolumesource is immutable after creation"))
 	}
 }
 

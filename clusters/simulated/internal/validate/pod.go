@@ -23,8 +23,44 @@ func (p *problems) pod(pod, old *corev1.Pod) {
 			p.add(field.Invalid(specPath.Child("containers").Index(i).Child("image"), c.Image, "must not have leading or trailing whitespace"))
 		}
 	}
+	if old == nil && pod.Spec.NodeName != "" && len(pod.Spec.SchedulingGates) > 0 {
+		p.add(field.Forbidden(specPath.Child("nodeName"), "cannot be set until all schedulingGates have been cleared"))
+	}
+	p.tokens(&pod.Spec)
 	if old != nil && !equality.Semantic.DeepEqual(&pod.Spec, &old.Spec) {
 		p.podChange(&pod.Spec, &old.Spec)
+	}
+}
+
+func (p *problems) tokens(spec *corev1.PodSpec) {
+	for i, volume := range spec.Volumes {
+		if volume.Projected == nil || spec.ServiceAccountName != "" {
+			continue
+		}
+		for j, source := range volume.Projected.Sources {
+			if source.ServiceAccountToken != nil {
+				at := specPath.Child("volumes").Index(i).Child("projected", "sources").Index(j).Child("serviceAccountToken")
+				p.add(field.Forbidden(at, "must not be specified when serviceAccountName is not set"))
+			}
+		}
+	}
+}
+
+// allowedChanges checks the fields of a pod that may change in one direction only.
+func (p *problems) allowedChanges(spec, old *corev1.PodSpec) {
+	if now, was := spec.ActiveDeadlineSeconds, old.ActiveDeadlineSeconds; was != nil && (now == nil || *now > *was) {
+		p.add(field.Invalid(specPath.Child("activeDeadlineSeconds"), now, "must be less than or equal to previous value"))
+	}
+	for i, gate := range spec.SchedulingGates {
+		if !slices.Contains(old.SchedulingGates, gate) {
+			p.add(field.Forbidden(specPath.Child("schedulingGates").Index(i).Child("name"), "only deletion is allowed, but found new scheduling gate '"+gate.Name+"'"))
+		}
+	}
+	for _, was := range old.Tolerations {
+		if !slices.ContainsFunc(spec.Tolerations, func(t corev1.Toleration) bool { return t.MatchToleration(&was) }) {
+			p.add(field.Forbidden(specPath.Child("tolerations"), "existing toleration can not be modified except its tolerationSeconds"))
+			break
+		}
 	}
 }
 
@@ -38,12 +74,7 @@ func (p *problems) podChange(spec, old *corev1.PodSpec) {
 		p.add(field.Forbidden(specPath.Child("initContainers"), fixedContainers))
 		return
 	}
-	for _, was := range old.Tolerations {
-		if !slices.ContainsFunc(spec.Tolerations, func(t corev1.Toleration) bool { return t.MatchToleration(&was) }) {
-			p.add(field.Forbidden(specPath.Child("tolerations"), "existing toleration can not be modified except its tolerationSeconds"))
-			break
-		}
-	}
+	p.allowedChanges(spec, old)
 	rest := spec.DeepCopy()
 	for i := range rest.Containers {
 		rest.Containers[i].Image = old.Containers[i].Image

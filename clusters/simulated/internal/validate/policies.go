@@ -24,6 +24,12 @@ func (p *problems) budget(b *policyv1.PodDisruptionBudget) {
 	if b.Spec.MinAvailable != nil && b.Spec.MaxUnavailable != nil {
 		p.add(field.Invalid(specPath, b.Spec, "minAvailable and maxUnavailable cannot be both set"))
 	}
+	if n := b.Spec.MinAvailable; n != nil {
+		notNegative(p, specPath.Child("minAvailable"), &n.IntVal)
+	}
+	if n := b.Spec.MaxUnavailable; n != nil {
+		notNegative(p, specPath.Child("maxUnavailable"), &n.IntVal)
+	}
 }
 
 func (p *problems) storageClass(c, old *storagev1.StorageClass) {

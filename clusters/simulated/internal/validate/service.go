@@ -11,6 +11,9 @@ import (
 func (p *problems) service(s, old *corev1.Service) {
 	spec := &s.Spec
 	external, headless := spec.Type == corev1.ServiceTypeExternalName, spec.ClusterIP == corev1.ClusterIPNone
+	if !external && (!headless || len(spec.Selector) > 0) && p.singleStack(spec) {
+		return
+	}
 	if old != nil && !external && len(old.Spec.ClusterIPs) > 0 && len(spec.ClusterIPs) > 0 && spec.ClusterIPs[0] != old.Spec.ClusterIPs[0] {
 		p.add(field.Invalid(specPath.Child("clusterIPs").Index(0), spec.ClusterIPs, "may not change once set"))
 	}
@@ -20,6 +23,9 @@ func (p *problems) service(s, old *corev1.Service) {
 	switch {
 	case external:
 		p.required(specPath.Child("externalName"), spec.ExternalName)
+		if spec.ClusterIP != "" {
+			p.add(field.Forbidden(specPath.Child("clusterIPs"), "may not be set for ExternalName services"))
+		}
 	case headless && (spec.Type == corev1.ServiceTypeNodePort || spec.Type == corev1.ServiceTypeLoadBalancer):
 		p.add(field.Invalid(specPath.Child("clusterIPs").Index(0), spec.ClusterIP, "may not be set to 'None' for "+string(spec.Type)+" services"))
 	case !headless && spec.ClusterIP != "":
@@ -30,6 +36,19 @@ func (p *problems) service(s, old *corev1.Service) {
 	oneOf(p, specPath.Child("sessionAffinity"), spec.SessionAffinity, corev1.ServiceAffinityClientIP, corev1.ServiceAffinityNone)
 	oneOf(p, specPath.Child("type"), spec.Type,
 		corev1.ServiceTypeClusterIP, corev1.ServiceTypeExternalName, corev1.ServiceTypeLoadBalancer, corev1.ServiceTypeNodePort)
+}
+
+// singleStack refuses what needs IPv6, and reports whether it did.
+func (p *problems) singleStack(spec *corev1.ServiceSpec) bool {
+	if *spec.IPFamilyPolicy == corev1.IPFamilyPolicyRequireDualStack {
+		p.add(field.Invalid(specPath.Child("ipFamilyPolicy"), spec.IPFamilyPolicy, "this cluster is not configured for dual-stack services"))
+	}
+	for i, family := range spec.IPFamilies {
+		if family != corev1.IPv4Protocol {
+			p.add(field.Invalid(specPath.Child("ipFamilies").Index(i), family, "not configured on this cluster"))
+		}
+	}
+	return len(p.list) > 0
 }
 
 func (p *problems) servicePorts(spec *corev1.ServiceSpec) {

@@ -2,13 +2,14 @@ package validate
 
 import (
 	appsv1 "k8s.io/api/apps/v1"
+	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 )
 
 // Status checks a write to the status subresource.
-func Status(obj runtime.Object) field.ErrorList {
+func Status(obj, old runtime.Object) field.ErrorList {
 	var p problems
 	switch o := obj.(type) {
 	case *appsv1.Deployment:
@@ -21,7 +22,15 @@ func Status(obj runtime.Object) field.ErrorList {
 		p.atMost("currentReplicas", o.Status.CurrentReplicas, "status.replicas", o.Status.Replicas)
 		p.atMost("updatedReplicas", o.Status.UpdatedReplicas, "status.replicas", o.Status.Replicas)
 		p.replicas(o.Status.Replicas, o.Status.ReadyReplicas, o.Status.AvailableReplicas)
+	case *appsv1.DaemonSet:
+		notNegative(&p, statusPath.Child("desiredNumberScheduled"), &o.Status.DesiredNumberScheduled)
+		notNegative(&p, statusPath.Child("numberReady"), &o.Status.NumberReady)
+	case *batchv1.Job:
+		p.jobStatus(o, as(o, old))
 	case *corev1.Namespace:
+		if o.DeletionTimestamp != nil && o.Status.Phase != corev1.NamespaceTerminating {
+			p.add(field.Invalid(statusPath.Child("Phase"), o.Status.Phase, "may only be 'Terminating' if `deletionTimestamp` is not empty"))
+		}
 		if o.DeletionTimestamp == nil && o.Status.Phase != corev1.NamespaceActive {
 			p.add(field.Invalid(statusPath.Child("Phase"), o.Status.Phase, "may only be 'Active' if `deletionTimestamp` is empty"))
 		}

@@ -12,6 +12,7 @@ import (
 	batchv1 "k8s.io/api/batch/v1"
 	coordinationv1 "k8s.io/api/coordination/v1"
 	corev1 "k8s.io/api/core/v1"
+	eventsv1 "k8s.io/api/events/v1"
 	policyv1 "k8s.io/api/policy/v1"
 	rbacv1 "k8s.io/api/rbac/v1"
 	schedulingv1 "k8s.io/api/scheduling/v1"
@@ -42,6 +43,12 @@ func Object(obj, old runtime.Object) field.ErrorList {
 		p.service(o, as(o, old))
 	case *corev1.PersistentVolumeClaim:
 		p.claim(o, as(o, old))
+	case *corev1.PersistentVolume:
+		p.volume(o, as(o, old))
+	case *corev1.Event:
+		p.coreEvent(o)
+	case *eventsv1.Event:
+		p.event(o, as(o, old))
 	case *corev1.Node:
 		p.node(o, as(o, old))
 	case *appsv1.Deployment:
