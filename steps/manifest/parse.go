@@ -128,6 +128,12 @@ func checkObject(node *yaml.Node, problems *source.Problems) {
 	}
 	mustBeText("name", yamldoc.Field(metadata, "name"))
 	mustBeText("namespace", yamldoc.Field(metadata, "namespace"))
+	for _, key := range []string{"name", "namespace"} {
+		// It would become a part of the request's path.
+		if strings.Contains(text(metadata, key), "/") {
+			problems.Add(yamldoc.Field(metadata, key).Line, "metadata.%s holds a slash, which no name may; remove it", key)
+		}
+	}
 	for _, key := range []string{"labels", "annotations"} {
 		if entries := yamldoc.Field(metadata, key); entries != nil && entries.Kind == yaml.MappingNode {
 			for i := 0; i < len(entries.Content); i += 2 {

@@ -113,12 +113,14 @@ func TestParseNamesEveryProblemAtOnce(t *testing.T) {
 	documents := []string{
 		"a: “b”", "a:\n\tb: 1", "a: 1\na: 2", "kind: Pod\nmetadata: {name: a}", "a: [1", "a: .inf", "just text", "a:\n\u00a0\u00a0b: 1", "a: {{x}}",
 		"apiVersion: v1\nkind: Pod\nmetadata:\n  labels: {v: 1}", "a: “b: c”", "a:\u00a01\nb: 2", "```yaml\na: 1",
+		"{apiVersion: v1, kind: Pod, metadata: {name: a/status}}",
 	}
 	_, err := Parse("a", 1, []byte(strings.Join(documents, "\n---\n")))
 	wantProblems(t, err, "a:1: this line has curly quotes", "a:4: this line is indented with a tab", `a:7: the key "a" is already given at line 6`,
 		"a:9: this object has no apiVersion", "a:12: this is not valid YAML", "a:14: this value has no form in JSON", "a:16: this is not a Kubernetes object",
 		"a:19: this line has a no-break space", "a:21: a key is a list or a mapping", "a:23: this object has no metadata.name", `a:26: metadata.labels["v"] is not text`,
-		"a:28: this line has curly quotes", "a:30: this line has a no-break space", "a:33: this line is a Markdown fence")
+		"a:28: this line has curly quotes", "a:30: this line has a no-break space", "a:33: this line is a Markdown fence",
+		"a:36: metadata.name holds a slash")
 	_, err = Parse("a", 7, []byte("# nothing"))
 	wantProblems(t, err, "a:7: there is no Kubernetes object")
 	_, err = Value("a", 1, []byte("1\n---\n2"))

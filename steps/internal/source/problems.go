@@ -40,6 +40,9 @@ func (p *Problems) Add(line int, format string, args ...any) {
 	}
 }
 
+// Full reports whether further problems would go unsaid.
+func (p *Problems) Full() bool { return p.more }
+
 // Err returns the problems in the order of their lines, or nil.
 func (p *Problems) Err() error {
 	slices.SortStableFunc(p.found, func(a, b *result.Failure) int { return cmp.Compare(a.Line, b.Line) })

@@ -19,7 +19,7 @@ import (
 const (
 	maxDocumentBytes = 8 << 20
 	maxDepth         = 200
-	maxValues        = 5_000_000
+	maxValues        = 2_000_000
 	maxAliasedValues = 500_000
 	maxAliasedBytes  = 32 << 20
 )
@@ -34,6 +34,9 @@ func Read(data []byte, firstLine int, problems *source.Problems) []*yaml.Node {
 	var documents []*yaml.Node
 	r := &resolver{problems: problems}
 	for _, part := range split(text, firstLine) {
+		if r.spent || problems.Full() {
+			break
+		}
 		r.offset = part.line - 1
 		for _, root := range part.parse(problems) {
 			if resolved, ok := r.document(root); ok && resolved.ShortTag() != "!!null" {
