@@ -73,8 +73,8 @@ func (r rollout) promotions(targets []target) map[string]bool {
 
 // holdsSlot reports whether a target counts against maxUnavailable.
 func (r rollout) holdsSlot(t target) bool {
-	if t.agent != offline || t.deployment == nil {
-		return t.deployment != nil && !t.available()
+	if t.agent != offline {
+		return !t.available() // as is one whose deployment was deleted, and which is removing its workload
 	}
 	// A cluster that fell silent after it was given this release may have been killed by it, and then the release
 	// must go no further. One that was offline before says nothing about the release.

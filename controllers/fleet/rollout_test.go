@@ -12,7 +12,7 @@ import (
 )
 
 // targetsOf makes a target of each letter. o and n are ready on the old and the new deployment, b is broken on the
-// old one and w is working on the new one. Capitals are offline, and P is a W that was promoted while offline.
+// old one, w is working on the new one and x has none. Capitals are offline, and P is a W that was promoted while offline.
 func targetsOf(letters string) []target {
 	var targets []target
 	for i, letter := range letters {
@@ -26,6 +26,9 @@ func targetsOf(letters string) []target {
 		}
 		t.deployment.Spec = api.BundleDeploymentSpec{DeploymentID: id, PromotedOffline: letter == 'P'}
 		t.deployment.Status.Report = api.Report{DeploymentID: id, AppliedDeploymentID: id, Ready: strings.ContainsRune("oOnN", letter)}
+		if letter == 'x' {
+			t.deployment = nil
+		}
 		targets = append(targets, t)
 	}
 	return targets
@@ -44,6 +47,7 @@ func TestPromotions(t *testing.T) {
 		{"but to at least one", "ooo", "1%", 0, []int{0}},
 		{"an update under way holds the slot", "woo", "1", 0, nil},
 		{"a broken cluster needs no slot, and holds one", "obo", "1", 0, []int{1}},
+		{"as does one that has lost its deployment", "oxo", "1", 0, []int{1}},
 		{"a healthy offline cluster waits, and is passed", "Ooo", "1", 0, []int{1}},
 		{"a broken offline cluster is promoted, and is passed", "Boo", "1", 0, []int{0, 1}},
 		{"it holds no slot afterwards either", "Poo", "1", 0, []int{1}},

@@ -1,4 +1,4 @@
-@fleet @chaos @virtual-time
+@fleet @chaos
 Feature: The fleet converges whatever goes wrong on the way
 
   Background:
@@ -44,11 +44,11 @@ Feature: The fleet converges whatever goes wrong on the way
         repo: http://git/apps.git
         paths: [web]
         targets: [{clusterGroup: prod}]
-        pollingInterval: 2m
+        pollingInterval: 1m
         correctDrift: true
         rolloutStrategy: {maxUnavailable: 1}
       """
-    And I wait 1m
+    And I wait 30s
     And I commit a change from "web:1" to "web:2" in "web/deployment.yaml"
     Then within 5m every cluster runs "web:2"
     And within 1m every level shows Ready
