@@ -1,0 +1,50 @@
+name: Nightly chaos
+
+on:
+  schedule:
+    - cron: "17 2 * * *"
+  workflow_dispatch:
+
+permissions:
+  contents: read
+
+jobs:
+  search:
+    runs-on: ubuntu-latest
+    timeout-minutes: 60
+    strategy:
+      fail-fast: false
+      matrix:
+        shard: [0, 1, 2, 3]
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/setup-go@v5
+        with:
+          go-version-file: go.mod
+      # The shards share a seed, which is new each night.
+      - run: make chaos FOR=30m ARGS="--seed ${{ github.run_id }} --shard ${{ matrix.shard }}/${{ strategy.job-total }}"
+      - uses: actions/upload-artifact@v4
+        if: always()
+        with:
+          name: shard-${{ matrix.shard }}
+          path: righting-out
+
+  report:
+    needs: search
+    if: always()
+    runs-on: ubuntu-latest
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/setup-go@v5
+        with:
+          go-version-file: go.mod
+      - uses: actions/download-artifact@v4
+        with:
+          pattern: shard-*
+          path: shards
+      - run: make build && bin/righting report shards/* --out righting-out
+      - uses: actions/upload-artifact@v4
+        if: always()
+        with:
+          name: report
+          path: righting-out

@@ -1,0 +1,71 @@
+# Everything is built without cgo and with no other flag, so that tests, binaries and a Kubernetes built from source
+# share one Go build cache.
+export CGO_ENABLED := 0
+
+CONTROLLER_GEN := go run sigs.k8s.io/controller-tools/cmd/controller-gen@v0.22.0
+GOLANGCI_LINT ?= golangci-lint
+PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
+VERSION := $(shell git describe --tags --always --dirty 2>/dev/null || echo devel)
+FOR ?= 30m
+TAGS := envtest,kind,browser,docs
+
+.DEFAULT_GOAL := help
+.PHONY: help build run test test-race test-envtest test-kind test-browser test-docs test-operators chaos bench lint generate release
+
+help: ## List the targets
+	@awk -F ':.*## ' '/^[a-z-]+:.*## / {printf "  %-15s %s\n", $$1, $$2}' $(MAKEFILE_LIST)
+
+build: ## Build bin/righting
+	go build -o bin/righting ./cmd/righting
+
+run: build ## Run the bundled scenarios on the simulator; ARGS adds flags
+	bin/righting run $(ARGS)
+
+test: ## Run every test that needs only Go
+	go test ./...
+
+test-race: ## The same under the race detector, which needs a C compiler
+	CGO_ENABLED=1 go test -race -timeout 30m ./...
+
+test-envtest: build ## Test against a real API server; first run "bin/righting setup envtest"
+	go test -tags envtest -timeout 30m ./clusters/envtest ./clusters/remote ./clusters/simulated/...
+	bin/righting defects --check --backend envtest --tags @headline
+	bin/righting run --backend envtest --tags @kubernetes
+
+test-kind: build ## Test on kind, with the Docker daemon that is there; first run "bin/righting setup kind"
+	go test -tags kind -timeout 40m ./clusters/kind
+	bin/righting run --backend kind --tags @headline
+
+test-browser: ## Test the HTML report in headless Chromium
+	go test -tags browser ./reports
+
+test-docs: ## Run the commands and features in the README and docs/
+	go test -tags docs -run '^TestDocs$$' ./cmd/righting
+
+test-operators: build ## Test operators written elsewhere; needs envtest's binaries
+	test/kubebuilder/run
+	cd test/cainjector && go test ./... && RIGHTING_BACKEND=envtest go test ./...
+
+chaos: build ## Sweep, then make random runs for FOR (30m); ARGS adds flags
+	bin/righting chaos --sweep --for $(FOR) $(ARGS)
+
+bench: ## Measure the simulator against envtest, chaos, and fleet at scale; needs envtest's binaries
+	go test -run '^$$' -bench . -benchtime 1x -timeout 60m ./cmd/righting ./steps/fleet
+
+lint: ## Run gofmt, go vet and golangci-lint
+	@unformatted=$$(gofmt -l .); test -z "$$unformatted" || { echo "run gofmt -w on: $$unformatted"; exit 1; }
+	go vet -tags $(TAGS) ./...
+	$(GOLANGCI_LINT) run --build-tags $(TAGS)
+
+generate: ## Regenerate deep-copy code, CRDs and docs/steps.md
+	for system in autopilot fleet installer upgrader; do \
+		$(CONTROLLER_GEN) object crd paths=./controllers/$$system/api/... output:crd:dir=controllers/$$system/crds || exit; \
+	done
+	go test ./cmd/righting -run '^TestStepsManual$$' -update
+
+release: ## Build an archive in dist/ for each of PLATFORMS
+	for platform in $(PLATFORMS); do \
+		name=righting-$(VERSION)-$${platform%/*}-$${platform#*/}; \
+		GOOS=$${platform%/*} GOARCH=$${platform#*/} go build -ldflags '-s -w' -o dist/$$name/righting ./cmd/righting && \
+		cp -R README.md docs dist/$$name && tar -C dist -czf dist/$$name.tar.gz $$name && rm -r dist/$$name || exit; \
+	done

@@ -1,0 +1,67 @@
+package main
+
+import (
+	"flag"
+	"fmt"
+	"os"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/righting-harness/righting/steps"
+)
+
+var update = flag.Bool("update", false, "rewrite docs/steps.md")
+
+const stepsPreface = `# Steps
+
+<!-- Generated from the vocabulary by "make generate". -->
+
+` + "`righting steps [WORD]`" + ` prints this list, with any steps of your own. In a pattern, text in brackets is optional, and
+` + "`a/b`" + ` is either word. Given, When and Then are yours to choose, but chaos adds faults only from the first When on.
+
+- A Then is a [time frame](#time-frames) and a [statement](#statements). It is judged on every change, not by sampling.
+- An object is ` + "`Kind \"name\"` or `Kind \"namespace/name\"`, optionally followed by `in cluster \"edge\"`" + `. The defaults are
+  the namespace ` + "`default`" + ` and the first cluster. Kinds resolve as in kubectl, and an unknown one is bad input.
+- A step that ends in a colon takes a doc string. Paths are relative to the feature file.
+- A fault that never fires makes the scenario inconclusive. An assertion outlives API errors, and shows the last one.
+
+| Tag | Meaning |
+|---|---|
+| ` + "`@chaos`" + ` | a fault-free starting point for [chaos](chaos.md) |
+| ` + "`@virtual-time`" + ` | too long for a real clock, and skipped there |
+| ` + "`@known-bug`" + ` | expected to fail; fails when it starts to pass |
+| ` + "`@seed:N`, `@defect:SYSTEM/NAME`" + ` | pin a reproduction |
+| ` + "`@catches:SYSTEM/NAME`" + ` | fails when that defect is on, as ` + "`righting defects --check`" + ` proves |
+| ` + "`@headline`" + ` | a reference system's main scenario, which runs on every backend |
+`
+
+func TestStepsManual(t *testing.T) {
+	var manual strings.Builder
+	manual.WriteString(stepsPreface)
+	topic, plain := "", strings.NewReplacer("*", `\*`, "<", `\<`, "[", `\[`)
+	for _, e := range steps.NewVocabulary().Entries("") {
+		if e.Topic != topic {
+			topic = e.Topic
+			fmt.Fprintf(&manual, "\n## %s\n", topic)
+		}
+		fmt.Fprintf(&manual, "\n- `%s`<br>\n", e.Pattern)
+		if e.Doc != "" {
+			fmt.Fprintf(&manual, "  %s\n", plain.Replace(e.Doc))
+		}
+		if e.Example != e.Pattern {
+			fmt.Fprintf(&manual, "  For example: `%s`\n", e.Example)
+		}
+	}
+	const path = "../../docs/steps.md"
+	if *update {
+		if err := os.WriteFile(path, []byte(manual.String()), 0o644); err != nil {
+			t.Fatal(err)
+		}
+	}
+	saved, err := os.ReadFile(path)
+	if diff := cmp.Diff(string(saved), manual.String()); err != nil || diff != "" {
+		t.Errorf("docs/steps.md is out of date; run \"make generate\" (%v)\n%s", err, diff)
+	}
+}
