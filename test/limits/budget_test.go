@@ -1,0 +1,30 @@
+//go:build limits
+
+package limits
+
+import (
+	"context"
+	"testing"
+
+	corev1 "k8s.io/api/core/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/manager"
+
+	"github.com/righting-harness/righting/clusters/simulated"
+	"github.com/righting-harness/righting/sim/result"
+	"github.com/righting-harness/righting/steps"
+)
+
+// It has a tag of its own, which the script gives, because the steps take about 20 s.
+func TestSchedulerStepsAreLimited(t *testing.T) {
+	r := &steps.Runner{Vocabulary: steps.NewVocabulary(), Backend: simulated.New(), T: t}
+	r.Vocabulary.AddController("spinner", steps.Controller{Setup: func(mgr manager.Manager) error {
+		return mgr.Add(manager.RunnableFunc(func(ctx context.Context) error {
+			for ctx.Err() == nil {
+				_ = mgr.GetCache().Get(ctx, client.ObjectKey{Name: "absent"}, &corev1.Node{}) // each read is a step
+			}
+			return nil
+		}))
+	}})
+	expect(t, r, "Given a cluster\nAnd the controller \"spinner\" is running\nWhen I wait 1h", result.CheckHotLoop, "2000000 scheduler steps")
+}

@@ -1,0 +1,27 @@
+package limits
+
+import (
+	"strings"
+	"testing"
+	"testing/fstest"
+
+	"github.com/righting-harness/righting/steps"
+	"github.com/righting-harness/righting/steps/feature"
+)
+
+// FuzzStep goes through the patterns, placeholders and field paths: any step is taken, or refused at its line.
+func FuzzStep(f *testing.F) {
+	// Paths in a step lead into an empty file system.
+	r := &steps.Runner{Vocabulary: steps.NewVocabulary(), Bundled: fstest.MapFS{}}
+	for _, entry := range r.Vocabulary.Entries("") {
+		f.Add(entry.Example)
+	}
+	f.Fuzz(func(t *testing.T, text string) {
+		scenario := feature.Scenario{File: "a.feature", Bundled: true, Steps: []feature.Step{
+			{Keyword: "Given", Text: "a cluster", Line: 1}, {Keyword: "Then", Text: text, Line: 2},
+		}}
+		if _, err := r.Check(scenario); err != nil && !strings.HasPrefix(err.Error(), "a.feature:2: ") {
+			t.Errorf("%q: %v", text, err)
+		}
+	})
+}

@@ -1,0 +1,47 @@
+package limits
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+	"testing/synctest"
+
+	"github.com/righting-harness/righting/clusters"
+	"github.com/righting-harness/righting/clusters/simulated"
+	"github.com/righting-harness/righting/sim/result"
+	"github.com/righting-harness/righting/steps"
+	"github.com/righting-harness/righting/steps/feature"
+)
+
+// onRealClock passes the simulator off as a real backend.
+type onRealClock struct{ clusters.Backend }
+
+func (onRealClock) Traits() clusters.Traits { return clusters.Traits{Name: "real"} }
+
+func expect(t *testing.T, r *steps.Runner, text string, check result.Check, message string) {
+	t.Helper()
+	scenarios, err := feature.Parse("a.feature", []byte("Feature: F\nScenario: S\n"+text))
+	if err != nil {
+		t.Fatal(err)
+	}
+	failure := r.Run(t.Context(), steps.Job{Scenario: scenarios[0], Seed: 1}).Result.Failure
+	if failure == nil || failure.Check != check || !strings.Contains(failure.Message, message) {
+		t.Errorf("got %+v, want %s: %s", failure, check, message)
+	}
+}
+
+func TestRealClustersAreLimited(t *testing.T) {
+	var text strings.Builder
+	for i := range 11 {
+		fmt.Fprintf(&text, "Given a cluster \"c%d\"\n", i)
+	}
+	r := &steps.Runner{Vocabulary: steps.NewVocabulary(), Backend: onRealClock{simulated.New()}}
+	expect(t, r, text.String(), result.CheckUnsupported, "it needs 11 clusters, and real runs up to 10")
+}
+
+func TestWallTimeIsLimited(t *testing.T) {
+	r := &steps.Runner{Vocabulary: steps.NewVocabulary(), Backend: onRealClock{simulated.New()}}
+	synctest.Test(t, func(t *testing.T) {
+		expect(t, r, "When I wait 3h", result.CheckHarness, "more than 2h0m0s of wall time")
+	})
+}
