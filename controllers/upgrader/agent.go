@@ -6,6 +6,7 @@ import (
 
 	"sigs.k8s.io/controller-runtime/pkg/builder"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/event"
 	"sigs.k8s.io/controller-runtime/pkg/log"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 	"sigs.k8s.io/controller-runtime/pkg/predicate"
@@ -39,9 +40,13 @@ type Agent struct {
 // SetupWithManager adds the agent to a manager made with AgentOptions.
 func (a *Agent) SetupWithManager(mgr manager.Manager) error {
 	a.client = mgr.GetClient()
+	// The agent's own reports need no event. The generation alone would miss a task that was replaced unseen.
+	newWork := predicate.Funcs{UpdateFunc: func(e event.UpdateEvent) bool {
+		return e.ObjectOld.GetUID() != e.ObjectNew.GetUID() || e.ObjectOld.GetGeneration() != e.ObjectNew.GetGeneration()
+	}}
 	return builder.ControllerManagedBy(mgr).
 		Named("agent").
-		For(&api.RuntimeTask{}, builder.WithPredicates(predicate.GenerationChangedPredicate{})).
+		For(&api.RuntimeTask{}, builder.WithPredicates(newWork)).
 		WithOptions(retrying(0)).
 		Complete(a)
 }

@@ -107,3 +107,16 @@ Feature: A command fails
     Then within 30s Operation "next" has status.phase "Succeeded"
     And the whole cluster is at Kubernetes "v1.29.2"
     And within 2m RuntimeTask "up-v1.29.1-upgrade-apply-node-1" is gone
+
+  Scenario: A failed Operation is recreated, and the agent sees its old task turn into the new one
+    Given a waiting Operation looks again every 500ms
+    And the upgrader is running
+    And the command "upgrade-apply" fails on "node-1"
+    When I apply "manifests/up-to-v1.29.1.yaml"
+    Then within 30s Operation "up" has status.phase "Failed"
+    When the command "upgrade-apply" works again on "node-1"
+    And I wait 1s
+    And "node-1-agent" sees the changes to RuntimeTask in the next 3s as one
+    And I delete and recreate Operation "up"
+    Then within 1m Operation "up" has status.phase "Succeeded"
+    And the whole cluster is at Kubernetes "v1.29.1"
