@@ -23,7 +23,11 @@ Feature: An ordinary update
       """
       When I give the Plan a new id if it has failed
       """
+    # These name the attempt that did the work, which need not be the first.
     And spec.id of Plan may differ between runs
+    And status.attempt of Plan may differ between runs
+    And metadata.annotations["autopilot.righting.test/signal"] of ControlNode may differ between runs
+    And metadata.annotations["autopilot.righting.test/signal"] of Node may differ between runs
     When I apply:
       """yaml
       apiVersion: autopilot.righting.test/v1alpha1
@@ -50,4 +54,6 @@ Feature: An ordinary update
       """
     Then within 2m the Plan is Completed
     And within 1s every node's binary is "v1.29.1"
+    And within 1s every ControlNode is in update phase Completed
+    And within 1s Node "node-1" is in update phase Completed
     And within 1s Node "node-1" has no spec.unschedulable
