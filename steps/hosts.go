@@ -110,7 +110,7 @@ type logWriter interface {
 }
 
 func (w *World) saveLog(name string, server logWriter) error {
-	ctx, cancel := context.WithTimeout(w.outer, time.Minute)
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(w.ctx), time.Minute)
 	defer cancel()
 	var log strings.Builder
 	if err := errors.Join(server.WriteLog(ctx, &log), os.MkdirAll(w.job.LogDir, 0o755)); err != nil {
