@@ -31,6 +31,13 @@ func childrenOf(mgr manager.Manager) children {
 
 // start creates, records and releases a child. It saves the parent's status, with whatever else has changed there.
 func (c children) start(ctx context.Context, parent, child client.Object, record func()) error {
+	// A parent that is out of date waits for its event. The child of one that is gone would be collected, which would
+	// wake the parent to make it again, without end.
+	latest := parent.DeepCopyObject().(client.Object)
+	err := c.live.Get(ctx, client.ObjectKeyFromObject(parent), latest)
+	if err != nil || latest.GetResourceVersion() != parent.GetResourceVersion() {
+		return client.IgnoreNotFound(err)
+	}
 	if err := c.createOnce(ctx, parent, child); err != nil {
 		return fmt.Errorf("creating %s: %w", child.GetName(), err)
 	}
@@ -65,18 +72,24 @@ func (c children) release(ctx context.Context, child client.Object) error {
 	return nil
 }
 
-// find reads a recorded child. Only the API server can say that it is gone: the cache may not have seen it yet.
+// errNotCached asks for another look. No event will tell of a child that is deleted before the cache has seen it.
+var errNotCached = errors.New("the cache has not seen the child yet")
+
+// find reads a recorded child from the cache. Only the API server can say that it is gone.
 func (c children) find(ctx context.Context, name string, uid types.UID, child client.Object) (found bool, err error) {
-	for _, reader := range []client.Reader{c.client, c.live} {
-		err := reader.Get(ctx, client.ObjectKey{Name: name}, child)
-		if err == nil && child.GetUID() == uid {
-			return true, nil
+	readFrom := func(reader client.Reader) (bool, error) {
+		if err := reader.Get(ctx, client.ObjectKey{Name: name}, child); err != nil {
+			return false, client.IgnoreNotFound(err)
 		}
-		if client.IgnoreNotFound(err) != nil {
-			return false, fmt.Errorf("reading %s: %w", name, err)
-		}
+		return child.GetUID() == uid, nil
 	}
-	return false, nil
+	if found, err := readFrom(c.client); found || err != nil {
+		return found, err
+	}
+	if found, err = readFrom(c.live); found {
+		return false, errNotCached
+	}
+	return false, err
 }
 
 // saveStatus fails if the object was read from a cache that is behind, so nothing is released on a stale record.

@@ -2,6 +2,7 @@ package upgrader
 
 import (
 	"context"
+	"errors"
 
 	"k8s.io/apimachinery/pkg/api/equality"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -15,6 +16,7 @@ import (
 
 // GroupReconciler takes a group through its nodes, one task at a time.
 type GroupReconciler struct {
+	Timings Timings
 	Defects Defects
 
 	children
@@ -47,7 +49,10 @@ func (r *GroupReconciler) Reconcile(ctx context.Context, request reconcile.Reque
 			status.Tasks = append(status.Tasks, api.TaskRecord{NodeProgress: node})
 		}
 		record := &status.Tasks[i]
-		if err := r.observe(ctx, group, node, record); err != nil {
+		switch err := r.observe(ctx, group, node, record); {
+		case errors.Is(err, errNotCached):
+			return reconcile.Result{RequeueAfter: r.Timings.Poll}, nil
+		case err != nil:
 			return reconcile.Result{}, err
 		}
 		if int(record.CompletedCommands) >= len(group.Spec.Commands) {

@@ -30,12 +30,12 @@ const requestTimeout = time.Minute
 type Timings struct {
 	// Command bounds one command.
 	Command time.Duration
-	// Turn is how often an Operation that waits for another looks again.
-	Turn time.Duration
+	// Poll is how often to look again where no event can be relied on: for an Operation's turn, or for a new child.
+	Poll time.Duration
 }
 
 // DefaultTimings gives every command the five minutes that upstream gives a download.
-func DefaultTimings() Timings { return Timings{Command: 5 * time.Minute, Turn: 5 * time.Second} }
+func DefaultTimings() Timings { return Timings{Command: 5 * time.Minute, Poll: 5 * time.Second} }
 
 // Scheme holds the only kinds that the upgrader uses. It is shared, and must not be changed.
 var Scheme = sync.OnceValue(func() *runtime.Scheme {

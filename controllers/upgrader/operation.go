@@ -62,8 +62,8 @@ func (r *OperationReconciler) Reconcile(ctx context.Context, request reconcile.R
 			return reconcile.Result{}, err
 		}
 	}
-	if errors.Is(err, errNotOurTurn) {
-		return reconcile.Result{RequeueAfter: r.Timings.Turn}, nil
+	if errors.Is(err, errNotOurTurn) || errors.Is(err, errNotCached) {
+		return reconcile.Result{RequeueAfter: r.Timings.Poll}, nil
 	}
 	return reconcile.Result{}, err
 }

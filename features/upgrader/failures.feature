@@ -86,7 +86,7 @@ Feature: A command fails
     And Operation "up" has status.message "fetch-kubeadm failed on node-1: context deadline exceeded"
 
   Scenario: A failed Operation holds the cluster until it is deleted, and nothing holds up its deletion
-    Given a waiting Operation looks again every 500ms
+    Given the upgrader polls every 500ms
     And the upgrader is running
     And the command "upgrade-kubelet" fails on "node-1"
     When I apply "manifests/up-to-v1.29.1.yaml"
@@ -109,7 +109,7 @@ Feature: A command fails
     And within 2m RuntimeTask "up-v1.29.1-upgrade-apply-node-1" is gone
 
   Scenario: A failed Operation is recreated, and the agent sees its old task turn into the new one
-    Given a waiting Operation looks again every 500ms
+    Given the upgrader polls every 500ms
     And the upgrader is running
     And the command "upgrade-apply" fails on "node-1"
     When I apply "manifests/up-to-v1.29.1.yaml"

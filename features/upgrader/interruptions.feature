@@ -8,6 +8,7 @@ Feature: Deletions and crashes during an upgrade
     And the upgrader is installed
     And the cluster runs Kubernetes "v1.28.5", with 1 control-plane node
     And each upgrade command takes 50ms
+    And the upgrader polls every 500ms
     And the upgrader is running
     And it always holds that at most one upgrade task is active
     And it always holds that the control plane has never skipped a minor version
@@ -46,6 +47,20 @@ Feature: Deletions and crashes during an upgrade
       | RuntimeTask      | up-v1.29.1-upgrade-apply-node-1 |
       | RuntimeTaskGroup | up-v1.29.1-upgrade-apply        |
 
+  Scenario Outline: A <kind> comes and goes while the upgrader is not watching
+    Given "node-1-agent" is stopped
+    And "upgrader" sees the changes to <kind> in the next 3s as one
+    When I apply "manifests/up-to-v1.29.1.yaml"
+    Then within 30s <kind> "<name>" has no spec.paused
+    When I wait 1s
+    And I delete <kind> "<name>"
+    Then within 30s Operation "up" has status.reason "OutcomeUnknown"
+
+    Examples:
+      | kind             | name                            |
+      | RuntimeTask      | up-v1.29.1-upgrade-apply-node-1 |
+      | RuntimeTaskGroup | up-v1.29.1-upgrade-apply        |
+
   Scenario: The upgrader dies between creating a task and recording it
     Given "upgrader" is killed after its next create of RuntimeTask
     When I apply "manifests/up-to-v1.29.1.yaml"
@@ -63,3 +78,11 @@ Feature: Deletions and crashes during an upgrade
     When I set spec.retry of Operation "up" to 1
     Then within 30s Operation "up" has status.phase "Succeeded"
     And the whole cluster is at Kubernetes "v1.29.1"
+
+  Scenario: The upgrader restarts onto an old view, in which a deleted group has yet to make its task
+    When I apply "manifests/up-to-v1.29.1.yaml"
+    Then within 30s Operation "up" has status.phase "Succeeded"
+    And within 30s the number of RuntimeTaskGroup is 0
+    And within 2m the number of RuntimeTask is 0
+    When "upgrader" is restarted onto a view of RuntimeTaskGroup from 13 changes ago for 4s
+    Then for 5s the number of RuntimeTask is 0

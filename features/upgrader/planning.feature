@@ -107,7 +107,7 @@ Feature: The way to a version
   Scenario: A second Operation waits for the first, and plans from where it ends
     Given the cluster runs Kubernetes "v1.28.5", with 1 control-plane node
     And each upgrade command takes 200ms
-    And a waiting Operation looks again every 500ms
+    And the upgrader polls every 500ms
     And the upgrader is running
     When I apply "manifests/up-to-v1.29.1.yaml"
     Then within 30s Operation "up" has status.planned true

@@ -46,8 +46,8 @@ func registerSetup(s *righting.Suite) {
 		func(s *site) *time.Duration { return &s.hosts.commandTime })
 	timing("the upgrader gives up a command after {duration}", "the upgrader gives up a command after 1s",
 		func(s *site) *time.Duration { return &s.timings.Command })
-	timing("a waiting Operation looks again every {duration}", "a waiting Operation looks again every 500ms",
-		func(s *site) *time.Duration { return &s.timings.Turn })
+	timing("the upgrader polls every {duration}", "the upgrader polls every 500ms",
+		func(s *site) *time.Duration { return &s.timings.Poll })
 
 	s.Step("the upgrader is running", "the upgrader is running", onSite(start))
 }
@@ -158,7 +158,7 @@ func start(w *righting.World, site *site, _ righting.Args) error {
 		Options: upgrader.Options,
 		Setup: func(mgr manager.Manager) error {
 			operations := &upgrader.OperationReconciler{HTTP: righting.ProcessOf(mgr).HTTPClient(), Timings: site.timings, Defects: defects}
-			groups := &upgrader.GroupReconciler{Defects: defects}
+			groups := &upgrader.GroupReconciler{Timings: site.timings, Defects: defects}
 			return errors.Join(operations.SetupWithManager(mgr), groups.SetupWithManager(mgr))
 		},
 	})
