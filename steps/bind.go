@@ -3,6 +3,7 @@ package steps
 import (
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -70,7 +71,8 @@ func (v *Vocabulary) bind(text string, sort func(*definition) bool, depth int) (
 	var found *binding
 	problem := errNoMatch
 	for _, d := range v.definitions {
-		if depth > maxNesting || !sort(d) || found != nil && !d.custom {
+		// A core step that fits but for a bad value is not given another meaning by a later one.
+		if settled := found != nil || !errors.Is(problem, errNoMatch); depth > maxNesting || !sort(d) || settled && !d.custom {
 			continue
 		}
 		groups := d.regexp.FindStringSubmatch(text)
@@ -119,13 +121,15 @@ func (v *Vocabulary) parseValues(d *definition, groups []string, depth int) ([]v
 	return values, problem
 }
 
+var quotedParts = regexp.MustCompile(quotedText)
+
 // bindAlternatives splits "A or B or C" at each "or" that ends a whole statement.
 func (v *Vocabulary) bindAlternatives(text string, depth int) (value, error) {
 	alternatives := value{text: text}
 	pending := ""
 	for piece := range strings.SplitSeq(text, " or ") {
 		pending += piece
-		if strings.Count(strings.ReplaceAll(pending, `\"`, ""), `"`)%2 == 0 && !strings.HasPrefix(pending, "either ") {
+		if !strings.Contains(quotedParts.ReplaceAllString(pending, ""), `"`) && !strings.HasPrefix(pending, "either ") {
 			b, err := v.bind(pending, isStatement, depth)
 			if err == nil {
 				alternatives.nested, pending = append(alternatives.nested, b), ""

@@ -65,7 +65,7 @@ var placeholders = map[string]placeholder{
 	"expression": {`".*"`, parseQuoted, false},
 	"kind":       {kindText, parseText, false},
 	"value":      {`.+`, parseText, false},
-	"path":       {`(?:[^\s"]|"[^"]*")+`, parsePath, false},
+	"path":       {`(?:[^\s"]|` + quotedText + `)+`, parsePath, false},
 	"nth":        {`next|\d+(?:st|nd|rd|th)`, parseNth, false},
 	"error":      {`\d+|a time-out|a network error`, parseError, false},
 	"object":     {ungrouped(objectParts), parseObject, false},

@@ -133,6 +133,9 @@ func checkSelector(_ *scope, a Args) error {
 // selected returns the function that lists a step's selection.
 func selected(w *World, a Args) (func() []*unstructured.Unstructured, error) {
 	selector, err := labels.Parse(a.Text(1))
+	if t, _ := w.table(a.Text(3), a.Text(0)); t != nil && a.given(2) && !t.kind.Namespaced { // list reports a bad kind
+		err = badInput("a %s has no namespace; leave that out", t.kind.Kind)
+	}
 	return func() []*unstructured.Unstructured {
 		return slices.DeleteFunc(slices.Clone(w.list(a.Text(3), a.Text(0))), func(object *unstructured.Unstructured) bool {
 			return a.given(2) && object.GetNamespace() != a.Text(2) || !selector.Matches(labels.Set(object.GetLabels()))

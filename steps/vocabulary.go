@@ -63,9 +63,8 @@ type Vocabulary struct {
 	bound    atomic.Int64
 }
 
-// NewVocabulary returns the core vocabulary.
-func NewVocabulary() *Vocabulary {
-	v := &Vocabulary{controllers: map[string]Controller{}}
+var core = sync.OnceValue(func() *Vocabulary {
+	v := &Vocabulary{}
 	for _, t := range coreTopics() {
 		for _, d := range t.definitions() {
 			d.topic = t.title
@@ -73,6 +72,11 @@ func NewVocabulary() *Vocabulary {
 		}
 	}
 	return v
+})
+
+// NewVocabulary returns the core vocabulary.
+func NewVocabulary() *Vocabulary {
+	return &Vocabulary{definitions: slices.Clip(core().definitions), problems: slices.Clip(core().problems), controllers: map[string]Controller{}}
 }
 
 func (v *Vocabulary) add(d definition) {

@@ -202,6 +202,7 @@ func (x *exchange) send() (*http.Response, error) {
 		if x.event.Verb == "create" && x.event.Created {
 			x.event.Name = metadataOf(body).Name
 		}
+		x.layer.trace.Secrets.AddPasswords(body)
 		if x.event.Kind == "Secret" {
 			x.layer.trace.Secrets.AddSecret(body)
 		}

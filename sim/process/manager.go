@@ -42,7 +42,8 @@ func (l *Life) RunManager(ctx context.Context, config *rest.Config, options mana
 	return inner.Start(logr.NewContext(ctx, l.Logger()))
 }
 
-// harnessed changes only what cannot work in a harness: sockets, and state that a process would not share.
+// harnessed changes what cannot work in a harness, which is sockets and state that a process would not share, and
+// puts in the gates.
 func (l *Life) harnessed(options manager.Options) manager.Options {
 	options.Logger, options.Controller.Logger = l.Logger(), l.Logger()
 	options.Metrics = metricsserver.Options{BindAddress: "0"}
@@ -50,6 +51,9 @@ func (l *Life) harnessed(options manager.Options) manager.Options {
 	options.Controller.SkipNameValidation, options.Controller.RecoverPanic = new(true), new(true)
 	if options.LeaderElectionNamespace == "" {
 		options.LeaderElectionNamespace = "default"
+	}
+	if options.MapperProvider == nil && l.host.Sched.Virtual() {
+		options.MapperProvider = newSharedMapper
 	}
 	base := options.BaseContext
 	if base == nil {

@@ -59,10 +59,7 @@ func (r *Recorder) digest(e Event) uint32 {
 		b = append(append(b, part...), 0)
 	}
 	b = binary.AppendVarint(b, int64(e.Status))
-	// The reply to the user's own definition only echoes it, and is encoded otherwise once a server has remembered it.
-	if e.Role != Scenario || e.Kind != "CustomResourceDefinition" {
-		b = binary.AppendUvarint(b, uint64(e.Checksum(e.Object)))
-	}
+	b = binary.AppendUvarint(b, uint64(e.Checksum(e.Object)))
 	r.hash.Write(b)
 	r.scratch = b
 	return crc32.ChecksumIEEE(b)

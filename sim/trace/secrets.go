@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"encoding/base64"
 	"encoding/json"
+	"fmt"
 	"maps"
 	"net/url"
 	"regexp"
@@ -47,6 +48,7 @@ func (s *Secrets) Add(value string) {
 	for _, spelling := range []string{
 		value, strings.TrimSpace(value), quoted[1 : len(quoted)-1], string(inJSON[1 : len(inJSON)-1]),
 		url.QueryEscape(value), url.PathEscape(value), base64.StdEncoding.EncodeToString([]byte(value)),
+		strings.Trim(fmt.Sprint([]byte(value)), "[]"),
 	} {
 		if len(spelling) >= shortestSecret {
 			s.known[spelling] = true
@@ -81,6 +83,18 @@ func (s *Secrets) AddSecret(encoded []byte) {
 		if plain, err := base64.StdEncoding.DecodeString(value); err == nil {
 			s.Add(string(plain))
 		}
+	}
+}
+
+// passwordField leaves out short values, so that usePassword: "false" does not blank out that word everywhere.
+var passwordField = regexp.MustCompile(`assword":("(?:[^"\\]|\\.){6,}")`)
+
+// AddPasswords remembers the values of the fields of any object whose names end in "password".
+func (s *Secrets) AddPasswords(encoded []byte) {
+	for _, field := range passwordField.FindAllSubmatch(encoded, -1) {
+		var password string
+		_ = json.Unmarshal(field[1], &password) // what is no string is too short to add
+		s.Add(password)
 	}
 }
 

@@ -8,6 +8,7 @@ import (
 	"regexp"
 	"slices"
 	"strconv"
+	"strings"
 )
 
 // Path is a parsed path.
@@ -22,8 +23,10 @@ type segment struct {
 }
 
 var (
-	nextSegment = regexp.MustCompile(`^(?:\.([^.\[\]\s"]+)|\[(\d{1,6})\]|\["([^"]*)"\]|\[(\w+)=([^\]]+)\])`)
+	nextSegment = regexp.MustCompile(`^(?:\.([^.\[\]\s"]+)|\[(\d{1,6})\]|\["((?:[^"\\]|\\["\\])*)"\]|\[(\w+)=([^\]]+)\])`)
 	plainKey    = regexp.MustCompile(`^[^.\[\]\s"]+$`)
+	escaper     = strings.NewReplacer(`"`, `\"`, `\`, `\\`)
+	unescaper   = strings.NewReplacer(`\"`, `"`, `\\`, `\`)
 )
 
 // Parse reads a path.
@@ -39,7 +42,7 @@ func Parse(text string) (Path, error) {
 			return nil, fmt.Errorf(`%s is no field path; write one like spec.ports[0].name or metadata.labels["a.b/c"]`, text)
 		}
 		index, _ := strconv.Atoi(m[2])
-		path = append(path, segment{key: m[1] + m[3], index: index, field: m[4], value: m[5], inList: m[2] != "" || m[4] != ""})
+		path = append(path, segment{key: m[1] + unescaper.Replace(m[3]), index: index, field: m[4], value: m[5], inList: m[2] != "" || m[4] != ""})
 		rest = rest[len(m[0]):]
 	}
 	return path, nil
@@ -85,6 +88,9 @@ func (p Path) Get(value any) (any, bool) {
 func (p Path) Set(root, value any) (any, error) {
 	if len(p) == 0 {
 		return value, nil
+	}
+	if _, present := p.Get(root); value == nil && !present {
+		return root, nil
 	}
 	if p[0].inList {
 		return p.setItem(root, value)
@@ -135,7 +141,7 @@ func (p Path) setItem(root, value any) (any, error) {
 func Child(parent, key string) string {
 	switch {
 	case !plainKey.MatchString(key):
-		return parent + `["` + key + `"]`
+		return parent + `["` + escaper.Replace(key) + `"]`
 	case parent == "":
 		return key
 	}
@@ -165,7 +171,7 @@ func itemNames(list []any, keys []string) []string {
 		var names []string
 		for _, item := range list {
 			fields, _ := item.(map[string]any)
-			if text, _ := fields[key].(string); text != "" && !slices.Contains(names, key+"="+text) {
+			if text, _ := fields[key].(string); text != "" && !strings.Contains(text, "]") && !slices.Contains(names, key+"="+text) {
 				names = append(names, key+"="+text)
 			}
 		}
