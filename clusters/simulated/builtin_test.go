@@ -66,6 +66,12 @@ func TestDefaultsAndImmutableFields(t *testing.T) {
 	}
 }
 
+func TestAPodKeepsWhatAdmissionGaveIt(t *testing.T) {
+	a := newAPI(t)
+	version := a.want(201, "POST", pods, named("a", "spec: "+podSpec)).version()
+	a.want(200, "PUT", pods+"/a", named("a", "spec: "+podSpec)).has("metadata.resourceVersion", version).has("spec.tolerations.*.tolerationSeconds", "300 300")
+}
+
 func TestAScaleCanBeApplied(t *testing.T) {
 	a := newAPI(t)
 	a.want(201, "POST", deployments, named("a", "spec: "+deploymentSpec))

@@ -48,6 +48,9 @@ func (c *Chain) Admit(ctx context.Context, a admission.Attributes, o admission.O
 			return err
 		}
 	}
+	if pod, isPod := a.GetObject().(*corev1.Pod); isPod && a.GetOperation() == admission.Update && a.GetSubresource() == "" {
+		keepCompletions(&pod.Spec, &a.GetOldObject().(*corev1.Pod).Spec)
+	}
 	if err := c.mutate(ctx, a, o); err != nil {
 		return err
 	}

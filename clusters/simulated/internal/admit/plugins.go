@@ -1,6 +1,7 @@
 package admit
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -50,6 +51,12 @@ func (c *Chain) complete(ctx context.Context, a admission.Attributes) error {
 		protect(&obj.ObjectMeta, "kubernetes.io/pv-protection")
 	}
 	return nil
+}
+
+// keepCompletions puts back what an update leaves out of all that complete added to a pod.
+func keepCompletions(spec, old *corev1.PodSpec) {
+	tolerateLostNodes(spec)
+	spec.Priority, spec.PreemptionPolicy = cmp.Or(spec.Priority, old.Priority), cmp.Or(spec.PreemptionPolicy, old.PreemptionPolicy)
 }
 
 func protect(meta *metav1.ObjectMeta, finalizer string) {

@@ -36,7 +36,10 @@ type form struct {
 func (f *form) Table() string { return f.table }
 
 func (f *form) Pack(obj runtime.Object) (store.Body, error) {
-	defaults.Apply(obj) // the real server does so on every read
+	// The real server applies defaults on every read. It stores a new claim with no phase, so any update changes it.
+	if claim, isClaim := obj.(*corev1.PersistentVolumeClaim); !isClaim || claim.Status.Phase != "" {
+		defaults.Apply(obj)
+	}
 	if event, isNew := obj.(*eventsv1.Event); isNew {
 		obj = toCoreEvent(event)
 	}

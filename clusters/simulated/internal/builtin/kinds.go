@@ -27,6 +27,7 @@ const (
 	labelName            // its name must be a DNS label, not just a subdomain
 	anyName              // its name may be any path segment
 	anyFinalizer         // a finalizer needs no domain
+	entangled            // an update may depend on other objects, or on who asks
 	readOnly             // writes are not modelled, so it lists as empty
 	unstored             // it is only ever posted
 	notModelled          // no request is modelled
@@ -62,7 +63,7 @@ var groups = []struct {
 			fields: resource.Fields("status.phase"), prepare: typed(prepareNamespace)},
 		{name: "Node", plural: "nodes", short: "no", traits: clusterScoped | hasStatus, unmodelled: []string{"proxy"},
 			fields: map[string]resource.Field{"spec.unschedulable": {Paths: []string{"spec.unschedulable"}, Absent: "false"}}},
-		{name: "PersistentVolumeClaim", plural: "persistentvolumeclaims", short: "pvc", traits: hasStatus | returnsDeleted},
+		{name: "PersistentVolumeClaim", plural: "persistentvolumeclaims", short: "pvc", traits: entangled | hasStatus | returnsDeleted},
 		{name: "PersistentVolume", plural: "persistentvolumes", short: "pv", traits: clusterScoped | hasStatus | returnsDeleted, prepare: typed(prepareVolume)},
 		{name: "Pod", plural: "pods", short: "po", traits: workload | returnsDeleted, fields: podFields, prepare: typed(preparePod),
 			unmodelled: []string{"attach", "ephemeralcontainers", "exec", "log", "portforward", "proxy", "resize"}},
@@ -71,7 +72,7 @@ var groups = []struct {
 		{name: "ResourceQuota", plural: "resourcequotas", short: "quota", traits: hasStatus | returnsDeleted},
 		{name: "Secret", plural: "secrets", fields: resource.Fields("type")},
 		{name: "ServiceAccount", plural: "serviceaccounts", short: "sa", traits: returnsDeleted, prepare: typed(prepareAccount), unmodelled: []string{"token"}},
-		{name: "Service", plural: "services", short: "svc", traits: hasStatus | createOnUpdate | returnsDeleted | inAll | labelName,
+		{name: "Service", plural: "services", short: "svc", traits: entangled | hasStatus | createOnUpdate | returnsDeleted | inAll | labelName,
 			fields: resource.Fields("spec.clusterIP", "spec.type"), prepare: typed(prepareService), unmodelled: []string{"proxy"}},
 	}},
 	{"apiregistration.k8s.io/v1", []kind{{name: "APIService", plural: "apiservices", traits: clusterScoped | readOnly}}},
@@ -114,10 +115,10 @@ var groups = []struct {
 	}},
 	{"policy/v1", []kind{{name: "PodDisruptionBudget", plural: "poddisruptionbudgets", short: "pdb", traits: hasStatus | hasGeneration | needsVersion | anyName | anyFinalizer}}},
 	{"rbac.authorization.k8s.io/v1", []kind{
-		{name: "ClusterRoleBinding", plural: "clusterrolebindings", traits: clusterScoped | createOnUpdate | anyName},
-		{name: "ClusterRole", plural: "clusterroles", traits: clusterScoped | createOnUpdate | anyName},
-		{name: "RoleBinding", plural: "rolebindings", traits: createOnUpdate | anyName},
-		{name: "Role", plural: "roles", traits: createOnUpdate | anyName},
+		{name: "ClusterRoleBinding", plural: "clusterrolebindings", traits: entangled | clusterScoped | createOnUpdate | anyName},
+		{name: "ClusterRole", plural: "clusterroles", traits: entangled | clusterScoped | createOnUpdate | anyName},
+		{name: "RoleBinding", plural: "rolebindings", traits: entangled | createOnUpdate | anyName},
+		{name: "Role", plural: "roles", traits: entangled | createOnUpdate | anyName},
 	}},
 	{"storage.k8s.io/v1", []kind{
 		{name: "CSIDriver", plural: "csidrivers", traits: clusterScoped | readOnly},
@@ -136,7 +137,7 @@ var groups = []struct {
 		{name: "ValidatingWebhookConfiguration", plural: "validatingwebhookconfigurations", traits: clusterScoped | hasGeneration | needsVersion},
 	}},
 	{"scheduling.k8s.io/v1", []kind{{name: "PriorityClass", plural: "priorityclasses", short: "pc", traits: clusterScoped, prepare: typed(preparePriorityClass)}}},
-	{"coordination.k8s.io/v1", []kind{{name: "Lease", plural: "leases", traits: createOnUpdate | needsVersion}}},
+	{"coordination.k8s.io/v1", []kind{{name: "Lease", plural: "leases", traits: createOnUpdate | needsVersion | anyFinalizer}}},
 	{"node.k8s.io/v1", []kind{{name: "RuntimeClass", plural: "runtimeclasses", traits: clusterScoped | readOnly}}},
 	{"discovery.k8s.io/v1", []kind{{name: "EndpointSlice", plural: "endpointslices", traits: hasGeneration}}},
 	{"resource.k8s.io/v1", []kind{

@@ -44,7 +44,7 @@ func describe(version schema.GroupVersion, k *kind) *resource.Resource {
 			GroupVersionKind: version.WithKind(k.name), Plural: k.plural, ShortNames: strings.Fields(k.short),
 			Namespaced: !k.is(clusterScoped), Watchable: !k.is(unstored | notModelled),
 		},
-		Singular: strings.ToLower(k.name), ListKind: k.name + "List", Fields: k.fields,
+		Singular: strings.ToLower(k.name), ListKind: k.name + "List", Fields: k.fields, Entangled: k.is(entangled),
 	}}
 	if k.is(inAll) {
 		s.Categories = []string{"all"}

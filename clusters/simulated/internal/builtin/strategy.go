@@ -13,6 +13,7 @@ import (
 	apivalidation "k8s.io/apimachinery/pkg/api/validation"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 	"k8s.io/apiserver/pkg/registry/rest"
 	"k8s.io/apiserver/pkg/storage/names"
@@ -33,6 +34,14 @@ func (s strategy) NamespaceScoped() bool                         { return !s.is(
 func (s strategy) AllowCreateOnUpdate(context.Context) bool      { return s.is(createOnUpdate) }
 func (s strategy) AllowUnconditionalUpdate(context.Context) bool { return !s.is(needsVersion) }
 func (strategy) Canonicalize(runtime.Object)                     {}
+
+// ObjectKinds names the kind in a refusal, where an Event of either API is of the core group.
+func (s strategy) ObjectKinds(obj runtime.Object) ([]schema.GroupVersionKind, bool, error) {
+	if s.name == "Event" {
+		obj = &corev1.Event{}
+	}
+	return s.ObjectTyper.ObjectKinds(obj)
+}
 
 func (strategy) WarningsOnCreate(context.Context, runtime.Object) []string { return nil }
 
@@ -140,6 +149,10 @@ func (statusStrategy) PrepareForUpdate(_ context.Context, obj, old runtime.Objec
 	}
 }
 
-func (statusStrategy) ValidateUpdate(_ context.Context, obj, old runtime.Object) field.ErrorList {
-	return validate.Status(obj, old)
+func (s statusStrategy) ValidateUpdate(_ context.Context, obj, old runtime.Object) field.ErrorList {
+	errs := validate.Status(obj, old)
+	if !s.is(anyFinalizer) && s.name != "CronJob" {
+		errs = append(errs, validate.Finalizers(obj.(metav1.Object).GetFinalizers())...)
+	}
+	return errs
 }

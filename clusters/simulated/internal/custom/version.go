@@ -20,6 +20,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/runtime/serializer"
 	"k8s.io/apimachinery/pkg/util/managedfields"
+	kubeversion "k8s.io/apimachinery/pkg/version"
 	"k8s.io/apiserver/pkg/registry/rest"
 	"k8s.io/utils/ptr"
 	"sigs.k8s.io/structured-merge-diff/v6/fieldpath"
@@ -53,7 +54,7 @@ func newVersion(d *Definition, spec *v1.CustomResourceDefinitionVersion) *versio
 	}
 	v.Fields = resource.Fields(selectable...)
 	if spec.Deprecated {
-		v.Warning = ptr.Deref(spec.DeprecationWarning, gvk.GroupVersion().String()+" "+gvk.Kind+" is deprecated")
+		v.Warning = ptr.Deref(spec.DeprecationWarning, d.deprecation(gvk))
 	}
 	if d.spec.Conversion != nil && d.spec.Conversion.Strategy == v1.WebhookConverter && !spec.Storage {
 		v.Unmodelled = "the conversion webhook of " + d.Table() + ", which version " + spec.Name + " needs"
@@ -68,6 +69,21 @@ func newVersion(d *Definition, spec *v1.CustomResourceDefinitionVersion) *versio
 		v.add("scale", resource.ScaleKind, resource.ChangeVerbs)
 	}
 	return v
+}
+
+// deprecation names the best later version, if there is one.
+func (d *Definition) deprecation(old schema.GroupVersionKind) string {
+	best := old
+	for _, v := range d.spec.Versions {
+		if v.Served && !v.Deprecated && kubeversion.CompareKubeAwareVersionStrings(v.Name, best.Version) > 0 {
+			best.Version = v.Name
+		}
+	}
+	text := old.GroupVersion().String() + " " + old.Kind + " is deprecated"
+	if best != old {
+		text += "; use " + best.GroupVersion().String() + " " + best.Kind
+	}
+	return text
 }
 
 func (v *version) add(subresource string, gvk schema.GroupVersionKind, verbs []string) {

@@ -96,9 +96,10 @@ func pointTo[T any](field **T, value T) {
 	}
 }
 
-// Restore puts back the defaults that protobuf cannot carry.
+// Restore puts back the defaults that are not stored.
 func Restore(obj runtime.Object) {
-	if set, isSet := obj.(*appsv1.StatefulSet); isSet {
-		statefulSet(set)
+	switch obj.(type) {
+	case *appsv1.StatefulSet, *corev1.PersistentVolumeClaim:
+		Apply(obj)
 	}
 }

@@ -37,6 +37,8 @@ type Resource struct {
 	Endpoints []Endpoint
 	// Custom says that a CustomResourceDefinition defines it.
 	Custom bool
+	// Entangled says that the outcome of an update may depend on other objects, or on who asks.
+	Entangled bool
 	// Warning goes with every answer.
 	Warning string
 	// Unmodelled, if set, is why no request can be answered.

@@ -92,6 +92,13 @@ func (b *backing) Create(ctx context.Context, path string, obj, out runtime.Obje
 	return nil
 }
 
+type noteKey struct{}
+
+// WithUpdateNote asks to be told what an update stored. After is Before if it changed nothing.
+func WithUpdateNote(ctx context.Context, note *store.Change) context.Context {
+	return context.WithValue(ctx, noteKey{}, note)
+}
+
 func (b *backing) GuaranteedUpdate(ctx context.Context, path string, out runtime.Object, ignoreNotFound bool,
 	preconditions *storage.Preconditions, update storage.UpdateFunc, _ runtime.Object) error {
 	db := store.From(ctx)
@@ -119,6 +126,9 @@ func (b *backing) GuaranteedUpdate(ctx context.Context, path string, out runtime
 			after = before
 		} else if !db.Swap(b.form.Table(), before, after) {
 			continue
+		}
+		if note, wanted := ctx.Value(noteKey{}).(*store.Change); wanted {
+			*note = store.Change{Before: before, After: after}
 		}
 		b.unpack(after, out)
 		return nil

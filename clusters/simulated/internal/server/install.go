@@ -2,7 +2,6 @@ package server
 
 import (
 	"context"
-	"crypto/sha256"
 	"encoding/json"
 	"net/http"
 	"slices"
@@ -27,10 +26,11 @@ var installations = lru.New(rememberedInstallations)
 // writeDefinition remembers what each creation gave. Run after run sends the same definitions, and decoding and
 // validating one, with its CEL rules, can cost more than the rest of a run.
 func (c *call) writeDefinition(ctx context.Context) error {
-	if !c.repeatable() {
+	mayCreate := c.info.Verb == "create" || c.info.Verb == "patch" && requester(c.request.Header) == administrator
+	if !mayCreate || !c.repeatable() {
 		return c.handle(ctx)
 	}
-	key := c.digest()
+	key := c.digest(c.body)
 	if known, found := installations.Get(key); found {
 		if r := custom.Reinstall(c.db, known.(installation).record); r != nil {
 			c.reply.header["Warning"] = slices.Clone(known.(installation).warnings)
@@ -46,23 +46,8 @@ func (c *call) writeDefinition(ctx context.Context) error {
 		return err
 	}
 	if r := c.db.Get(custom.Table, store.Key{Name: created.Name}); r != nil && r.Version() == created.ResourceVersion {
+		c.reply.send(http.StatusCreated, runtime.ContentTypeJSON, r.JSON(c.resource.Form)) // the same bytes, whether remembered or not
 		installations.Add(key, installation{r, slices.Clone(c.reply.header["Warning"])})
 	}
 	return nil
-}
-
-// repeatable reports whether the request may create, with an outcome that depends on nothing in the cluster.
-func (c *call) repeatable() bool {
-	mayCreate := c.info.Verb == "create" || c.info.Verb == "patch" && requester(c.request.Header) == administrator
-	return mayCreate && !c.admission.HasWebhooks() && c.view().as == "" && !c.request.URL.Query().Has("dryRun")
-}
-
-// digest covers all that the outcome of a repeatable request depends on.
-func (c *call) digest() [sha256.Size]byte {
-	sum, req := sha256.New(), c.request
-	for _, text := range []string{req.Method, req.URL.RequestURI(), req.Header.Get("Content-Type"), req.UserAgent()} {
-		_, _ = sum.Write([]byte(text + "\n")) // a hash never fails
-	}
-	_, _ = sum.Write(c.body)
-	return [sha256.Size]byte(sum.Sum(nil))
 }

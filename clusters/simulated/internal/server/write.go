@@ -31,6 +31,8 @@ func (c *call) write(ctx context.Context) error {
 		serve = c.deleteCollection
 	case isDefinition:
 		serve = c.writeDefinition
+	case c.info.Verb == "update" || c.info.Verb == "patch":
+		serve = c.update
 	}
 	if err := serve(ctx); err != nil {
 		return err

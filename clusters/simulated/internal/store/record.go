@@ -4,7 +4,10 @@
 package store
 
 import (
+	"bytes"
 	"cmp"
+	"maps"
+	"math"
 	"strconv"
 	"sync"
 	"time"
@@ -58,6 +61,8 @@ type Record struct {
 	// Written is exact, where an object's own timestamps are whole seconds.
 	Written time.Time
 
+	// pattern, if set, has the same content, and renderings that are cheaper to adapt than to make again.
+	pattern   *Record
 	mu        sync.Mutex
 	rendering []*rendering
 }
@@ -76,12 +81,25 @@ func (r *Record) At(revision uint64) *Record {
 	return &Record{Key: r.Key, Labels: r.Labels, Body: r.Body, Revision: revision, Written: r.Written}
 }
 
+// VersionField returns the record's resourceVersion as its JSON has it.
+func (r *Record) VersionField() []byte { return []byte(`"resourceVersion":"` + r.Version() + `"`) }
+
+// Pattern returns the same content under a revision that no cluster reaches.
+func (r *Record) Pattern() *Record { return r.At(math.MaxUint64) }
+
+// Instance returns a record of a pattern's content, for a cluster to store.
+func (r *Record) Instance() *Record {
+	return &Record{Key: r.Key, Labels: r.Labels, Body: r.Body, pattern: r}
+}
+
 // JSON returns shared bytes that must not be changed.
 func (r *Record) JSON(form Form) []byte {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	as := r.as(form)
-	if as.json == nil {
+	if as.json == nil && r.pattern != nil {
+		as.json = bytes.Replace(r.pattern.JSON(form), r.pattern.VersionField(), r.VersionField(), 1)
+	} else if as.json == nil {
 		as.json = form.JSON(r)
 	}
 	return as.json
@@ -92,7 +110,12 @@ func (r *Record) Object(form Form) *unstructured.Unstructured {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	as := r.as(form)
-	if as.object == nil {
+	if as.object == nil && r.pattern != nil {
+		tree := maps.Clone(r.pattern.Object(form).Object)
+		tree["metadata"] = maps.Clone(tree["metadata"].(map[string]any))
+		as.object = &unstructured.Unstructured{Object: tree}
+		as.object.SetResourceVersion(r.Version())
+	} else if as.object == nil {
 		as.object = &unstructured.Unstructured{Object: form.Tree(r)}
 	}
 	return as.object
@@ -112,5 +135,5 @@ func (r *Record) as(form Form) *rendering {
 func (r *Record) retire() {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	r.rendering = nil
+	r.rendering, r.pattern = nil, nil
 }

@@ -35,6 +35,9 @@ func (p *problems) workload(noun string, selector *metav1.LabelSelector, templat
 	p.selects(selector, template)
 	p.template(template, templatePath)
 	oneOf(p, templatePath.Child("spec", "restartPolicy"), template.Spec.RestartPolicy, corev1.RestartPolicyAlways)
+	if template.Spec.ActiveDeadlineSeconds != nil {
+		p.add(field.Forbidden(templatePath.Child("spec", "activeDeadlineSeconds"), "activeDeadlineSeconds in a "+noun+" is not Supported"))
+	}
 	notNegative(p, specPath.Child("minReadySeconds"), &minReadySeconds)
 }
 
@@ -86,6 +89,9 @@ func (p *problems) statefulSet(s, old *appsv1.StatefulSet) {
 		p.claimSpec(&claim.Spec, specPath.Child("volumeClaimTemplates").Index(i).Child("spec"))
 	}
 	p.workload("statefulset", s.Spec.Selector, &template, s.Spec.MinReadySeconds)
+	if strategy := s.Spec.UpdateStrategy; strategy.Type == appsv1.OnDeleteStatefulSetStrategyType && strategy.RollingUpdate != nil {
+		p.add(field.Invalid(specPath.Child("updateStrategy", "rollingUpdate"), strategy.RollingUpdate, "only allowed for updateStrategy 'RollingUpdate'"))
+	}
 	if policy := s.Spec.PodManagementPolicy; policy != appsv1.OrderedReadyPodManagement && policy != appsv1.ParallelPodManagement {
 		p.add(field.Invalid(specPath.Child("podManagementPolicy"), policy, "must be 'OrderedReady' or 'Parallel'"))
 	}
