@@ -2,12 +2,13 @@
 Feature: Whatever happens to one apply, the next finishes the cluster
 
   @chaos
-  Scenario: Two controllers are installed
+  Scenario: Two controllers and a worker are installed
     Given a PostgreSQL datastore "db"
-    And 2 hosts behind the load balancer "api"
+    And 3 hosts behind the load balancer "api"
     And bootstrap is configured with datastore "db" and these hosts:
       | host-1 | controller |
       | host-2 | controller |
+      | host-3 | worker     |
     And when it stops and waits, its user does this:
       """
       When I run apply again

@@ -125,7 +125,11 @@ func (u *user) start(w *righting.World, name, command string) error {
 	return err
 }
 
+// plainly turns funcr's `"msg"="up" "host"="a"` into `up host=a`.
+var plainly = strings.NewReplacer(`"msg"=`, "", `"`, "")
+
 func (r *run) log(p *righting.Process, line string) {
+	line = plainly.Replace(line)
 	r.mu.Lock()
 	r.logged.WriteString(line + "\n")
 	r.mu.Unlock()
