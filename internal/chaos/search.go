@@ -122,7 +122,7 @@ func (s *Search) establish(ctx context.Context, start Start) *base {
 		if ctx.Err() != nil {
 			return nil
 		}
-		if outcome.Result.Verdict != result.Passed || outcome.Survey == nil {
+		if outcome.Result.Failure != nil { // as a @known-bug has, though it passes
 			outcome.Result.Notes = append(outcome.Result.Notes, "this is a run without faults, so nothing was searched from it")
 			s.Observer.Clean(job, outcome)
 			return nil
