@@ -86,13 +86,14 @@ func (st style) complaint(e entry, f *result.Failure) []string {
 		check += "; " + evidence(e.finding)
 	}
 	lines := st.field("check", check, 2)
-	// The message of a goal only repeats its parts. Any other states a guarantee or a cause.
+	// A message states a guarantee or a cause, and then may repeat its parts.
+	why, _, _ := strings.Cut(f.Message, "wanted: "+f.Wanted)
 	isGoal := f.Check == result.CheckStep || f.Check == result.CheckConverges
 	switch {
 	case f.Wanted == "" && f.Found == "":
 		lines = append(lines, st.field("why", f.Message, 10)...)
-	case !isGoal || f.Wanted == "" || f.Found == "":
-		lines = append(lines, st.field("why", f.Message, 3)...)
+	case !isGoal || why != f.Message || f.Wanted == "" || f.Found == "":
+		lines = append(lines, st.field("why", strings.TrimSuffix(why, ": "), 3)...)
 	}
 	return slices.Concat(lines, st.field("wanted", f.Wanted, 3), st.field("found", f.Found, 4))
 }
@@ -101,7 +102,11 @@ func (st style) stuck(f *result.Failure) []string {
 	const most = 3
 	var lines []string
 	for _, object := range f.Objects[:min(most, len(f.Objects))] {
-		lines = append(lines, st.field("stuck", object.Name+", unchanged for "+text.Seconds(object.UnchangedSeconds), 1)...)
+		name := object.Name
+		if object.UnchangedSeconds >= 1 {
+			name += ", unchanged for " + text.Seconds(object.UnchangedSeconds)
+		}
+		lines = append(lines, st.field("stuck", name, 1)...)
 		lines = append(lines, st.field("", flow(object.Status), max(1, 4-len(f.Objects)))...)
 	}
 	if len(f.Objects) > most {
@@ -131,7 +136,7 @@ func firing(f result.Fault) string {
 		proof = "fired " + text.Count(f.Fired, "time") + ", first at "
 	}
 	proof += text.Seconds(f.AtSeconds)
-	if f.Where != "" {
+	if f.Where != "" && f.Where != f.Text {
 		proof += ": " + f.Where
 	}
 	return proof

@@ -7,7 +7,7 @@ import (
 	"go.yaml.in/yaml/v3"
 )
 
-// flow puts a status on one line, with plain fields before nested ones and without its
+// flow puts a status on one line, with its phase first, plain fields before nested ones, and no
 // timestamps, so that what tells most survives a cut. What is not a YAML mapping stays as it is.
 func flow(status string) string {
 	var document yaml.Node
@@ -18,17 +18,19 @@ func flow(status string) string {
 }
 
 func flowFields(mapping *yaml.Node) []string {
-	var simple, nested []string
+	var leading, simple, nested []string
 	for pair := range slices.Chunk(mapping.Content, 2) {
 		switch key, value := pair[0].Value, pair[1]; {
 		case key == "lastTransitionTime", key == "lastProbeTime":
+		case value.Kind == yaml.ScalarNode && slices.Contains([]string{"phase", "state", "name", "type"}, key):
+			leading = append(leading, key+": "+flowValue(value))
 		case value.Kind == yaml.ScalarNode:
 			simple = append(simple, key+": "+flowValue(value))
 		default:
 			nested = append(nested, key+": "+flowValue(value))
 		}
 	}
-	return append(simple, nested...)
+	return slices.Concat(leading, simple, nested)
 }
 
 func flowValue(node *yaml.Node) string {

@@ -93,7 +93,6 @@ func rowInk(row story.Row) ink {
 // controllers says what each controller is doing, and what it last did. When there are many, those
 // that are not idle come first, and then those that acted last.
 func (st style) controllers(states []result.ControllerState, rows []story.Row) []string {
-	const most = 3
 	states = slices.Clone(states)
 	latest := map[string]int{}
 	for i, row := range rows {
@@ -109,8 +108,12 @@ func (st style) controllers(states []result.ControllerState, rows []story.Row) [
 	slices.SortStableFunc(states, func(a, b result.ControllerState) int {
 		return cmp.Or(quiet[a.State]-quiet[b.State], latest[b.Name]-latest[a.Name])
 	})
+	most := min(3, len(states))
+	for most > 1 && quiet[states[most-1].State] == 1 && latest[states[most-1].Name] == 0 {
+		most-- // it has done nothing, and is doing nothing
+	}
 	var lines []string
-	for _, state := range states[:min(most, len(states))] {
+	for _, state := range states[:most] {
 		lines = append(lines, st.controller(state, story.LastOf(rows, state.Name), len(states) == 1)...)
 	}
 	if len(states) > most {
@@ -128,7 +131,11 @@ func (st style) controller(state result.ControllerState, last story.Last, alone 
 	if alone {
 		limit = 2
 	}
-	lines := st.field("controller", doing(state), 2)
+	label := "controller"
+	if state.State == "" {
+		label = "caller" // such as a host, which is no process of the scenario's
+	}
+	lines := st.field(label, doing(state), 2)
 	deed := func(label string, row *story.Row) {
 		if row != nil {
 			words := fmt.Sprintf("%s at %s: %s  %s", label, text.Duration(row.At), row.Action, row.Result)

@@ -13,6 +13,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"sigs.k8s.io/yaml"
 
+	"github.com/righting-harness/righting/sim/checks"
 	"github.com/righting-harness/righting/sim/result"
 )
 
@@ -32,7 +33,7 @@ func (w *World) unmet(check result.Check, wanted string, holds claim, found erro
 		text = strings.ToValidUTF8(text[:maxFound], "") + "..."
 	}
 	failure := &result.Failure{Check: check, Wanted: wanted, Found: text, Message: fmt.Sprintf("wanted: %s; found: %s", wanted, text)}
-	for _, ref := range w.culprits(holds, wanted, text) {
+	for _, ref := range w.culprits(holds, wanted+" "+text) {
 		r := w.lookUp(ref)
 		failure.Objects = append(failure.Objects, w.stuckObject(ref, r))
 		failure.Blockers = append(failure.Blockers, w.blockers(ref, r.object)...)
@@ -49,42 +50,48 @@ type suspect struct {
 	inCrowd bool
 }
 
-// guilt is higher the more plainly a failure speaks of the suspect, and 0 if it is not to be blamed.
-func (s suspect) guilt(wanted, found string) int {
-	byKind, byName := mentions(wanted, s.kind) || mentions(found, s.kind), mentions(wanted, s.ref.name) || mentions(found, s.ref.name)
-	switch {
-	case byKind && mentions(found, s.ref.name):
-		return 5
-	case s.inCrowd && !byName:
+// guilt is higher the more plainly a failure speaks of the suspect, and 0 if it is not to be blamed. Where the words
+// name no kind, what the user made is likelier to hold the cause than what is merely named.
+func (s suspect) guilt(words string, usersOwn bool) int {
+	named := mentions(words, s.ref.name)
+	if s.inCrowd && !named {
 		return 0
-	case byKind && byName, mentions(wanted, s.kind):
-		return 4
-	case byName:
-		return 3
-	case byKind:
-		return 2
 	}
-	return 1
+	spelled := strings.Contains(words, SpellObject("", s.kind, s.ref.namespace, s.ref.name))
+	guilt := 1
+	for weight, applies := range []bool{named, usersOwn, mentions(words, s.kind), spelled} {
+		if applies {
+			guilt += 1 << weight
+		}
+	}
+	return guilt
 }
 
-// mentions reports whether a name stands in text as a whole word, in any case.
+// mentions reports whether a name stands in text as a whole word.
 func mentions(text, name string) bool {
 	words := strings.FieldsFunc(text, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) && r != '-' && r != '.' })
-	return slices.ContainsFunc(words, func(word string) bool { return strings.EqualFold(strings.TrimRight(word, "."), name) })
+	return slices.ContainsFunc(words, func(word string) bool { return strings.TrimRight(word, ".") == name })
 }
 
 // culprits picks, of the objects that a claim looks at, those that its failure is about.
-func (w *World) culprits(holds claim, wanted, found string) []objectRef {
+func (w *World) culprits(holds claim, words string) []objectRef {
 	var suspects []suspect
 	w.consulted = &suspects
 	_ = holds() // only to see what it looks at
 	w.consulted = nil
 	var culprits []objectRef
 	worst := 1
+	_, creations := w.ledger.objects()
 	// Among equals, what a claim looked at last is what made it give up.
 	for _, s := range slices.Backward(suspects) {
-		guilt := s.guilt(wanted, found)
-		if guilt < worst || w.lookUp(s.ref).object == nil {
+		object := w.lookUp(s.ref).object
+		if object == nil {
+			continue
+		}
+		c, _ := w.cluster(s.ref.cluster) // the object is in it
+		creation := creations[checks.Identity{Cluster: c.name, Kind: s.kind, Namespace: object.GetNamespace(), Name: s.ref.name}]
+		guilt := s.guilt(words, creation != nil && creation.Actor == userName)
+		if guilt < worst {
 			continue
 		}
 		if guilt > worst {

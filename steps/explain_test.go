@@ -36,7 +36,7 @@ func TestAFailureExplainsItself(t *testing.T) {
 	idle := func(*round) error { return nil }
 	soured := map[ctrl.Manager]bool{}
 	wideCheck := func(s *righting.Suite) {
-		s.Check("the Database is fine", "the Database is fine", func(w *righting.World, _ righting.Args) error {
+		s.Check("the Database/node is fine", "the Database is fine", func(w *righting.World, _ righting.Args) error {
 			w.Get("", "Database", "orders")
 			w.List("", "ConfigMap")
 			w.List("", "Node")
@@ -50,7 +50,7 @@ func TestAFailureExplainsItself(t *testing.T) {
 	}{
 		"a slow controller": {
 			trial: trial{steps: running + `And every create of ConfigMap by "db" fails with 500 for 5m` + apply + ready},
-			shown: []string{`"db" is backing off`, "waiting longer", "db#1 create ConfigMap/orders (operator_test.go:", "the clean run went on to db create ConfigMap/orders"},
+			shown: []string{`"db" is backing off`, "waiting longer", "db#1 create ConfigMap/orders (operator_test.go:", "the clean run went on to create ConfigMap/orders (db)"},
 		},
 		"a lost wake-up": {trial: trial{steps: refused, habit: func(r *round) error { _ = tend(r); return nil }}, shown: []string{`"db" is idle`, "touching the object: yes"}},
 		"a terminal error": {
@@ -82,6 +82,9 @@ func TestAFailureExplainsItself(t *testing.T) {
 		},
 		"the object that a check is about": {
 			trial: trial{steps: settled + "Then the Database is fine", register: wideCheck}, shown: []string{`stuck      Database "orders"`}, notShown: `stuck      Node`,
+		},
+		"the user's own object, where no kind is named": {
+			trial: trial{steps: settled + "Then the node is fine", register: wideCheck}, shown: []string{`stuck      Database "orders"`}, notShown: `stuck      Node`,
 		},
 		"not the objects that a selector leaves out": {
 			trial: trial{steps: settled + `Then the number of ConfigMap labelled "absent" is 1`}, notShown: "stuck",

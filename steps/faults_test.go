@@ -6,6 +6,7 @@ import (
 	"testing"
 	"time"
 
+	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -80,6 +81,13 @@ func TestFaultsInRequests(t *testing.T) {
 		},
 		"a delay":          {steps: given(`the next create of ConfigMap by "db" is delayed by 1m`) + unready + ready, shows: []string{" 60s " + create + "201"}},
 		"a hang, given up": {habit: impatient, steps: given(`the next create of ConfigMap by "db" hangs`) + unready + ready, shows: []string{create + "0", create + "201"}},
+		"a dry run is marked, and is no creation": {
+			habit: thenTend(func(r *round) error {
+				return client.IgnoreAlreadyExists(r.Create(r.ctx, &corev1.ConfigMap{ObjectMeta: r.named("orders")}, client.DryRunAll))
+			}),
+			steps: given(`the next ConfigMap created by "db" vanishes at once`) + ready,
+			shows: []string{create + "201 dry run", create + "201 \n", "test delete"},
+		},
 		"a service": {
 			habit: thenTend(askVault), steps: given(`the next get of "/token" on service "vault" by "db" fails with 503`) + ready,
 			shows: []string{"get vault/token 503", "get vault/token 200"},

@@ -14,7 +14,9 @@ import (
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
+	"sigs.k8s.io/controller-runtime/pkg/handler"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
+	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
 	"github.com/righting-harness/righting"
 	"github.com/righting-harness/righting/sim/result"
@@ -71,11 +73,21 @@ func TestEachCheckCatchesItsOwnKindOfBug(t *testing.T) {
 			return mgr.Add(manager.RunnableFunc(func(context.Context) error { time.Sleep(time.Second); return errors.New("bored") }))
 		}})
 	}
+	mapsBadly := func(s *righting.Suite) {
+		s.Controller("mapper", righting.Controller{Setup: func(mgr ctrl.Manager) error {
+			boom := handler.EnqueueRequestsFromMapFunc(func(context.Context, client.Object) []ctrl.Request { panic("boom") })
+			return ctrl.NewControllerManagedBy(mgr).Named("mapper").Watches(&corev1.Secret{}, boom).Complete(reconcile.Func(nil))
+		}})
+	}
 	all := trials{
 		"converges":       {habit: givesUp, steps: refusedOnce + apply + ready, check: result.CheckConverges},
 		"stays-recovered": {habit: flaps, steps: refusedOnce + apply + ready + stays, check: result.CheckStaysRecovered, says: "Broken"},
 		"no-panic": {
 			habit: func(*round) error { panic("boom") }, steps: running + apply + "And I wait 1s", check: result.CheckPanic, says: "recovery_test.go:",
+		},
+		"no-panic, in a map function": {
+			register: mapsBadly, steps: "Given a cluster\nAnd the controller \"mapper\" is running\nWhen I apply:" + block(`{apiVersion: v1, kind: Secret, metadata: {name: a}}`) + "And I wait 1s",
+			check: result.CheckPanic, says: "recovery_test.go:",
 		},
 		"no-hang": {
 			habit: askVault, steps: running + withVault + `And service "vault" goes silent` + apply + "And I wait 11m", check: result.CheckHang, says: "operator_test.go:",

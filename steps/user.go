@@ -57,8 +57,7 @@ func userSteps() []definition {
 		},
 	}, {
 		pattern: `I remove {path} of/from {object}`, example: `I remove metadata.labels.tier of Database "orders"`,
-		doc: "Removes a field, or an item of a list.",
-		act: func(w *World, a Args) error { return w.set(a.values[1].object, a.values[0].path, nil) },
+		doc: "Removes a field, or an item of a list. It must be there, unless a fault may have changed that.", act: remove,
 	}, {
 		pattern: `I delete {object}`, example: `I delete Database "orders"`, doc: "It does not wait. Dependents go in the background.",
 		act: deleteWith(metav1.DeletePropagationBackground),
@@ -98,6 +97,18 @@ func (s *scope) checkManifests(cluster string, objects []manifest.Object) error 
 		}
 	}
 	return errors.Join(problems...)
+}
+
+func remove(w *World, a Args) error {
+	ref, path := a.values[1].object, a.values[0].path
+	live, err := w.fetch(ref)
+	if err != nil {
+		return err
+	}
+	if _, present := path.Get(live.Object); !present && !w.retrying && w.layer.Weather().Fired == 0 {
+		return badInput("%s has no %s to remove; check the path", ref, a.Text(0))
+	}
+	return w.set(ref, path, nil)
 }
 
 func deleteWith(propagation metav1.DeletionPropagation) func(*World, Args) error {

@@ -81,6 +81,7 @@ func TestBadInputNamesItsFileLineAndCure(t *testing.T) {
 		`Database "orders" exists` + block("a: b"):                          "takes no doc string",
 		`I set spec.replicas.a of Database "orders" to 1`:                   "is not an object",
 		`I set spec.a of Database "typo" to 1`:                              "not found",
+		`I remove spec.typo of Database "orders"`:                           "has no spec.typo to remove",
 		`I delete Database "typo"`:                                          "not found",
 		`I apply "typo.yaml"`:                                               "typo.yaml",
 		`a cluster`:                                                         "taken",

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 	"sync/atomic"
@@ -100,6 +101,9 @@ func blockedReconcile() sched.Goroutine {
 	return found
 }
 
+// fineDigits are those of a duration past its first decimal.
+var fineDigits = regexp.MustCompile(`(\.\d)\d+`)
+
 // State says what the process is doing.
 func (p *Process) State() result.ControllerState {
 	state := func(word, detail string) result.ControllerState {
@@ -132,7 +136,7 @@ func (p *Process) State() result.ControllerState {
 		case r.err != nil:
 			worst = state("backing off", fmt.Sprintf("%s: %v", subject, r.err))
 		case r.requeue != "" && worst.State == "idle":
-			worst = state("polling", subject+": "+r.requeue)
+			worst = state("polling", subject+": "+fineDigits.ReplaceAllString(r.requeue, "$1"))
 		}
 	}
 	return worst

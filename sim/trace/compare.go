@@ -61,16 +61,19 @@ func parting(a, b []byte) (string, string) {
 // Departure names the first write of a clean run that a faulty run never got through, or else the first that only
 // the faulty run made. Counting, where comparing in order would not, ignores a mere change of schedule.
 func Departure(clean, faulty []Event) string {
-	if e, found := firstExtraWrite(clean, faulty); found {
-		return "the clean run went on to " + e.Describe()
-	}
-	if e, found := firstExtraWrite(faulty, clean); found {
-		return "only this run went on to " + e.Describe()
+	// A write that one run never made says more than one that it made less often.
+	for _, never := range []bool{true, false} {
+		if e, found := firstExtraWrite(clean, faulty, never); found {
+			return fmt.Sprintf("the clean run went on to %s %s (%s)", e.Verb, e.Subject(), e.Actor)
+		}
+		if e, found := firstExtraWrite(faulty, clean, never); found {
+			return fmt.Sprintf("only this run went on to %s %s (%s)", e.Verb, e.Subject(), e.Actor)
+		}
 	}
 	return ""
 }
 
-func firstExtraWrite(in, over []Event) (Event, bool) {
+func firstExtraWrite(in, over []Event, never bool) (Event, bool) {
 	applied := func(e Event) bool { return e.Role == Controller && e.IsWrite() && e.Applied() }
 	counts := map[string]int{}
 	for _, e := range over {
@@ -79,11 +82,12 @@ func firstExtraWrite(in, over []Event) (Event, bool) {
 		}
 	}
 	for _, e := range in {
-		if !applied(e) {
-			continue
-		}
-		if counts[e.Describe()]--; counts[e.Describe()] < 0 {
+		switch {
+		case !applied(e):
+		case counts[e.Describe()] == 0:
 			return e, true
+		case !never:
+			counts[e.Describe()]--
 		}
 	}
 	return Event{}, false

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"maps"
 	"reflect"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -75,7 +76,8 @@ func compare(path string, from, to any) []difference {
 	}
 	oldFields, oldOK := fields(path, from)
 	newFields, newOK := fields(path, to)
-	if !oldOK || !newOK || (to == nil && strings.HasSuffix(path, "]")) {
+	_, isText := from.(string)
+	if !oldOK || !newOK || to == nil && (isText || strings.HasSuffix(path, "]")) {
 		return []difference{{path, from, to}}
 	}
 	all := maps.Clone(oldFields)
@@ -95,6 +97,12 @@ func fields(path string, value any) (object, bool) {
 	parts := object{}
 	switch value := value.(type) {
 	case nil:
+	case string:
+		var inner object // Annotations often hold JSON.
+		if json.Unmarshal([]byte(value), &inner) != nil || inner == nil {
+			return nil, false
+		}
+		return fields(path, inner)
 	case object:
 		for name, part := range value {
 			parts[strings.TrimPrefix(path+"."+name, ".")] = part
@@ -141,7 +149,7 @@ func (d difference) rank() int {
 }
 
 func (d difference) String() string {
-	path := strings.TrimPrefix(d.path, "metadata.")
+	path := keyDomain.ReplaceAllString(strings.TrimPrefix(d.path, "metadata."), "$1")
 	if rest, ok := strings.CutPrefix(path, "status.conditions["); ok {
 		name, field, _ := strings.Cut(rest, "]")
 		path = name + strings.TrimSuffix(field, ".status")
@@ -152,7 +160,30 @@ func (d difference) String() string {
 	case d.to == nil:
 		return path + " removed"
 	}
-	return path + " " + brief(d.from) + " -> " + brief(d.to)
+	from, to := contrast(d.from, d.to)
+	return path + " " + brief(from) + " -> " + brief(to)
+}
+
+// keyDomain is the prefix of a label's or an annotation's key.
+var keyDomain = regexp.MustCompile(`^(labels\.|annotations\.)[^/]*/`)
+
+// contrast cuts two long texts down to where they part, so that both fit on a line.
+func contrast(from, to any) (any, any) {
+	const room, lead = 28, 8
+	oldText, _ := from.(string)
+	newText, _ := to.(string)
+	a, b := []rune(oldText), []rune(newText)
+	if len(a) <= room || len(b) <= room {
+		return from, to
+	}
+	same := 0
+	for same < min(len(a), len(b)) && a[same] == b[same] {
+		same++
+	}
+	if same > room-lead {
+		oldText, newText = "…"+string(a[same-lead:]), "…"+string(b[same-lead:])
+	}
+	return text.Clip(oldText, room), text.Clip(newText, room)
 }
 
 func summarise(found []difference) string {

@@ -92,7 +92,7 @@ func score(rows []Row, about string) []int {
 		}
 	}
 	if rows[lastStep].Type == trace.Step {
-		scores[lastStep] += 60
+		scores[lastStep] += 120
 	}
 	for at, i := range leading {
 		near := 50 - 7*(len(leading)-1-at)
@@ -119,6 +119,8 @@ func worth(row Row, about string) int {
 		return 5
 	case row.Type == trace.Process:
 		return 40
+	case row.Type == trace.Step && strings.HasPrefix(row.Text, "Then "):
+		return ordinary // The goal that it met says as much, and the last step is always kept.
 	case row.Type == trace.Step, row.Type == trace.Goal:
 		return 25
 	case row.Type == trace.Log:

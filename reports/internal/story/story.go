@@ -97,6 +97,8 @@ func Outcome(e trace.Event, change string) string {
 		return change
 	case e.Status == 0:
 		return ""
+	case e.Text != "":
+		return fmt.Sprintf("%d, %s", e.Status, e.Text) // Such as "dry run".
 	}
 	return strconv.Itoa(e.Status)
 }

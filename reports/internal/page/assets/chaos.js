@@ -38,18 +38,21 @@ function faultMap(coverage, matches) {
 
 function faultTable(cells) {
   const faults = [...groupBy(cells, (cell) => cell.fault).keys()].sort();
-  const places = [...groupBy(cells, (cell) => cell.place)].sort(([a, x], [b, y]) => total(y, "failed") - total(x, "failed") || a.localeCompare(b));
+  // The first, second and later requests of one sort share a row.
+  const places = [...groupBy(cells, (cell) => cell.place.replace(/^(next|\d+(st|nd|rd|th)) /, ""))].sort(([a, x], [b, y]) => total(y, "failed") - total(x, "failed") || a.localeCompare(b));
   const body = h("tbody");
   const more = paged(body, places, 40, ([place, tried]) =>
-    h("tr", {}, h("th", { scope: "row" }, place), faults.map((fault) => faultCell(tried.find((cell) => cell.fault === fault)))));
+    h("tr", {}, h("th", { scope: "row" }, place), faults.map((fault) => faultCell(fault, place, tried.filter((cell) => cell.fault === fault)))));
   const head = h("thead", {}, h("tr", {}, h("td"), faults.map((fault) => h("th", { scope: "col" }, fault))));
   return [h("div", { class: "scroll" }, h("table", { class: "map" }, head, body)), more];
 }
 
-function faultCell(cell) {
-  if (!cell) return h("td");
-  const title = `${cell.fault} at ${cell.place}: ${count(cell.runs, "run")}, ${number(cell.failed ?? 0)} failed`;
-  if (!cell.failed) return h("td", { class: "survived", title }, number(cell.runs));
+function faultCell(fault, place, cells) {
+  if (cells.length === 0) return h("td");
+  const [runs, failed] = [total(cells, "runs"), total(cells, "failed")];
+  const title = `${fault} at ${place}: ${count(runs, "run")}, ${number(failed)} failed`;
+  if (!failed) return h("td", { class: "survived", title }, number(runs));
   // In a mix of faults, a harmless one shares the blame now and then. The culprit fails most of its runs.
-  return h("td", { class: cell.failed * 2 >= cell.runs ? "broke" : "shared", title }, `${number(cell.failed)}/${number(cell.runs)}`);
+  const culprit = cells.some((cell) => cell.failed * 2 >= cell.runs);
+  return h("td", { class: culprit ? "broke" : "shared", title }, `${number(failed)}/${number(runs)}`);
 }

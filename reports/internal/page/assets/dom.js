@@ -83,8 +83,8 @@ function copyButton(label, text) {
 }
 
 // fileLink leads to a file beside the page. Encoding keeps a path from naming a scheme or a host.
-function fileLink(path) {
-  return h("a", { href: "./" + path.split("/").map(encodeURIComponent).join("/") }, path);
+function fileLink(path, text = path) {
+  return h("a", { href: "./" + path.split("/").map(encodeURIComponent).join("/") }, text);
 }
 
 function number(n) {

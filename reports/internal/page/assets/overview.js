@@ -48,7 +48,7 @@ function tiles(refresh) {
   }, h("b", {}, number(n)), label);
   return put(
     row,
-    report.chaos && [tile("finding", report.chaos.findings, "findings"), h("div", { class: "tile" }, h("b", {}, number(report.chaos.runs)), "chaos runs")],
+    report.chaos && [tile("finding", report.chaos.findings, report.chaos.findings === 1 ? "finding" : "findings"), h("div", { class: "tile" }, h("b", {}, number(report.chaos.runs)), "chaos runs")],
     ["failed", "inconclusive", "skipped", "passed"].map((verdict) => tile(verdict, report.summary[verdict], verdict + (report.chaos ? " without faults" : ""))),
   );
 }
@@ -89,9 +89,9 @@ function cards(runs) {
   return [list, paged(list, runs, 50, (run) => {
     const failure = run.failure ?? {};
     return h("a", { class: "run card " + standing(run), href: runLink(run) },
-      h("div", { class: "title" }, h("b", {}, run.name), h("span", { class: "badge " + standing(run) }, failure.check), h("span", { class: "place" }, place(run))),
+      h("div", { class: "title" }, h("b", {}, run.name), h("span", { class: "badge " + standing(run) }, failure.check), h("span", { class: "place" }, run.evidence ? place(run).split("/").at(-1) : place(run))),
       facts([
-        ["Cause", run.cause],
+        ["Cause", !(failure.wanted && run.cause?.includes(failure.wanted)) && run.cause],
         ["Why", !(failure.wanted && failure.found) && failure.message],
         ["Wanted", failure.wanted],
         ["Found", failure.found],

@@ -40,13 +40,14 @@ function runFacts(run) {
   const failure = run.failure ?? {};
   const note = (text) => h("span", { class: "note" }, text);
   const folded = (summary, text) => (text ? h("details", {}, h("summary", {}, summary), h("pre", {}, text)) : summary);
-  const repeatsItsParts = ["step", "converges"].includes(failure.check) && failure.wanted && failure.found;
+  // A message states a guarantee or a cause, and then may repeat its parts.
+  const why = failure.wanted ? failure.message.split("wanted: " + failure.wanted)[0].replace(/: $/, "") : failure.message;
   return facts([
     ["Check", failure.check && [h("b", {}, failure.check), run.evidence && note(run.evidence)]],
-    ["Why", !repeatsItsParts && failure.message],
+    ["Why", why],
     ["Wanted", failure.wanted && h("span", { class: "wanted" }, failure.wanted)],
     ["Found", failure.found && h("span", { class: "found" }, failure.found)],
-    ...(failure.objects ?? []).map((object) => ["Stuck", folded([object.name, note("unchanged for " + duration(object.unchangedSeconds))], object.status)]),
+    ...(failure.objects ?? []).map((object) => ["Stuck", folded([object.name, object.unchangedSeconds >= 1 && note("unchanged for " + duration(object.unchangedSeconds))], object.status)]),
     ...(failure.blockers ?? []).map((blocker) => ["Blocked by", blocker]),
     ...(run.faults ?? []).map((fault) => ["Fault", [fault.text, h("div", { class: "note" }, firing(fault))]]),
     ["Departure", failure.departure],
@@ -59,20 +60,20 @@ function runFacts(run) {
     ["Backend", run.setting],
     ["Took", [duration(run.wallSeconds), note(duration(run.clockSeconds) + " on the scenario's clock")]],
     ["Replay", run.replayCommand && h("div", { class: "command" }, h("code", {}, run.replayCommand), copyButton("Copy", () => run.replayCommand))],
-    ["Files", (run.repro || run.trace) && [run.repro, run.trace].filter(Boolean).map((file) => h("div", {}, fileLink(file)))],
+    ["Files", (run.repro || run.trace) && [run.repro && fileLink(run.repro, "the reproduction"), run.repro && run.trace && ", ", run.trace && fileLink(run.trace, "the trace")]],
   ]);
 }
 
 function firing(fault) {
   if (fault.fired === 0) return "never fired";
   const times = fault.fired === 1 ? "once, at" : count(fault.fired, "time") + ", first at";
-  return `fired ${times} ${duration(fault.atSeconds ?? 0)}${fault.where ? ": " + fault.where : ""}`;
+  return `fired ${times} ${duration(fault.atSeconds ?? 0)}${fault.where && fault.where !== fault.text ? ": " + fault.where : ""}`;
 }
 
 function stepList(run) {
-  return h("ol", { class: "panel steps", "aria-label": "Steps" }, run.steps.map((step) =>
+  return h("ol", { class: "panel steps", "aria-label": "Steps" }, run.steps.map((step, i) =>
     h("li", { class: step.verdict, title: `line ${step.line}: ${step.verdict}` },
       h("span", { class: "mark" }, verdictMarks[step.verdict]),
-      h("span", {}, h("b", {}, step.keyword.trim()), " ", step.text),
+      h("span", {}, h("b", {}, step.keyword === run.steps[i - 1]?.keyword ? "And" : step.keyword.trim()), " ", step.text),
       step.clockSeconds >= 0.005 && h("span", { class: "note" }, duration(step.clockSeconds)))));
 }

@@ -1,0 +1,49 @@
+package righting_test
+
+import (
+	"runtime"
+	"testing"
+
+	"github.com/righting-harness/righting"
+	"github.com/righting-harness/righting/clusters/simulated"
+	"github.com/righting-harness/righting/sim/result"
+	"github.com/righting-harness/righting/steps"
+	"github.com/righting-harness/righting/steps/autopilot"
+	"github.com/righting-harness/righting/steps/feature"
+)
+
+// BenchmarkRun is one run as chaos makes it, but in this process, for profiling. Its live heap must not grow with the
+// number of runs.
+func BenchmarkRun(b *testing.B) {
+	suite := righting.New()
+	autopilot.Register(suite)
+	runner := &steps.Runner{Vocabulary: (*steps.Vocabulary)(suite), Backend: simulated.New()}
+	scenarios, err := feature.Load([]string{"features/autopilot"})
+	if err != nil {
+		b.Fatal(err)
+	}
+	jobs, _, err := runner.Select(scenarios, steps.Selection{Tags: "@chaos"})
+	if err != nil {
+		b.Fatal(err)
+	}
+	job := jobs[0]
+	job.Quiet = true
+	for _, check := range []string{"it recovers, and stays recovered for 5m", "the end state is that of a run without faults"} {
+		job.Scenario.Steps = append(job.Scenario.Steps, feature.Step{Keyword: "Then", Text: check})
+	}
+	run := func() {
+		job.Seed++
+		if r := runner.Run(b.Context(), job).Result; r.Verdict != result.Passed {
+			b.Fatalf("seed %d: %v", job.Seed, r.Failure)
+		}
+	}
+	run() // learns the baseline, and fills the caches
+	b.ReportAllocs()
+	for b.Loop() {
+		run()
+	}
+	var memory runtime.MemStats
+	runtime.GC()
+	runtime.ReadMemStats(&memory)
+	b.ReportMetric(float64(memory.HeapAlloc)/(1<<20), "live-MiB")
+}
