@@ -53,7 +53,8 @@ func cleanRun(seed uint64) steps.Outcome {
 			call("update", "Service", "a", "", object(3, "first")), // changes nothing
 			call("update", "Service", "a", "", object(4, "second")),
 			call("update", "Service", "a", "status", object(5, "beat 2000-01-01T00:00:01Z")),
-			call("update", "Service", "a", "status", object(6, "beat 2000-01-01T00:00:02Z")), // a repeat
+			call("update", "Service", "a", "status", object(6, "beat 2000-01-01T00:00:02Z")),                    // a repeat
+			call("patch", "Service", "a", "", `{"metadata":{"resourceVersion":"6","deletionTimestamp":"now"}}`), // removes the last finalizer
 			call("update", "Lease", "lock", "", object(7, "")),
 		}},
 	}
@@ -79,6 +80,7 @@ func TestTheSweepAddressesWhatCanMatter(t *testing.T) {
 		`next update of Service "a" itself by "op"`,
 		`3rd update of Service "a" itself by "op"`,
 		`next update of the status of Service "a" by "op"`,
+		`next patch of Service "a" by "op"`,
 	}
 	if diff := cmp.Diff(want, places); diff != "" || b.dropped != 2 {
 		t.Errorf("dropped %d, not 2; places:\n%s", b.dropped, diff)

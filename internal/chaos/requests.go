@@ -29,8 +29,10 @@ func (s *survey) requestPlaces() []place {
 	var places []place
 	versions, seen, previous := map[trace.Call]string{}, map[string]bool{}, map[string]string{}
 	for i, r := range s.requests {
-		version, object := metadataOf(r.Object).ResourceVersion, subjectOf(r.Call)
-		noOp := version != "" && version == versions[object] && r.Verb != "delete"
+		meta, object := metadataOf(r.Object), subjectOf(r.Call)
+		// The write that removes the last finalizer deletes the object, and is answered with its old version.
+		version, deletes := meta.ResourceVersion, r.Verb == "delete" || meta.DeletionTimestamp != "" && len(meta.Finalizers) == 0
+		noOp := version != "" && version == versions[object] && !deletes
 		if version != "" {
 			versions[object] = version
 		}
@@ -127,7 +129,10 @@ func ordinal(n int) string {
 	return strconv.Itoa(n) + suffix
 }
 
-type metadata struct{ ResourceVersion, GenerateName string }
+type metadata struct {
+	ResourceVersion, GenerateName, DeletionTimestamp string
+	Finalizers                                       []string
+}
 
 func metadataOf(object json.RawMessage) metadata {
 	var decoded struct{ Metadata metadata }
