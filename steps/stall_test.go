@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/righting-harness/righting/sim/result"
+	"github.com/righting-harness/righting/sim/sched"
 )
 
 var twoDatabases = apply + "And I apply:" + block(`{apiVersion: db.test/v1, kind: Database, metadata: {name: second}}`)
@@ -25,20 +26,29 @@ func TestCodeThatStallsVirtualTimeIsNamed(t *testing.T) {
 	defer func() { _ = reader.Close() }()
 	outside := make(chan struct{})
 	for want, c := range map[string]struct {
+		// reconciles is how many it takes to stall.
+		reconciles  int32
 		stall, free func()
 	}{
-		"waits for a mutex": {func() { mu.Lock(); time.Sleep(time.Second) }, mu.Unlock},
-		"spins without blocking": {func() {
+		"waits for a mutex": {2, func() { mu.Lock(); time.Sleep(time.Second) }, mu.Unlock},
+		"spins without blocking": {1, func() {
 			for !freed.Load() {
 			}
 		}, func() { freed.Store(true) }},
-		"does real I/O":      {func() { _, _ = reader.Read(make([]byte, 1)) }, func() { _ = writer.Close() }},
-		"waits on a channel": {func() { <-outside }, func() { close(outside) }},
+		"does real I/O":      {1, func() { _, _ = reader.Read(make([]byte, 1)) }, func() { _ = writer.Close() }},
+		"waits on a channel": {1, func() { <-outside }, func() { close(outside) }},
 	} {
 		t.Run(want, func(t *testing.T) {
-			runner, job, _ := trial{habit: func(*round) error { c.stall(); return nil }, steps: running + twoDatabases + "And I wait 2s"}.prepare(t)
+			var entered atomic.Int32
+			stalls := func(*round) error { entered.Add(1); c.stall(); return nil }
+			runner, job, _ := trial{habit: stalls, steps: running + twoDatabases + "And I wait 2s"}.prepare(t)
 			diagnoses := make(chan string, 1)
-			runner.Patience, runner.Stalled = 300*time.Millisecond, func(diagnosis string) {
+			runner.Patience = 300 * time.Millisecond
+			runner.Stalled = func(diagnosis string) {
+				if entered.Load() < c.reconciles {
+					sched.Watch(runner.Patience, runner.Stalled) // so little patience also runs out in a slow start
+					return
+				}
 				diagnoses <- diagnosis
 				c.free()
 			}
