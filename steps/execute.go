@@ -1,6 +1,8 @@
 package steps
 
 import (
+	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -28,7 +30,10 @@ func (w *World) execute() (steps []result.Step, err error) {
 	for _, step := range scenario.Steps {
 		steps = append(steps, result.Step{Keyword: step.Keyword, Text: step.Text, Line: step.Line, Verdict: result.Skipped})
 	}
-	next := func() error {
+	// Every step hands back the first one's context: godog adds to it at each step, and searches it all at each.
+	var first context.Context
+	next := func(ctx context.Context) (context.Context, error) {
+		first = cmp.Or(first, ctx)
 		step, outcome, start := scenario.Steps[w.stepsTaken], &steps[w.stepsTaken], time.Now()
 		err := w.perform(step)
 		w.stepsTaken++
@@ -36,7 +41,7 @@ func (w *World) execute() (steps []result.Step, err error) {
 		if err != nil {
 			outcome.Verdict = result.FailureOf(err).Check.Verdict()
 		}
-		return err
+		return first, err
 	}
 	godog.TestSuite{
 		ScenarioInitializer: func(c *godog.ScenarioContext) { c.Step(anyStep, next) },
