@@ -8,7 +8,7 @@ import (
 // TestSeedsReplay runs the scenarios that "righting init" wrote, one of which kills the operator, twice for each seed.
 func TestSeedsReplay(t *testing.T) {
 	const seeds = 40
-	s, replayed, schedules := suite(setup), 0, map[string]bool{}
+	s, replayed, schedules := suite(options, setup), 0, map[string]bool{}
 	for seed := 1; seed <= seeds; seed++ {
 		t.Setenv("RIGHTING_SEED", strconv.Itoa(seed))
 		first, second := s.Results(t, "../../features"), s.Results(t, "../../features")

@@ -1,0 +1,5 @@
+package main
+
+import "testing"
+
+func TestRecovery(t *testing.T) { suite().Test(t, "features") }
