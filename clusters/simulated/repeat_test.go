@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"fmt"
 	"io"
+	"net/http/httptest"
 	"strings"
 	"testing"
 	"testing/synctest"
@@ -68,7 +69,7 @@ func TestARememberedAnswerHasTheSameBytes(t *testing.T) {
 	}
 }
 
-func TestAnUpdateIsNotRememberedIntoOtherCircumstances(t *testing.T) {
+func TestAWriteIsNotRememberedIntoOtherCircumstances(t *testing.T) {
 	const claims, classes = namespaces + "/default/persistentvolumeclaims", "/apis/storage.k8s.io/v1/storageclasses"
 	var firstVersion string
 	for name, play := range map[string]func(a api, round int){
@@ -97,6 +98,20 @@ func TestAnUpdateIsNotRememberedIntoOtherCircumstances(t *testing.T) {
 				fmt.Sprintf("[{op: add, path: /spec/versions/1/schema/openAPIV3Schema/properties/spec/properties/replicas/maximum, value: %d}]", 2-round))
 			a.want([]int{200, 422}[round], "MERGE", widgets+"/a", "spec: {replicas: 2}")
 		},
+		"a namespace that is going": func(a api, round int) {
+			if a.want(201, "POST", namespaces, named("team", "")); round == 1 {
+				a.want(200, "DELETE", namespaces+"/team", "")
+			}
+			a.want([]int{201, 403}[round], "POST", namespaces+"/team/configmaps", named("a", ""))
+		},
+		"a name that is taken, and then free again": func(a api, _ int) {
+			uid := a.want(201, "POST", configMaps, named("a", "")).at("metadata.uid")
+			a.want(409, "POST", configMaps, named("a", ""))
+			a.want(200, "DELETE", configMaps+"/a", "")
+			if a.want(201, "POST", configMaps, named("a", "")).at("metadata.uid") == uid {
+				a.t.Error("a new object has the UID of the old")
+			}
+		},
 		"another object": func(a api, round int) {
 			a.want(201, "POST", classes, named("c", fmt.Sprint("provisioner: p, allowVolumeExpansion: ", round == 0)))
 			a.want(201, "POST", claims, named("a", "spec: {storageClassName: c, accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}}}"))
@@ -115,19 +130,25 @@ func TestAnUpdateIsNotRememberedIntoOtherCircumstances(t *testing.T) {
 	}
 }
 
-// BenchmarkCluster is the price of a cluster with one definition, applied as a scenario applies it.
+// BenchmarkCluster is the price of each cluster after the first, with one definition applied as a scenario applies it.
 func BenchmarkCluster(b *testing.B) {
 	for name, definition := range map[string]string{"small definition": string(toJSON(b, widgetDefinition)), "huge definition": hugeDefinition(b)} {
+		start := func(b *testing.B) {
+			cluster, err := simulated.New().NewCluster(b.Context(), clusters.Spec{})
+			if err != nil {
+				b.Fatal(err)
+			}
+			req := httptest.NewRequestWithContext(b.Context(), "PATCH", applyWidgets, strings.NewReader(definition))
+			req.Header.Set("Content-Type", patchTypes["APPLY"])
+			if response, err := cluster.Transport().RoundTrip(req); err != nil || response.StatusCode != 201 {
+				b.Fatal(response, err)
+			}
+		}
 		b.Run(name, func(b *testing.B) {
 			b.ReportAllocs()
+			start(b)
 			for b.Loop() {
-				cluster, err := simulated.New().NewCluster(b.Context(), clusters.Spec{})
-				if err != nil {
-					b.Fatal(err)
-				}
-				if response := (api{t: b, cluster: cluster}).open(b.Context(), "APPLY", applyWidgets, definition); response.StatusCode != 201 {
-					b.Fatal(response.Status)
-				}
+				start(b)
 			}
 		})
 	}

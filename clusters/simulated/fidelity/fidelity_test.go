@@ -108,7 +108,7 @@ func TestFidelity(t *testing.T) {
 	})
 }
 
-// A cluster with webhooks, like that of TestFidelity, remembers no update. So it is the measure of one that does.
+// A cluster with webhooks, like that of TestFidelity, remembers no write. So it is the measure of one that does.
 func TestRememberingChangesNothing(t *testing.T) {
 	for number, s := range loadSubjects(t) {
 		r := round{subject: s, seed: numberFrom(t, seedVariable, 1), number: number, length: roundLength}

@@ -22,7 +22,7 @@ var (
 	addresses   = regexp.MustCompile(`10\.96\.\d+\.\d+`)
 	times       = regexp.MustCompile(`\d{4}-\d\d-\d\dT\d\d:\d\d:\d\dZ`)
 	suffixes    = regexp.MustCompile(`-gen-[a-z0-9]{5}`)
-	etcdKeys    = regexp.MustCompile(`/registry/\S+`)
+	etcdKeys    = regexp.MustCompile(`Key: \S+`)
 	fieldLabels = regexp.MustCompile(`field label .*`)
 	numbers     = regexp.MustCompile(`\b\d+\b`)
 	fieldNotes  = regexp.MustCompile(`unknown field|duplicate field|example\.com/v1beta1`)
@@ -42,7 +42,7 @@ func newNormaliser() *normaliser {
 
 func (n *normaliser) alias(value string) string {
 	if n.aliases[value] == "" {
-		n.aliases[value] = fmt.Sprint("#", len(n.aliases))
+		n.aliases[value] = fmt.Sprint("#", len(n.aliases)-len(n.restamped))
 	}
 	return n.aliases[value]
 }
@@ -97,6 +97,9 @@ func (n *normaliser) answer(raw answer) answer {
 		if fieldNotes.MatchString(warning) {
 			normal.Warnings = append(normal.Warnings, warning)
 		}
+	}
+	if raw.Event != "" && textAt(raw.Body, "spec", "type") == "ExternalName" {
+		unstructured.RemoveNestedField(normal.Body, "spec", "internalTrafficPolicy")
 	}
 	switch _, isList := normal.Body["items"]; {
 	case normal.Body["kind"] == "Status":
@@ -160,6 +163,9 @@ func (n *normaliser) object(object tree) {
 		n.noteRestamp(object)
 		meta["resourceVersion"] = n.version(object)
 	}
+	for _, entry := range treesAt(meta, "managedFields") {
+		entry["manager"], _, _ = strings.Cut(textAt(entry, "manager"), ".") // the server names itself after its file
+	}
 	orderManagers(object)
 }
 
@@ -172,7 +178,9 @@ func normaliseStatus(status tree) {
 		for _, cause := range causes {
 			fields = append(fields, textAt(cause, "field"))
 		}
-		slices.Sort(fields)
+		if slices.Sort(fields); details["kind"] == "Service" && (slices.Contains(fields, "metadata.name") || strings.Contains(message, "parentRef.name")) {
+			fields = nil // the real server stumbles on a bad name while it allocates an address
+		}
 		details["causes"], message = strings.Join(slices.Compact(fields), " "), ""
 	}
 	for _, varying := range []*regexp.Regexp{uids, times, etcdKeys, fieldLabels, numbers} {

@@ -27,7 +27,7 @@ func (p *player) operate() {
 		return
 	}
 	writes := []func(string) request{p.create, p.update, p.update, p.patch, p.patch, p.patch, p.jsonPatch, p.apply, p.apply, p.apply, p.delete, p.oddity}
-	if len(p.Statuses) > 0 {
+	if len(p.Statuses) > 0 && (p.present[name] || p.kind.Kind != "Service") { // the real server would create the Service
 		writes = append(writes, p.status, p.status, p.status)
 	}
 	if p.Scale {
@@ -211,6 +211,10 @@ func (p *player) read(name string) {
 		r := get(p.alias.Path(p.scope, name))
 		r.accept = pick(p, "", fmt.Sprintf(metadataOnly, ""))
 		p.record(r)
+		return
+	}
+	if p.oneIn(5) {
+		p.streamList(name)
 		return
 	}
 	r := get(p.path(""))

@@ -11,6 +11,7 @@ import (
 	"strings"
 	"testing"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 )
 
@@ -98,17 +99,42 @@ func (p *player) look(name string) {
 	p.normaliser.latest[textAt(got.Body, "metadata", "uid")] = got.Body
 }
 
+type event struct {
+	Type   string
+	Object tree
+}
+
+func (p *player) next(watch request, stream *json.Decoder) (e event) {
+	if err := stream.Decode(&e); err != nil || e.Type == "ERROR" {
+		p.t.Fatalf("%s: %v %v", watch, err, e.Object)
+	}
+	return e
+}
+
+func (p *player) recordEvent(watch request, e event) {
+	p.transcript = append(p.transcript, line{Request: watch.String(), Answer: p.normaliser.answer(answer{Event: e.Type, Body: e.Object})})
+}
+
+// streamList records the events that stand for a list, with the bookmark that ends them.
+func (p *player) streamList(name string) {
+	watch := get(p.path("")).with("watch=true&sendInitialEvents=true&resourceVersionMatch=NotOlderThan&allowWatchBookmarks=true&fieldSelector=metadata.name%3D" + name)
+	response := watch.open(p.t, p.server)
+	defer func() { _ = response.Body.Close() }()
+	for stream := json.NewDecoder(response.Body); ; {
+		e := p.next(watch, stream)
+		if e.Type == "BOOKMARK" {
+			p.recordEvent(watch, event{e.Type, tree{"kind": e.Object["kind"], "end": textAt(e.Object, "metadata", "annotations", metav1.InitialEventsAnnotationKey)}})
+			return
+		}
+		p.recordEvent(watch, e)
+	}
+}
+
 // drain records a watch's events up to the creation of the last object.
 func (p *player) drain(watch request, stream *json.Decoder, last string) {
 	told := map[string]bool{}
 	for {
-		var event struct {
-			Type   string
-			Object tree
-		}
-		if err := stream.Decode(&event); err != nil || event.Type == "ERROR" {
-			p.t.Fatalf("%s: %v %v", watch, err, event.Object)
-		}
+		event := p.next(watch, stream)
 		name := textAt(event.Object, "metadata", "name")
 		if name == last {
 			return
@@ -121,6 +147,6 @@ func (p *player) drain(watch request, stream *json.Decoder, last string) {
 			continue
 		}
 		told[version] = true
-		p.transcript = append(p.transcript, line{Request: watch.String(), Answer: p.normaliser.answer(answer{Event: event.Type, Body: event.Object})})
+		p.recordEvent(watch, event)
 	}
 }

@@ -60,13 +60,14 @@ func (c *Chain) match(ctx context.Context, hook webhook.WebhookAccessor, a admis
 }
 
 func inVersion(a admission.Attributes, kind schema.GroupVersionKind, o admission.ObjectInterfaces) (*admission.VersionedAttributes, error) {
+	target := runtime.NewMultiGroupVersioner(kind.GroupVersion(), a.GetKind().GroupKind()) // Events are in two groups
 	var objects [2]runtime.Object
 	for i, obj := range []runtime.Object{a.GetObject(), a.GetOldObject()} {
 		if obj == nil {
 			continue
 		}
 		var err error
-		if objects[i], err = o.GetObjectConvertor().ConvertToVersion(obj, kind.GroupVersion()); err != nil {
+		if objects[i], err = o.GetObjectConvertor().ConvertToVersion(obj, target); err != nil {
 			return nil, err
 		}
 	}
@@ -94,7 +95,7 @@ func (c *Chain) matchRules(hook webhook.WebhookAccessor, a admission.Attributes)
 	if *hook.GetMatchPolicy() != admissionv1.Equivalent {
 		return nil
 	}
-	for _, other := range c.Served().Versions(a.GetResource().GroupResource()) {
+	for _, other := range c.Served().Versions(a.GetResource()) {
 		if endpoint, served := other.Endpoint(a.GetSubresource()); served && matches(asResource{a, other.Resource()}) {
 			return &generic.WebhookInvocation{Webhook: hook, Resource: other.Resource(), Subresource: a.GetSubresource(), Kind: endpoint.Kind}
 		}

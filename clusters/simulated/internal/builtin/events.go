@@ -2,6 +2,7 @@ package builtin
 
 import (
 	"context"
+	"errors"
 	"strconv"
 	"strings"
 	"time"
@@ -12,6 +13,7 @@ import (
 	eventsv1 "k8s.io/api/events/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/conversion"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apiserver/pkg/registry/rest"
 )
@@ -56,6 +58,23 @@ func (e events) Create(ctx context.Context, obj runtime.Object, admit rest.Valid
 // namedAfter reports whether a recorder made the name at the very instant when it was stored.
 func namedAfter(name string, written time.Time) bool {
 	return strings.HasSuffix(name, "."+strconv.FormatInt(written.UnixNano(), 16))
+}
+
+// addEventConversions is for a webhook that asks for the other API. Each side keeps its kind.
+func addEventConversions(s *runtime.Scheme) error {
+	return errors.Join(
+		s.AddConversionFunc(&eventsv1.Event{}, &corev1.Event{}, func(from, to any, _ conversion.Scope) error {
+			converted := toCoreEvent(from.(*eventsv1.Event))
+			converted.TypeMeta = to.(*corev1.Event).TypeMeta
+			*to.(*corev1.Event) = *converted
+			return nil
+		}),
+		s.AddConversionFunc(&corev1.Event{}, &eventsv1.Event{}, func(from, to any, _ conversion.Scope) error {
+			converted := fromCoreEvent(from.(*corev1.Event))
+			converted.TypeMeta = to.(*eventsv1.Event).TypeMeta
+			*to.(*eventsv1.Event) = converted
+			return nil
+		}))
 }
 
 func toCoreEvent(e *eventsv1.Event) *corev1.Event {

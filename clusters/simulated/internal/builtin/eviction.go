@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"net/http"
+	"sync"
 
 	"github.com/righting-harness/righting/clusters/simulated/internal/resource"
 	"github.com/righting-harness/righting/clusters/simulated/internal/store"
@@ -15,11 +16,20 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/util/managedfields"
+	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
 	"k8s.io/apiserver/pkg/registry/rest"
 	"k8s.io/utils/ptr"
 )
 
 var budgetForm = &form{kind: policyv1.SchemeGroupVersion.WithKind("PodDisruptionBudget"), table: "poddisruptionbudgets.policy"}
+
+// budgetManager records the server as the owner of what an eviction changes in a budget.
+var budgetManager = sync.OnceValue(func() *managedfields.FieldManager {
+	manager, err := managedfields.NewDefaultFieldManager(typeConverter(), scheme(), scheme(), scheme(), budgetForm.kind, policyv1.SchemeGroupVersion, "status", nil)
+	utilruntime.Must(err)
+	return manager
+})
 
 func (s served) evict(ctx context.Context, name string, obj runtime.Object, create *metav1.CreateOptions) (runtime.Object, error) {
 	eviction, pods := obj.(*policyv1.Eviction), s.registry()
@@ -84,7 +94,8 @@ func spendBudget(db *store.DB, pod *corev1.Pod, dryRun bool) error {
 			return err
 		}
 		takeDisruption(&budget.Status, pod.Name)
-		after, err := resource.Pack(budgetForm, budget)
+		budget.SetGroupVersionKind(budgetForm.kind)
+		after, err := resource.Pack(budgetForm, budgetManager().UpdateNoErrors(budgetForm.object(before), budget, "kube-apiserver"))
 		if err != nil || db.Swap(budgetForm.table, before, after) {
 			return err
 		}

@@ -60,6 +60,7 @@ func (f *form) Unpack(r *store.Record, into runtime.Object) {
 func (f *form) object(r *store.Record) runtime.Object {
 	obj := newObject(f.kind)
 	f.Unpack(r, obj)
+	hideTrafficPolicy(obj)
 	return obj
 }
 

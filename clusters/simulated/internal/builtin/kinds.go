@@ -27,7 +27,7 @@ const (
 	labelName            // its name must be a DNS label, not just a subdomain
 	anyName              // its name may be any path segment
 	anyFinalizer         // a finalizer needs no domain
-	entangled            // an update may depend on other objects, or on who asks
+	entangled            // a write may depend on other objects, or on who asks
 	readOnly             // writes are not modelled, so it lists as empty
 	unstored             // it is only ever posted
 	notModelled          // no request is modelled
@@ -95,7 +95,7 @@ var groups = []struct {
 		{name: "SubjectAccessReview", plural: "subjectaccessreviews", traits: clusterScoped | unstored},
 	}},
 	{"autoscaling/v2", []kind{{name: "HorizontalPodAutoscaler", plural: "horizontalpodautoscalers", short: "hpa", traits: workload}}},
-	{"autoscaling/v1", []kind{{name: "HorizontalPodAutoscaler", plural: "horizontalpodautoscalers", short: "hpa", traits: notModelled}}},
+	{"autoscaling/v1", []kind{{name: "HorizontalPodAutoscaler", plural: "horizontalpodautoscalers", short: "hpa", traits: notModelled | inAll}}},
 	{"batch/v1", []kind{
 		{name: "CronJob", plural: "cronjobs", short: "cj", traits: workload},
 		{name: "Job", plural: "jobs", traits: workload | orphans, prepare: typed(prepareJob),

@@ -48,6 +48,8 @@ func describe(version schema.GroupVersion, k *kind) *resource.Resource {
 	}}
 	if k.is(inAll) {
 		s.Categories = []string{"all"}
+	} else if s.Group == "admissionregistration.k8s.io" || s.Group == "apiregistration.k8s.io" {
+		s.Categories = []string{"api-extensions"}
 	}
 	if k.is(unstored) {
 		s.addUnstored()
@@ -88,6 +90,8 @@ func (s served) newRegistry() resource.Registry {
 		kept.DeleteStrategy = gracefulPod{rules}
 	case "Namespace":
 		kept.ShouldDeleteDuringUpdate = namespaceIsFinalized
+	case "Service":
+		kept.Decorator = hideTrafficPolicy
 	}
 	options := resource.Options(s.Form, codecs().LegacyCodec(s.GroupVersion()))
 	utilruntime.Must(kept.CompleteWithOptions(&generic.StoreOptions{RESTOptions: options}))
@@ -132,7 +136,7 @@ func (s served) mainStorage() resource.Storage {
 // under returns the same objects under another strategy.
 func (s served) under(rules rest.RESTUpdateStrategy) resource.Subresource {
 	copied := *s.registry().Store
-	copied.UpdateStrategy = rules
+	copied.UpdateStrategy, copied.Decorator = rules, nil
 	return resource.Subresource{Store: &copied}
 }
 

@@ -36,7 +36,7 @@ var scheme = sync.OnceValue(func() *runtime.Scheme {
 	builder := runtime.NewSchemeBuilder(admissionv1.AddToScheme, appsv1.AddToScheme, authorizationv1.AddToScheme,
 		autoscalingv1.AddToScheme, autoscalingv2.AddToScheme, batchv1.AddToScheme, coordinationv1.AddToScheme,
 		corev1.AddToScheme, discoveryv1.AddToScheme, eventsv1.AddToScheme, networkingv1.AddToScheme, policyv1.AddToScheme,
-		rbacv1.AddToScheme, schedulingv1.AddToScheme, storagev1.AddToScheme)
+		rbacv1.AddToScheme, schedulingv1.AddToScheme, storagev1.AddToScheme, addEventConversions)
 	utilruntime.Must(builder.AddToScheme(s))
 	for gvk := range s.AllKnownTypes() {
 		obj, err := s.New(gvk)

@@ -8,6 +8,7 @@ import (
 
 	"github.com/righting-harness/righting/clusters/simulated/internal/store"
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 )
 
@@ -28,7 +29,6 @@ func prepareService(ctx context.Context, s, old *corev1.Service) {
 		s.Status.LoadBalancer = corev1.LoadBalancerStatus{}
 	}
 	if spec.Type == corev1.ServiceTypeExternalName {
-		spec.InternalTrafficPolicy = nil
 		return
 	}
 	db := store.From(ctx)
@@ -51,6 +51,13 @@ func prepareService(ctx context.Context, s, old *corev1.Service) {
 				spec.Ports[i].NodePort = freeNodePort(db)
 			}
 		}
+	}
+}
+
+// hideTrafficPolicy is applied to what is read. An ExternalName Service may have one stored, and does not show it.
+func hideTrafficPolicy(obj runtime.Object) {
+	if s, isService := obj.(*corev1.Service); isService && s.Spec.Type == corev1.ServiceTypeExternalName {
+		s.Spec.InternalTrafficPolicy = nil
 	}
 }
 

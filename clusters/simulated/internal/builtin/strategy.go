@@ -100,6 +100,8 @@ func sameContent(obj, old runtime.Object) bool {
 func (s strategy) Validate(ctx context.Context, obj runtime.Object) field.ErrorList {
 	checkName := apivalidation.NameIsDNSSubdomain
 	switch {
+	case s.is(anyName) && s.is(anyFinalizer): // its metadata gets only the registry's own check, which comes last
+		return s.ValidateUpdate(ctx, obj, nil)
 	case s.is(labelName):
 		checkName = apivalidation.NameIsDNSLabel
 	case s.is(anyName):

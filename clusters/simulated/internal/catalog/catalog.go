@@ -73,9 +73,13 @@ func Of(installed []custom.Installed) *Catalog {
 // Find returns nil for a resource that is not served.
 func (c *Catalog) Find(gvr schema.GroupVersionResource) *resource.Resource { return c.index[gvr] }
 
-// Versions returns the served versions of a resource.
-func (c *Catalog) Versions(of schema.GroupResource) []*resource.Resource {
-	return slices.DeleteFunc(slices.Clone(c.resources), func(r *resource.Resource) bool { return r.Resource().GroupResource() != of })
+// Versions returns the resources that show the same objects as this one.
+func (c *Catalog) Versions(of schema.GroupVersionResource) []*resource.Resource {
+	one := c.Find(of)
+	if one == nil || one.Form == nil {
+		return nil
+	}
+	return slices.DeleteFunc(slices.Clone(c.resources), func(r *resource.Resource) bool { return r.Form == nil || r.Form.Table() != one.Form.Table() })
 }
 
 func (c *Catalog) group() []*group {

@@ -53,10 +53,9 @@ func (o objects) ConvertToVersion(obj runtime.Object, target runtime.GroupVersio
 	kinds, _, _ := o.ObjectKinds(obj)
 	wanted, found := target.KindForGroupVersionKinds(kinds)
 	tree, isTree := obj.(*unstructured.Unstructured)
-	switch {
-	case found && wanted == resource.ScaleKind && isTree:
-		scale := &autoscalingv1.Scale{}
-		return scale, runtime.DefaultUnstructuredConverter.FromUnstructured(tree.Object, scale)
+	switch scale, isScale := obj.(*autoscalingv1.Scale); {
+	case isScale && scale.Name == "" || isTree && wanted == resource.ScaleKind: // the real server cannot apply a scale either
+		return nil, errors.New("request to convert CR to an invalid group/version: autoscaling/v1")
 	case found && wanted == kinds[0]:
 		obj.GetObjectKind().SetGroupVersionKind(wanted)
 		return obj, nil

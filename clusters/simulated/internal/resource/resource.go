@@ -37,7 +37,7 @@ type Resource struct {
 	Endpoints []Endpoint
 	// Custom says that a CustomResourceDefinition defines it.
 	Custom bool
-	// Entangled says that the outcome of an update may depend on other objects, or on who asks.
+	// Entangled says that the outcome of a write may depend on other objects, or on who asks.
 	Entangled bool
 	// Warning goes with every answer.
 	Warning string

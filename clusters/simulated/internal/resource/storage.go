@@ -88,15 +88,22 @@ func (b *backing) Create(ctx context.Context, path string, obj, out runtime.Obje
 	if !store.From(ctx).Swap(b.form.Table(), nil, r) {
 		return storage.NewKeyExistsError(path, 0)
 	}
+	note(ctx, nil, r)
 	b.unpack(r, out)
 	return nil
 }
 
 type noteKey struct{}
 
-// WithUpdateNote asks to be told what an update stored. After is Before if it changed nothing.
-func WithUpdateNote(ctx context.Context, note *store.Change) context.Context {
+// WithNote asks to be told what a write stored. After is Before if it changed nothing.
+func WithNote(ctx context.Context, note *store.Change) context.Context {
 	return context.WithValue(ctx, noteKey{}, note)
+}
+
+func note(ctx context.Context, before, after *store.Record) {
+	if change, wanted := ctx.Value(noteKey{}).(*store.Change); wanted {
+		*change = store.Change{Before: before, After: after}
+	}
 }
 
 func (b *backing) GuaranteedUpdate(ctx context.Context, path string, out runtime.Object, ignoreNotFound bool,
@@ -127,9 +134,7 @@ func (b *backing) GuaranteedUpdate(ctx context.Context, path string, out runtime
 		} else if !db.Swap(b.form.Table(), before, after) {
 			continue
 		}
-		if note, wanted := ctx.Value(noteKey{}).(*store.Change); wanted {
-			*note = store.Change{Before: before, After: after}
-		}
+		note(ctx, before, after)
 		b.unpack(after, out)
 		return nil
 	}

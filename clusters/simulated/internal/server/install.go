@@ -2,14 +2,12 @@ package server
 
 import (
 	"context"
-	"encoding/json"
 	"net/http"
 	"slices"
 
 	"github.com/righting-harness/righting/clusters/simulated/internal/custom"
+	"github.com/righting-harness/righting/clusters/simulated/internal/resource"
 	"github.com/righting-harness/righting/clusters/simulated/internal/store"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/utils/lru"
 )
 
@@ -33,21 +31,15 @@ func (c *call) writeDefinition(ctx context.Context) error {
 	key := c.digest(c.body)
 	if known, found := installations.Get(key); found {
 		if r := custom.Reinstall(c.db, known.(installation).record); r != nil {
-			c.reply.header["Warning"] = slices.Clone(known.(installation).warnings)
-			c.reply.send(http.StatusCreated, runtime.ContentTypeJSON, r.JSON(c.resource.Form))
+			c.answer(http.StatusCreated, r, known.(installation).warnings)
 			return nil
 		}
 	}
-	if err := c.handle(ctx); err != nil || c.reply.code != http.StatusCreated {
+	var made store.Change
+	if err := c.handle(resource.WithNote(ctx, &made)); err != nil || c.reply.code != http.StatusCreated {
 		return err
 	}
-	var created metav1.PartialObjectMetadata
-	if err := json.Unmarshal(c.reply.body, &created); err != nil {
-		return err
-	}
-	if r := c.db.Get(custom.Table, store.Key{Name: created.Name}); r != nil && r.Version() == created.ResourceVersion {
-		c.reply.send(http.StatusCreated, runtime.ContentTypeJSON, r.JSON(c.resource.Form)) // the same bytes, whether remembered or not
-		installations.Add(key, installation{r, slices.Clone(c.reply.header["Warning"])})
-	}
+	c.answer(http.StatusCreated, made.After, c.reply.header["Warning"])
+	installations.Add(key, installation{made.After, slices.Clone(c.reply.header["Warning"])})
 	return nil
 }

@@ -18,59 +18,91 @@ import (
 
 // The bounds keep what is remembered to some tens of megabytes.
 const (
-	rememberedUpdates = 2048
+	rememberedWrites  = 2048
 	largestRemembered = 16 << 10
 )
 
-// circumstances are all that the outcome of a repeatable update depends on.
+// circumstances are all that the outcome of a repeatable write depends on.
 type circumstances struct {
 	form    store.Form
 	second  int64
 	content [sha256.Size]byte
 }
 
-// outcome is what a successful update gave.
+// outcome is what a successful write gave.
 type outcome struct {
 	pattern  *store.Record
 	warnings []string
+	// uid is set for a creation.
+	uid types.UID
 }
 
-var updates = lru.New(rememberedUpdates)
+var writes = lru.New(rememberedWrites)
 
 // update remembers what each update of a stored object gave. The runs of a search make mostly the same writes at the
 // same virtual times, and Kubernetes' handlers would otherwise take half of each run.
 func (c *call) update(ctx context.Context) error {
 	form := c.resource.Form
 	before := c.db.Get(form.Table(), c.key())
+	if before == nil && c.info.Verb == "patch" && requester(c.request.Header) == administrator { // others need a further right to create
+		return c.create(ctx)
+	}
 	if before == nil || !c.repeatable() || len(c.body) > largestRemembered || len(before.JSON(form)) > largestRemembered {
 		return c.handle(ctx)
 	}
 	key := c.circumstances(before)
-	if known, found := updates.Get(key); found {
+	if known, found := writes.Get(key); found {
 		if after := known.(outcome).pattern.Instance(); before.Body.Equal(after.Body) {
-			c.answer(before, known.(outcome).warnings)
+			c.answer(http.StatusOK, before, known.(outcome).warnings)
 			return nil
 		} else if c.db.Swap(form.Table(), before, after) {
-			c.answer(after, known.(outcome).warnings)
+			c.answer(http.StatusOK, after, known.(outcome).warnings)
 			return nil
 		}
 	}
 	var made store.Change
-	if err := c.handle(resource.WithUpdateNote(ctx, &made)); err != nil || c.reply.code != http.StatusOK || made.Before != before {
+	if err := c.handle(resource.WithNote(ctx, &made)); err != nil || c.reply.code != http.StatusOK || made.Before != before {
 		return err
 	}
-	c.answer(made.After, c.reply.header["Warning"]) // the same bytes, whether remembered or not
+	c.answer(http.StatusOK, made.After, c.reply.header["Warning"])
 	if !c.mayHaveStoredVersion(made) {
-		updates.Add(key, outcome{made.After.Pattern(), slices.Clone(c.reply.header["Warning"])})
+		writes.Add(key, outcome{pattern: made.After.Pattern(), warnings: slices.Clone(c.reply.header["Warning"])})
 	}
 	return nil
 }
 
-func (c *call) answer(r *store.Record, warnings []string) {
+// create is update's counterpart for a new object. A pod depends on priority classes, and an Event's name never recurs.
+func (c *call) create(ctx context.Context) error {
+	form := c.resource.Form
+	if form == nil || form.Table() == "pods" || form.Table() == store.Events || c.info.Subresource != "" ||
+		!c.repeatable() || len(c.body) > largestRemembered || !c.admission.Welcomes(form.Table(), c.namespace()) {
+		return c.handle(ctx)
+	}
+	key := circumstances{form, time.Now().Unix(), c.digest([]byte(c.db.Cluster()), c.body)}
+	if known, found := writes.Get(key); found {
+		was := known.(outcome)
+		if r := was.pattern.Instance(); was.uid == c.db.UID(form.Table(), r.Key) && c.db.Swap(form.Table(), nil, r) {
+			c.answer(http.StatusCreated, r, was.warnings)
+			return nil
+		}
+	}
+	var made store.Change
+	if err := c.handle(resource.WithNote(ctx, &made)); err != nil || c.reply.code != http.StatusCreated {
+		return err
+	}
+	c.answer(http.StatusCreated, made.After, c.reply.header["Warning"])
+	if object := made.After.Object(form); object.GetGenerateName() == "" {
+		writes.Add(key, outcome{made.After.Pattern(), slices.Clone(c.reply.header["Warning"]), object.GetUID()})
+	}
+	return nil
+}
+
+// answer gives the same bytes whether the write was remembered or not.
+func (c *call) answer(code int, r *store.Record, warnings []string) {
 	if len(warnings) > 0 {
 		c.reply.header["Warning"] = slices.Clone(warnings)
 	}
-	c.reply.send(http.StatusOK, runtime.ContentTypeJSON, r.JSON(c.resource.Form))
+	c.reply.send(code, runtime.ContentTypeJSON, r.JSON(c.resource.Form))
 }
 
 // circumstances leaves out the object's resourceVersion where all that can matter is whether the request names it.

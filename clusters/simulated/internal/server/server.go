@@ -5,6 +5,7 @@
 package server
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -114,7 +115,10 @@ func readBody(req *http.Request) ([]byte, error) {
 		return nil, nil
 	}
 	defer func() { _ = req.Body.Close() }()
-	return io.ReadAll(io.LimitReader(req.Body, resource.MaxBodyBytes+1))
+	const most = resource.MaxBodyBytes + 1
+	body := bytes.NewBuffer(make([]byte, 0, min(max(req.ContentLength, 0), most)+bytes.MinRead))
+	_, err := body.ReadFrom(io.LimitReader(req.Body, most))
+	return body.Bytes(), err
 }
 
 // serveSafely turns a fault of the simulator into an inconclusive run, so that no controller is blamed for it.

@@ -33,6 +33,8 @@ func (c *call) write(ctx context.Context) error {
 		serve = c.writeDefinition
 	case c.info.Verb == "update" || c.info.Verb == "patch":
 		serve = c.update
+	case c.info.Verb == "create":
+		serve = c.create
 	}
 	if err := serve(ctx); err != nil {
 		return err

@@ -64,6 +64,9 @@ func NewDB(name string, seeds []Seed) *DB {
 	return db
 }
 
+// Cluster returns the cluster's name, from which UIDs and generated names follow.
+func (db *DB) Cluster() string { return db.name }
+
 type dbKey struct{}
 
 // WithDB says which cluster a request is for. Everything above the store is shared by all clusters of the process.
