@@ -26,6 +26,12 @@ scheduler: {extraArgs: {leader-elect: "false"}}
 etcd: {local: {extraArgs: {unsafe-no-fsync: "true"}}}
 `}
 
+// patience lets a slow machine use all of createTimeout. By default kubeadm gives up on a call after a minute.
+func patience(configuration string) string {
+	return fmt.Sprintf(`{apiVersion: kubeadm.k8s.io/v1beta4, kind: %s,
+timeouts: {kubernetesAPICall: %[2]s, kubeletHealthCheck: %[2]s, controlPlaneComponentHealthCheck: %[2]s}}`, configuration, createTimeout)
+}
+
 func (s *site) config() *v1alpha4.Cluster {
 	config := &v1alpha4.Cluster{Networking: v1alpha4.Networking{APIServerAddress: "127.0.0.1", DisableDefaultCNI: s.fromSource()}}
 	config.KubeadmConfigPatches = append(config.KubeadmConfigPatches, controlPlanePatches...)
@@ -37,11 +43,12 @@ func (s *site) config() *v1alpha4.Cluster {
 		if index == 0 {
 			role, registration = v1alpha4.ControlPlaneRole, "InitConfiguration"
 		}
+		naming := fmt.Sprintf("kind: %s\nnodeRegistration: {name: %s}", registration, clusters.NodeName(index))
 		config.Nodes = append(config.Nodes, v1alpha4.Node{
 			Role:                 role,
 			Image:                s.image,
 			ExtraMounts:          []v1alpha4.Mount{{HostPath: s.fatesDir(), ContainerPath: prelude.Dir, Readonly: true}},
-			KubeadmConfigPatches: []string{fmt.Sprintf("kind: %s\nnodeRegistration: {name: %s}", registration, clusters.NodeName(index))},
+			KubeadmConfigPatches: []string{naming, patience(registration)},
 		})
 	}
 	return config

@@ -10,6 +10,7 @@ import (
 
 	core "k8s.io/api/core/v1"
 	"k8s.io/utils/ptr"
+	kindexec "sigs.k8s.io/kind/pkg/exec"
 
 	"github.com/righting-harness/righting/clusters/kind/internal/docker"
 )
@@ -113,6 +114,15 @@ func TestCleanRemovesOnlyWhatEndedRunsLeft(t *testing.T) {
 	}
 	if left, _ := filepath.Glob(filepath.Join(filepath.Dir(alive.Dir), "*")); !slices.Equal(left, []string{alive.Dir}) {
 		t.Errorf("the runs' folders are %q, want only %s", left, alive.Dir)
+	}
+}
+
+func TestAFailureOfKubeadmShowsItsCause(t *testing.T) {
+	output := "error: cannot create the admin's binding\n" +
+		strings.Repeat("I0102 10:00:00.000000 7 loader.go:4] Loaded\nmain.(*Command).run\n\t/src/main.go:25\n", complaintLines)
+	err := withOutput(&kindexec.RunError{Command: []string{"kubeadm"}, Output: []byte(output), Inner: io.EOF})
+	if !strings.HasSuffix(err.Error(), "\nerror: cannot create the admin's binding") {
+		t.Errorf("got %v", err)
 	}
 }
 

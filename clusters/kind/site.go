@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strconv"
 	"strings"
 	"time"
@@ -24,7 +25,7 @@ import (
 const (
 	createTimeout = 10 * time.Minute
 	// complaintLines is how much of a failed command's output an error quotes.
-	complaintLines = 15
+	complaintLines = 5
 )
 
 // site is a kind cluster, which may serve several scenarios in turn.
@@ -116,13 +117,16 @@ func (s *site) runKind(ctx context.Context) error {
 	}
 }
 
+// chatter matches what kubeadm prints around the cause of a failure: lines of its debug log, and frames of its stack.
+var chatter = regexp.MustCompile(`(?m)^(I\d{4} .*|\S+\n\t.*:\d+)$\n?`)
+
 // withOutput adds to an error of kind's the end of what the failed command printed.
 func withOutput(err error) error {
 	failed := kindexec.RunErrorForError(err)
 	if failed == nil {
 		return err
 	}
-	lines := strings.Split(strings.TrimSpace(string(failed.Output)), "\n")
+	lines := strings.Split(strings.TrimSpace(chatter.ReplaceAllString(string(failed.Output), "")), "\n")
 	return fmt.Errorf("%w\n%s", err, strings.Join(lines[max(0, len(lines)-complaintLines):], "\n"))
 }
 
