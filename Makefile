@@ -7,7 +7,7 @@ GOLANGCI_LINT ?= golangci-lint
 PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
 VERSION := $(shell git describe --tags --always --dirty 2>/dev/null || echo devel)
 FOR ?= 30m
-TAGS := envtest,kind,browser,docs
+TAGS := envtest,kind,browser,docs,limits
 
 .DEFAULT_GOAL := help
 .PHONY: help build run test test-race test-envtest test-kind test-browser test-docs test-operators chaos bench lint generate release

@@ -22,7 +22,7 @@ func BenchmarkRun(b *testing.B) {
 	if err != nil {
 		b.Fatal(err)
 	}
-	jobs, _, err := runner.Select(scenarios, steps.Selection{Tags: "@chaos"})
+	jobs, err := runner.Select(scenarios, steps.Selection{Tags: "@chaos"})
 	if err != nil {
 		b.Fatal(err)
 	}

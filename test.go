@@ -98,7 +98,7 @@ func (s *Suite) prepare(t *testing.T, paths []string) (*steps.Runner, []steps.Jo
 		t.Fatal(err)
 	}
 	runner := &steps.Runner{Vocabulary: s.vocabulary(), Backend: backend, Config: settings, T: t, Stalled: exitStalled}
-	jobs, _, err := runner.Select(scenarios, selection)
+	jobs, err := runner.Select(scenarios, selection)
 	if err == nil {
 		err = backend.Check(t.Context())
 	}

@@ -76,7 +76,7 @@ func (a *app) read(c *cobra.Command, f flags, paths []string) (*input, error) {
 	if f.tagsOptional && len(paths) > 0 && !slices.ContainsFunc(scenarios, func(s feature.Scenario) bool { return s.HasTag(f.Tags) }) {
 		f.Tags = ""
 	}
-	in.selected, _, err = in.runner.Select(scenarios, f.Selection)
+	in.selected, err = in.runner.Select(scenarios, f.Selection)
 	return in, err
 }
 

@@ -20,8 +20,8 @@ type Selection struct {
 	Defects    []string
 }
 
-// Select picks scenarios and checks each, and reports all that is wrong at once. It gives a plan for each job.
-func (r *Runner) Select(scenarios []feature.Scenario, s Selection) ([]Job, []Plan, error) {
+// Select picks scenarios and checks each, and reports all that is wrong at once.
+func (r *Runner) Select(scenarios []feature.Scenario, s Selection) ([]Job, error) {
 	tagged, tagsErr := feature.ParseTags(s.Tags)
 	name, nameErr := regexp.Compile(s.Name)
 	if nameErr != nil {
@@ -32,21 +32,20 @@ func (r *Runner) Select(scenarios []feature.Scenario, s Selection) ([]Job, []Pla
 		problems = append(problems, r.Vocabulary.CheckDefect(defect))
 	}
 	if err := errors.Join(problems...); err != nil {
-		return nil, nil, err
+		return nil, err
 	}
 	var jobs []Job
-	var plans []Plan
 	for _, scenario := range scenarios {
 		if tagged(scenario.Tags) && name.MatchString(scenario.Name) {
-			plan, err := r.Check(scenario)
-			jobs, plans = append(jobs, NewJob(scenario, s.Seed, s.SeedChosen, s.Defects)), append(plans, plan)
+			_, err := r.Check(scenario)
+			jobs = append(jobs, NewJob(scenario, s.Seed, s.SeedChosen, s.Defects))
 			problems = append(problems, err)
 		}
 	}
 	if len(jobs) == 0 {
-		return nil, nil, nothingSelected(scenarios, s)
+		return nil, nothingSelected(scenarios, s)
 	}
-	return jobs, plans, withoutRepeats(errors.Join(problems...))
+	return jobs, withoutRepeats(errors.Join(problems...))
 }
 
 func nothingSelected(scenarios []feature.Scenario, s Selection) error {

@@ -33,7 +33,7 @@ func bundled(tb testing.TB, tags string) []steps.Job {
 		tb.Fatal(err)
 	}
 	runner := steps.Runner{Vocabulary: (*steps.Vocabulary)(references()), Backend: simulated.New(), Bundled: features.FS}
-	jobs, _, err := runner.Select(scenarios, steps.Selection{Tags: tags, Seed: 1})
+	jobs, err := runner.Select(scenarios, steps.Selection{Tags: tags, Seed: 1})
 	if err != nil {
 		tb.Fatal(err)
 	}
