@@ -3,13 +3,21 @@
 package routes
 
 import (
+	"os"
+	"path/filepath"
 	"testing"
 
+	"github.com/righting-harness/righting/clusters/envtest"
 	"github.com/righting-harness/righting/steps/config"
 )
 
-// The program has no need of envtest, but kubectl comes with it.
-func TestKubectlWorks(t *testing.T) {
+// This needs envtest only for the kubectl that comes with it.
+func TestKubectlWorksThroughTheLoopbackServer(t *testing.T) {
+	kubectl, err := envtest.Kubectl()
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Setenv("PATH", filepath.Dir(kubectl)+string(filepath.ListSeparator)+os.Getenv("PATH"))
 	script := shell(`set -e
 		echo '{"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"name": "applied"}, "data": {"a": "1"}}' >map.json
 		kubectl apply -f map.json
