@@ -10,7 +10,7 @@ FOR ?= 30m
 TAGS := envtest,kind,browser,docs,limits
 
 .DEFAULT_GOAL := help
-.PHONY: help build run test test-race test-envtest test-kind test-browser test-docs test-operators chaos bench lint generate release
+.PHONY: help build run test test-race test-envtest test-kind test-browser test-docs test-operators test-limits chaos bench lint generate release
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / {printf "  %-15s %s\n", $$1, $$2}' $(MAKEFILE_LIST)
@@ -28,7 +28,8 @@ test-race: ## The same under the race detector, which needs a C compiler
 	CGO_ENABLED=1 go test -race -timeout 30m ./...
 
 test-envtest: build ## Test against a real API server; first run "bin/righting setup envtest"
-	go test -tags envtest -timeout 30m ./clusters/envtest ./clusters/remote ./clusters/simulated/...
+	go test -tags envtest -timeout 30m ./clusters/envtest ./clusters/simulated/...
+	RIGHTING_BACKEND=envtest go test -tags envtest ./test/routes
 	bin/righting defects --check --backend envtest --tags @headline
 	bin/righting run --backend envtest --tags @kubernetes
 
@@ -45,6 +46,9 @@ test-docs: ## Run the commands and features in the README and docs/
 test-operators: build ## Test operators written elsewhere; needs envtest's binaries
 	test/kubebuilder/run
 	cd test/cainjector && go test ./... && RIGHTING_BACKEND=envtest go test ./...
+
+test-limits: ## Try each limit under a cap on memory and time; Linux only
+	test/limits/run
 
 chaos: build ## Sweep, then make random runs for FOR (30m); ARGS adds flags
 	bin/righting chaos --sweep --for $(FOR) $(ARGS)

@@ -149,12 +149,16 @@ func (s *survey) requestFaults(p place) {
 	s.addExtra(at("network error", the+" fails with a network error", 0))
 	s.addExtra(at("time-out", the+" fails with a time-out", 0))
 	s.addExtra(at("delay", the+" is delayed by", 5*time.Second))
+	status := "503"
+	if p.Kind != "" {
+		status = "403"
+	}
+	refusal := at("refusal", the+" fails with "+status+", and so does every one for", lasting)
 	if !p.IsWrite() {
+		s.addExtra(refusal)
 		return
 	}
-	refusal := "503"
 	if p.Kind != "" {
-		refusal = "403"
 		s.add(at("conflict", the+" fails with 409", 0))
 	}
 	s.add(at("lost reply", "the reply to "+the+" is lost", 0))
@@ -162,7 +166,7 @@ func (s *survey) requestFaults(p place) {
 		s.add(at("kill before", actor+" is killed before its "+p.calls, 0))
 		s.add(at("kill after", actor+" is killed after its "+p.calls, 0))
 	}
-	s.add(at("refusal", the+" fails with "+refusal+", and so does every one for", lasting))
+	s.add(refusal)
 	for _, other := range s.Controllers {
 		s.addExtra(at("down", "right after "+the+", "+steps.Quote(other)+" is killed for", brief))
 	}

@@ -150,20 +150,24 @@ func (p *Process) exited(life *Life, err error) {
 	if h.Sched.Park(life.Actor.Alive(), life.Actor.String()+" exit") != nil {
 		return
 	}
-	asked := life.running.Err() != nil
-	life.end(err)
+	expected := life.running.Err() != nil || p.OneShot
 	if err != nil {
 		life.note("exited: " + err.Error())
 	} else {
 		life.note("exited")
 	}
-	if asked || p.OneShot {
-		return
-	}
-	if _, explained := errors.AsType[*result.Failure](err); explained {
+	_, explained := errors.AsType[*result.Failure](err)
+	switch {
+	case expected:
+	case explained:
 		h.Fail(err)
-	} else if !p.MayCrash && !errors.Is(err, ErrCutOff) || h.Layer.Weather().Fired == 0 {
+	case !p.MayCrash && !errors.Is(err, ErrCutOff) || h.Layer.Weather().Fired == 0:
 		h.Fail(result.Errorf(result.CheckExit, "a controller must keep running, but %q exited: %v", p.Name, err))
+	}
+	// Last, because on a real clock a step that waits for this life goes on at once, and the scenario may then pass.
+	life.end(err)
+	if expected {
+		return
 	}
 	p.mu.Lock()
 	delay := min(RestartDelay<<min(p.crashes, 10), maxRestartDelay)
@@ -179,8 +183,9 @@ func (p *Process) Kill(restart time.Duration) bool {
 		return false
 	}
 	life := p.Life()
-	life.end(ErrKilled)
+	life.Actor.Sever()
 	life.note("killed")
+	life.end(ErrKilled)
 	if restart > 0 && !p.OneShot {
 		p.restartAfter(restart)
 	}
