@@ -18,8 +18,10 @@ Feature: Deployments and ReplicaSets
   Scenario: A broken update misses its deadline while the old pods serve, and is rolled back
     Given pods with image "righting.test/app:broken" never become ready
     And it always holds that Deployment "web" has condition Available=True
+    When I set spec.template.spec.containers[0].image of Deployment "web" to righting.test/app:broken
+    Then within 1m the number of Pod labelled "app=web" is 3
+    And within 1m every Pod labelled "app=web" has status.phase "Running"
     When I set spec.progressDeadlineSeconds of Deployment "web" to 5
-    And I set spec.template.spec.containers[0].image of Deployment "web" to righting.test/app:broken
     Then within 1m Deployment "web" has condition Progressing=False with reason "ProgressDeadlineExceeded"
     And Deployment "web" matches:
       """yaml
