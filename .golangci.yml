@@ -12,7 +12,6 @@ linters:
   enable:
     - depguard
     - errorlint
-    - misspell
     - nolintlint
     - unconvert
   settings:

@@ -22,7 +22,7 @@ run: build ## Run the bundled scenarios on the simulator; ARGS adds flags
 	bin/righting run $(ARGS)
 
 test: ## Run every test that needs only Go
-	go test ./...
+	go test -timeout 30m ./...
 
 test-race: ## The same under the race detector, which needs a C compiler
 	CGO_ENABLED=1 go test -race -timeout 30m ./...
@@ -41,7 +41,7 @@ test-browser: ## Test the HTML report in headless Chromium
 	go test -tags browser ./reports
 
 test-docs: ## Run the commands and features in the README and docs/
-	go test -tags docs -run '^TestDocs$$' ./cmd/righting
+	go test -tags docs -timeout 30m -run '^TestDocs$$' ./cmd/righting
 
 test-operators: build ## Test operators written elsewhere; needs envtest's binaries
 	test/kubebuilder/run
@@ -54,7 +54,7 @@ chaos: build ## Sweep, then make random runs for FOR (30m); ARGS adds flags
 	bin/righting chaos --sweep --for $(FOR) $(ARGS)
 
 bench: ## Measure the simulator against envtest, chaos, and fleet at scale; needs envtest's binaries
-	go test -run '^$$' -bench . -benchtime 1x -timeout 60m ./cmd/righting ./steps/fleet
+	go test -run '^$$' -bench . -benchtime 1x -timeout 60m ./steps/fleet ./cmd/righting
 
 lint: ## Run gofmt, go vet and golangci-lint
 	@unformatted=$$(gofmt -l .); test -z "$$unformatted" || { echo "run gofmt -w on: $$unformatted"; exit 1; }

@@ -14,6 +14,7 @@ import (
 	"github.com/righting-harness/righting/internal/chaos"
 	"github.com/righting-harness/righting/internal/worker"
 	"github.com/righting-harness/righting/sim/result"
+	"github.com/righting-harness/righting/steps"
 )
 
 const chaosTag = "@chaos"
@@ -34,10 +35,14 @@ func (a *app) chaosCommand() *cobra.Command {
 		Example: fmt.Sprintf("  %s chaos --sweep\n  %[1]s chaos --for 30m --shard 0/4 --seed 7", a.name),
 		RunE: func(c *cobra.Command, paths []string) error {
 			flagsErr := f.settle(c)
+			if f.Tags == "" && f.Name == "" && len(paths) == 0 {
+				f.Tags = chaosTag
+			}
 			in, err := a.read(c, f.flags, paths)
 			if err := errors.Join(flagsErr, err); err != nil {
 				return err
 			}
+			in.preferChaosTag()
 			return a.search(c.Context(), in, f)
 		},
 	}
@@ -82,9 +87,6 @@ func (f *chaosFlags) settle(c *cobra.Command) error {
 		f.Seed = uint64(rand.Uint32())
 	}
 	f.search.Seed, f.SeedChosen = f.Seed, true
-	if f.Tags == "" && f.Name == "" {
-		f.Tags, f.tagsOptional = chaosTag, true
-	}
 	return errors.Join(problems...)
 }
 
@@ -116,6 +118,14 @@ func (a *app) search(ctx context.Context, in *input, f chaosFlags) error {
 	}
 	o.finish()
 	return nil
+}
+
+// preferChaosTag narrows a selection to its scenarios that are tagged @chaos, if it has any and did not name that tag itself.
+func (in *input) preferChaosTag() {
+	tagged := slices.DeleteFunc(slices.Clone(in.selected), func(job steps.Job) bool { return !job.Scenario.HasTag(chaosTag) })
+	if len(tagged) > 0 && !strings.Contains(in.Tags, chaosTag) {
+		in.selected = tagged
+	}
 }
 
 func (in *input) starts() []chaos.Start {

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -28,8 +27,6 @@ type flags struct {
 	backend, config, out string
 	jobs                 int
 	keep                 bool
-	// tagsOptional drops Tags if paths were given and hold no scenario with that tag.
-	tagsOptional bool
 }
 
 func (f *flags) addSelecting(c *cobra.Command) {
@@ -72,9 +69,6 @@ func (a *app) read(c *cobra.Command, f flags, paths []string) (*input, error) {
 	err := errors.Join(jobsErr, configErr, loadErr)
 	if err != nil || backendErr != nil {
 		return nil, cmp.Or(err, backendErr)
-	}
-	if f.tagsOptional && len(paths) > 0 && !slices.ContainsFunc(scenarios, func(s feature.Scenario) bool { return s.HasTag(f.Tags) }) {
-		f.Tags = ""
 	}
 	in.selected, err = in.runner.Select(scenarios, f.Selection)
 	return in, err

@@ -156,7 +156,7 @@ func TestSecretsAreInNoOutput(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			output := allOutput(t, diagnosed(t, c))
 			for _, secret := range []string{"hunter2", "in-a-url", "in-a-field", "in-a-skipped-step", "in-a-goal", "of-a-clean-run"} {
-				asBytes := strings.Trim(fmt.Sprint([]byte(secret)), "[]")
+				asBytes := strings.Trim(fmt.Sprintf("%d", []byte(secret)), "[]")
 				for _, spelling := range []string{secret, asBytes, base64.StdEncoding.EncodeToString([]byte(secret))[:8]} {
 					if at := strings.Index(output, spelling); at >= 0 {
 						t.Errorf("a secret shows in %q", output[max(0, at-100):min(len(output), at+100)])

@@ -48,7 +48,7 @@ func (w *World) Always(guarantee string, holds func() error) {
 }
 
 // evaluate returns a claim's answer, and whether it can be trusted.
-func (w *World) evaluate(holds claim) (answer error, sound bool) { //nolint:staticcheck // the error is the result
+func (w *World) evaluate(holds claim) (answer error, sound bool) {
 	if w.ragged {
 		return nil, false
 	}

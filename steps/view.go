@@ -96,7 +96,7 @@ func (w *World) table(clusterName, word string) (*table, error) {
 	if c.tables == nil {
 		c.tables = map[string]*table{}
 	}
-	id := kind.GroupVersionKind.String()
+	id := kind.String()
 	if c.tables[id] == nil {
 		if c.tables[id], err = w.subscribe(c, kind); err != nil {
 			return nil, fmt.Errorf("watching %s in cluster %q: %w", kind.Kind, c.name, err)

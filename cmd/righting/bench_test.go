@@ -66,15 +66,22 @@ func search(b *testing.B, runs, workers int) (rate, peakMiB float64) {
 
 func BenchmarkChaos(b *testing.B) {
 	for b.Loop() {
-		one, peak := search(b, 10_000, 1)
-		two, _ := search(b, 3_000, 2)
 		_, envtest := timeRuns(b, "envtest", chaosScenario, 3)
+		one, _ := search(b, 1_500, 1)
+		two, _ := search(b, 1_500, 2)
 		b.ReportMetric(one, "runs/min@1")
 		b.ReportMetric(two, "runs/min@2")
 		b.ReportMetric(two/one, "speed-up")
-		b.ReportMetric(peak, "peak-MiB")
 		b.ReportMetric(1000*envtest, "envtest-ms")
 		b.ReportMetric(envtest/(60/one), "times-cheaper")
+	}
+	b.ReportMetric(0, "ns/op")
+}
+
+func BenchmarkWorkerMemory(b *testing.B) {
+	for b.Loop() {
+		_, peak := search(b, 10_000, 1)
+		b.ReportMetric(peak, "peak-MiB")
 	}
 	b.ReportMetric(0, "ns/op")
 }

@@ -2,6 +2,7 @@ package faults
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"net"
 	"os"
@@ -133,7 +134,7 @@ func firstError(a, b error) error {
 
 // connectionError has the shape that client-go and database drivers test for.
 func connectionError(op string, cause error) error {
-	if errno, isErrno := cause.(syscall.Errno); isErrno {
+	if errno, isErrno := errors.AsType[syscall.Errno](cause); isErrno {
 		cause = os.NewSyscallError(map[string]string{"dial": "connect", "read": "read"}[op], errno)
 	}
 	return &net.OpError{Op: op, Net: "tcp", Err: cause}

@@ -48,7 +48,7 @@ func (s *Secrets) Add(value string) {
 	for _, spelling := range []string{
 		value, strings.TrimSpace(value), quoted[1 : len(quoted)-1], string(inJSON[1 : len(inJSON)-1]),
 		url.QueryEscape(value), url.PathEscape(value), base64.StdEncoding.EncodeToString([]byte(value)),
-		strings.Trim(fmt.Sprint([]byte(value)), "[]"),
+		strings.Trim(fmt.Sprintf("%d", []byte(value)), "[]"),
 	} {
 		if len(spelling) >= shortestSecret {
 			s.known[spelling] = true

@@ -23,7 +23,7 @@ type user struct {
 	runs      []*run
 }
 
-var errNotConfigured = errors.New(`bootstrap has no configuration; first say: Given bootstrap is configured with datastore "db" and these hosts:`)
+var errNotConfigured = errors.New(`bootstrap has no configuration; first give it one, with the step 'bootstrap is configured with datastore "db" and these hosts:'`)
 
 func userOf(w *righting.World) (*user, error) {
 	u := righting.State[user](w)

@@ -10,7 +10,6 @@ import (
 
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 
-	"github.com/righting-harness/righting/clusters"
 	"github.com/righting-harness/righting/clusters/envtest"
 	"github.com/righting-harness/righting/clusters/simulated"
 	"github.com/righting-harness/righting/sim/result"
@@ -21,7 +20,7 @@ import (
 )
 
 func newRunner(t *testing.T, commands map[string]config.Controller) *steps.Runner {
-	var backend clusters.Backend = simulated.New()
+	backend := simulated.New()
 	if os.Getenv("RIGHTING_BACKEND") == "envtest" {
 		backend = envtest.New()
 	}

@@ -27,7 +27,7 @@ func Apply(obj runtime.Object) {
 		podSpec(&o.Template.Spec)
 	case *corev1.Service:
 		service(o)
-	case *corev1.Endpoints:
+	case *corev1.Endpoints: //nolint:staticcheck // deprecated, but still served
 		endpoints(o)
 	case *corev1.Secret:
 		secret(o)
