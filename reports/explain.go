@@ -18,10 +18,19 @@ const (
 	fewestRows  = 10
 )
 
+// notes are neither wrapped nor cut, since they hold paths to copy.
+func (st style) notes(notes []string) []string {
+	lines := make([]string, len(notes))
+	for i, note := range notes {
+		lines[i] = st.labelled("note", text.Line(note))
+	}
+	return lines
+}
+
 // explain gives one line for a pass or a skip, and one screen for anything else.
 func (st style) explain(e entry, events []trace.Event) []string {
 	if !e.needsAttention() {
-		return append([]string{st.heading(e) + st.paint(faint, "  ("+aside(e)+")")}, st.list("note", e.Notes, 5)...)
+		return append([]string{st.heading(e) + st.paint(faint, "  ("+aside(e)+")")}, st.notes(e.Notes)...)
 	}
 	failure := cmp.Or(e.Failure, &result.Failure{})
 	rows := story.Tell(events)
@@ -32,7 +41,7 @@ func (st style) explain(e entry, events []trace.Event) []string {
 		st.field("stack", failure.Stack, 8),
 		st.field("cured by", cures(failure.Cures), 2),
 		st.field("unstable", failure.Replay, 2),
-		st.list("note", e.Notes, 3),
+		st.notes(e.Notes),
 		st.field("backend", setting(e.Scenario), 2),
 	)
 	if replay := e.replay(); replay != "" {
