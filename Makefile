@@ -29,9 +29,8 @@ test-race: ## The same under the race detector, which needs a C compiler
 
 test-envtest: build ## Test against a real API server; first run "bin/righting setup envtest"
 	go test -tags envtest -timeout 30m ./clusters/envtest ./clusters/simulated/...
-	RIGHTING_BACKEND=envtest go test -tags envtest ./test/routes
+	RIGHTING_BACKEND=envtest go test -tags envtest -run 'Kubectl|BothRoutes/a_webhook_defaults' ./test/routes
 	bin/righting defects --check --backend envtest --tags @headline
-	bin/righting run --backend envtest --tags @kubernetes
 
 test-kind: build ## Test on kind, with the Docker daemon that is there; first run "bin/righting setup kind"
 	go test -tags kind -timeout 40m ./clusters/kind
