@@ -1,7 +1,7 @@
 version: "2"
 
 run:
-  timeout: 30m
+  timeout: 60m
 
 issues:
   max-issues-per-linter: 0

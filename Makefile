@@ -7,6 +7,7 @@ GOLANGCI_LINT ?= golangci-lint
 PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
 VERSION := $(shell git describe --tags --always --dirty 2>/dev/null || echo devel)
 FOR ?= 30m
+KIND_TESTS ?= .
 TAGS := envtest,kind,browser,docs,limits
 
 .DEFAULT_GOAL := help
@@ -33,7 +34,7 @@ test-envtest: build ## Test against a real API server; first run "bin/righting s
 	bin/righting defects --check --backend envtest --tags @headline
 
 test-kind: build ## Test on kind, with the Docker daemon that is there; first run "bin/righting setup kind"
-	go test -tags kind -timeout 40m ./clusters/kind
+	go test -tags kind -timeout 40m -run '$(KIND_TESTS)' ./clusters/kind
 	bin/righting run --backend kind --tags @headline
 
 test-browser: ## Test the HTML report in headless Chromium
