@@ -37,6 +37,7 @@ linters:
           list-mode: lax
           allow:
             - github.com/righting-harness/righting/reports
+            - github.com/righting-harness/righting/sim/numbers
             - github.com/righting-harness/righting/sim/result
             - github.com/righting-harness/righting/sim/trace
           deny:

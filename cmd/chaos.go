@@ -111,7 +111,7 @@ func (a *app) search(ctx context.Context, in *input, f chaosFlags) error {
 	o.console.Line(fmt.Sprintf("Searching on %s with --seed %d", in.backend, in.Seed))
 	o.report.Chaos, f.search.Parallel = &result.Chaos{}, o.workers.Size()
 	search := chaos.Search{Options: f.search, Run: o.workers.Run, Observer: &observer{output: o}, Result: o.report.Chaos}
-	search.Explore(o.ctx, o.starts())
+	search.Explore(o.ctx, o.selected)
 	if confirmers != nil {
 		search.Confirm(o.ctx, f.confirm, confirmers.Run)
 		o.must(confirmers.Close())
@@ -126,12 +126,4 @@ func (in *input) preferChaosTag() {
 	if len(tagged) > 0 && !strings.Contains(in.Tags, chaosTag) {
 		in.selected = tagged
 	}
-}
-
-func (in *input) starts() []chaos.Start {
-	starts := make([]chaos.Start, len(in.selected))
-	for i, job := range in.selected {
-		starts[i] = chaos.Start{Job: job, Virtual: in.virtual(job)}
-	}
-	return starts
 }

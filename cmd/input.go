@@ -98,8 +98,3 @@ func (in *input) pool(ctx context.Context) (*worker.Pool, error) {
 	settings := worker.Settings{Backend: in.backend, Config: in.runner.Config}
 	return worker.NewPool(cmp.Or(in.jobs, defaultJobs(in.runner.Backend)), settings), nil
 }
-
-func (in *input) virtual(job steps.Job) bool {
-	plan, _ := in.runner.Check(job.Scenario) // it was checked before
-	return in.runner.Backend.Traits().VirtualTime && !plan.RealClock
-}

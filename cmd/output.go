@@ -71,8 +71,7 @@ func (o *output) store(job steps.Job, outcome *steps.Outcome, name string, comme
 	if r.Verdict == result.Passed || r.Verdict == result.Skipped || r.Failure.Check == result.CheckBadInput {
 		return
 	}
-	plan, _ := o.runner.Check(job.Scenario) // it has just run
-	featureFile, files, err := repro.Files(job, plan.Files, o.app.Features, reports.Slug(name), comment...)
+	featureFile, files, err := repro.Files(job, o.app.Features, reports.Slug(name), comment...)
 	if err == nil {
 		r.Repro, err = o.folder.SaveRepro(name, featureFile, files)
 	}

@@ -49,7 +49,7 @@ func (o *output) runAll() {
 
 // inFull asks of a job all that a report can show. Cures are tried only where they cost no real time.
 func (o *output) inFull(job steps.Job) steps.Job {
-	job.Trace, job.Diagnose, job.Keep, job.Cures = true, true, o.keep, o.virtual(job)
+	job.Trace, job.Diagnose, job.Keep, job.Cures = true, true, o.keep, job.Plan.Virtual
 	if !o.runner.Backend.Traits().VirtualTime {
 		job.LogDir = o.folder.LogDir(job.Scenario.Name)
 	}

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/righting-harness/righting/reports/internal/text"
+	"github.com/righting-harness/righting/sim/numbers"
 	"github.com/righting-harness/righting/sim/result"
 )
 
@@ -66,7 +66,7 @@ func troubles(r *result.Report) []string {
 		found = append(found, "The run was interrupted, so these results are partial.")
 	}
 	if r.Chaos != nil && r.Chaos.BrokenRuns > 0 {
-		found = append(found, text.Count(r.Chaos.BrokenRuns, "chaos run")+" could not be judged.")
+		found = append(found, numbers.Count(r.Chaos.BrokenRuns, "chaos run")+" could not be judged.")
 	}
 	if len(found) == 0 && r.ExitCode() == result.ExitInconclusive && r.Summary.Inconclusive == 0 {
 		if r.Summary.Passed == 0 {
@@ -108,7 +108,7 @@ func (e entry) reason() string {
 
 // evidence says how far a finding can be believed.
 func evidence(f *result.Finding) string {
-	parts := []string{"in " + text.Count(f.Count, "run"), "reproduced with " + text.Count(f.Faults, "fault")}
+	parts := []string{"in " + numbers.Count(f.Count, "run"), "reproduced with " + numbers.Count(f.Faults, "fault")}
 	if !f.Repeats {
 		parts[1] = "it did not happen again when replayed"
 	}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/righting-harness/righting/reports/internal/story"
 	"github.com/righting-harness/righting/reports/internal/text"
+	"github.com/righting-harness/righting/sim/numbers"
 	"github.com/righting-harness/righting/sim/result"
 	"github.com/righting-harness/righting/sim/trace"
 )
@@ -77,7 +78,7 @@ func aside(e entry) string {
 		parts = append(parts, "known bug: "+text.Clip(reason, 100))
 	}
 	if e.FaultsFired > 0 {
-		parts = append(parts, text.Count(e.FaultsFired, "fault"))
+		parts = append(parts, numbers.Count(e.FaultsFired, "fault"))
 	}
 	if e.RecoverySeconds != nil {
 		parts = append(parts, "recovered in "+text.Seconds(*e.RecoverySeconds))
@@ -142,7 +143,7 @@ func firing(f result.Fault) string {
 	}
 	proof := "fired once, at "
 	if f.Fired > 1 {
-		proof = "fired " + text.Count(f.Fired, "time") + ", first at "
+		proof = "fired " + numbers.Count(f.Fired, "time") + ", first at "
 	}
 	proof += text.Seconds(f.AtSeconds)
 	if f.Where != "" && f.Where != f.Text {
@@ -163,7 +164,7 @@ func (st style) list(label string, items []string, most int) []string {
 }
 
 func (st style) more(n int) string {
-	return st.labelled("", st.paint(faint, "and "+text.Number(n)+" more, in the report"))
+	return st.labelled("", st.paint(faint, "and "+numbers.Grouped(n)+" more, in the report"))
 }
 
 func cures(c *result.Cures) string {

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/righting-harness/righting/reports/internal/text"
+	"github.com/righting-harness/righting/sim/numbers"
 	"github.com/righting-harness/righting/sim/result"
 )
 
@@ -34,10 +35,10 @@ func markdown(r *result.Report, all []entry, explanations map[int]string) []byte
 		}
 	}
 	if hidden > 0 {
-		fmt.Fprintf(&b, "%s more did not pass: see `%s` and `%s`.\n\n", text.Number(hidden), pageFile, resultFile)
+		fmt.Fprintf(&b, "%s more did not pass: see `%s` and `%s`.\n\n", numbers.Grouped(hidden), pageFile, resultFile)
 	}
 	if len(skips) > mostSkips {
-		skips = append(skips[:mostSkips], "and "+text.Number(len(skips)-mostSkips)+" more")
+		skips = append(skips[:mostSkips], "and "+numbers.Grouped(len(skips)-mostSkips)+" more")
 	}
 	if len(skips) > 0 {
 		fmt.Fprintf(&b, "### Skipped\n\n%s\n", codeBlock(strings.Join(skips, "\n")))

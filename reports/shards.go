@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/righting-harness/righting/reports/internal/text"
+	"github.com/righting-harness/righting/sim/numbers"
 )
 
 // missingShardsPrefix opens a problem that a later merge may cure, and so works out afresh.
@@ -59,7 +59,7 @@ func missingShards(shards []string) []string {
 			names = append(names, "…")
 		}
 		if missing > 0 {
-			problems = append(problems, missingShardsPrefix+text.Count(missing, "shard")+": "+strings.Join(names, ", "))
+			problems = append(problems, missingShardsPrefix+numbers.Count(missing, "shard")+": "+strings.Join(names, ", "))
 		}
 	}
 	return problems

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/righting-harness/righting/reports/internal/text"
+	"github.com/righting-harness/righting/sim/numbers"
 	"github.com/righting-harness/righting/sim/result"
 )
 
@@ -73,10 +74,10 @@ func outcome(r *result.Report) (string, ink) {
 
 // totals counts the findings and the scenarios in one sentence.
 func totals(r *result.Report) string {
-	counts := []string{text.Number(r.Summary.Passed) + " passed"}
+	counts := []string{numbers.Grouped(r.Summary.Passed) + " passed"}
 	add := func(n int, verdict result.Verdict) {
 		if n > 0 {
-			counts = append(counts, text.Number(n)+" "+string(verdict))
+			counts = append(counts, numbers.Grouped(n)+" "+string(verdict))
 		}
 	}
 	add(r.Summary.Failed, result.Failed)
@@ -84,7 +85,7 @@ func totals(r *result.Report) string {
 	add(r.Summary.Skipped, result.Skipped)
 	sentence := strings.Join(counts, ", ")
 	if c := r.Chaos; c != nil {
-		sentence = fmt.Sprintf("%s in %s; without faults, %s", text.Count(len(c.Findings), "finding"), text.Count(c.Runs, "chaos run"), sentence)
+		sentence = fmt.Sprintf("%s in %s; without faults, %s", numbers.Count(len(c.Findings), "finding"), numbers.Count(c.Runs, "chaos run"), sentence)
 	}
 	return fmt.Sprintf("%s (%s, seed %d)", sentence, r.Backend, r.Seed)
 }
@@ -101,12 +102,12 @@ func chaosFacts(c *result.Chaos) []string {
 		}
 	}
 	if c.WallSeconds > 0 {
-		add(c.Runs > 0, "took %s, at %s a minute", text.Seconds(c.WallSeconds), text.Count(int(float64(c.Runs)*60/c.WallSeconds), "run"))
+		add(c.Runs > 0, "took %s, at %s a minute", text.Seconds(c.WallSeconds), numbers.Count(int(float64(c.Runs)*60/c.WallSeconds), "run"))
 	}
-	add(len(c.Shards) > 0, "%s: %s", text.Count(len(c.Shards), "shard"), text.Clip(strings.Join(c.Shards, ", "), 100))
-	add(c.Dropped > 0, "dropped %s that cannot matter", text.Count(c.Dropped, "place"))
-	add(c.Unfired > 0, "in %s no fault fired", text.Count(c.Unfired, "run"))
-	add(c.States > 0, "reached %s", text.Count(c.States, "distinct state"))
+	add(len(c.Shards) > 0, "%s: %s", numbers.Count(len(c.Shards), "shard"), text.Clip(strings.Join(c.Shards, ", "), 100))
+	add(c.Dropped > 0, "dropped %s that cannot matter", numbers.Count(c.Dropped, "place"))
+	add(c.Unfired > 0, "in %s no fault fired", numbers.Count(c.Unfired, "run"))
+	add(c.States > 0, "reached %s", numbers.Count(c.States, "distinct state"))
 	if len(c.Recovery) > 0 {
 		add(true, "half of the recoveries took at most %s, and all at most %s", text.Seconds(quantile(c.Recovery, 0.5)), text.Seconds(quantile(c.Recovery, 1)))
 	}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/righting-harness/righting/reports/internal/story"
 	"github.com/righting-harness/righting/reports/internal/text"
+	"github.com/righting-harness/righting/sim/numbers"
 	"github.com/righting-harness/righting/sim/result"
 	"github.com/righting-harness/righting/sim/trace"
 )
@@ -30,7 +31,7 @@ func (st style) timeline(rows []story.Row, lines int, about string) []string {
 	}
 	header := lead(" ", "time", "who") + "what"
 	if len(picked) < len(folded) {
-		header += fmt.Sprintf("  (%d of %s rows; ⋮ follows a gap)", len(picked), text.Number(len(folded)))
+		header += fmt.Sprintf("  (%d of %s rows; ⋮ follows a gap)", len(picked), numbers.Grouped(len(folded)))
 	}
 	out := []string{"", st.paint(faint, header)}
 	for _, row := range picked {
@@ -40,7 +41,7 @@ func (st style) timeline(rows []story.Row, lines int, about string) []string {
 		}
 		start, repeats := lead(gutter, text.Duration(row.At), who(row)), ""
 		if row.Times > 1 {
-			repeats = fmt.Sprintf("  (x%s, until %s)", text.Number(row.Times), text.Duration(row.Until))
+			repeats = fmt.Sprintf("  (x%s, until %s)", numbers.Grouped(row.Times), text.Duration(row.Until))
 		}
 		room := st.width - text.Width(start) - len(repeats)
 		out = append(out, st.paint(rowInk(row), start+text.Clip(text.Line(what(row)), room))+st.paint(bold, repeats))

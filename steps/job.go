@@ -26,6 +26,8 @@ type Job struct {
 	// Keep and LogDir are for the clusters of a failed run.
 	Keep   bool   `json:",omitempty"`
 	LogDir string `json:",omitempty"`
+	// Plan is set by Select, for its caller.
+	Plan Plan `json:"-"`
 
 	baseline *baseline
 	// learn asks for the end state, for that baseline, and forceRetry for the user's retry before it.
@@ -33,12 +35,12 @@ type Job struct {
 	forceRetry bool
 }
 
-// NewJob applies a scenario's @seed and @defect tags. A seed that the user chose wins over the tag's.
-func NewJob(scenario feature.Scenario, seed uint64, seedChosen bool, defects []string) Job {
-	job := Job{Scenario: scenario, Seed: seed, Defects: slices.Concat(defects, scenario.TagValues("@defect:"))}
+// newJob applies a scenario's @seed and @defect tags. A seed that the user chose wins over the tag's.
+func newJob(scenario feature.Scenario, s Selection) Job {
+	job := Job{Scenario: scenario, Seed: s.Seed, Defects: slices.Concat(s.Defects, scenario.TagValues("@defect:"))}
 	slices.Sort(job.Defects)
 	job.Defects = slices.Compact(job.Defects)
-	if pinned := scenario.TagValues("@seed:"); len(pinned) > 0 && !seedChosen {
+	if pinned := scenario.TagValues("@seed:"); len(pinned) > 0 && !s.SeedChosen {
 		job.Seed, _ = strconv.ParseUint(pinned[len(pinned)-1], 10, 64) // Check reports a bad one
 	}
 	return job
@@ -81,4 +83,15 @@ type Survey struct {
 func (o *Outcome) Fail(err error) {
 	o.Result.Failure = result.FailureOf(err)
 	o.Result.Verdict = o.Result.Failure.Check.Verdict()
+}
+
+// AllowForKnownBug turns round the verdict of a job that is expected to fail.
+func (o *Outcome) AllowForKnownBug(job Job) {
+	switch {
+	case !job.Scenario.HasTag("@known-bug"):
+	case o.Result.Verdict == result.Failed:
+		o.Result.Verdict = result.Passed
+	case o.Result.Verdict == result.Passed:
+		o.Fail(result.Errorf(result.CheckKnownBug, "it is tagged @known-bug, but now passes; remove the tag"))
+	}
 }

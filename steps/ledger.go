@@ -14,6 +14,7 @@ import (
 
 	"github.com/righting-harness/righting/sim/checks"
 	"github.com/righting-harness/righting/sim/faults"
+	"github.com/righting-harness/righting/sim/numbers"
 	"github.com/righting-harness/righting/sim/result"
 	"github.com/righting-harness/righting/sim/trace"
 )
@@ -153,7 +154,7 @@ func (w *World) writeRate(a Args, since time.Duration) (claim, error) {
 		times := w.ledger.writes[actor]
 		for ; next < len(times) && excess == nil; next++ {
 			if first := next - limit; first >= 0 && times[first] >= since && times[next]-times[first] < span {
-				excess = fmt.Errorf("%q wrote %s in %v", actor, plural(limit+1, "time"), (times[next] - times[first]).Round(time.Millisecond))
+				excess = fmt.Errorf("%q wrote %s in %v", actor, numbers.Count(limit+1, "time"), (times[next] - times[first]).Round(time.Millisecond))
 			}
 		}
 		return excess

@@ -50,8 +50,8 @@ type Runner struct {
 type Plan struct {
 	// Files are those that its steps read.
 	Files []string
-	// RealClock says that it cannot run in virtual time on any backend.
-	RealClock bool
+	// Virtual says that it will run in virtual time.
+	Virtual bool
 	// Faults says of each step whether it is a fault of the core vocabulary.
 	Faults []bool
 }
@@ -59,7 +59,7 @@ type Plan struct {
 // Check reports all the bad input in a scenario that can be found without running it.
 func (r *Runner) Check(scenario feature.Scenario) (Plan, error) {
 	s, err := r.analyse(scenario)
-	plan := Plan{Files: s.files, RealClock: s.realClock}
+	plan := Plan{Files: s.files, Virtual: r.virtual(s)}
 	for _, b := range s.bindings {
 		plan.Faults = append(plan.Faults, b != nil && b.fault)
 	}
@@ -85,22 +85,11 @@ func (r *Runner) Run(ctx context.Context, job Job) Outcome {
 	if job.Diagnose && !job.Quiet && outcome.Result.Verdict == result.Failed && r.virtual(s) {
 		r.diagnose(ctx, job, s, &outcome)
 	}
-	if job.Scenario.HasTag("@known-bug") {
-		expectFailure(&outcome)
-	}
+	outcome.AllowForKnownBug(job)
 	return outcome
 }
 
 func (r *Runner) virtual(s *scope) bool { return r.Backend.Traits().VirtualTime && !s.realClock }
-
-func expectFailure(o *Outcome) {
-	switch o.Result.Verdict {
-	case result.Failed:
-		o.Result.Verdict = result.Passed
-	case result.Passed:
-		o.Fail(result.Errorf(result.CheckKnownBug, "it is tagged @known-bug, but now passes; remove the tag"))
-	}
-}
 
 func (r *Runner) runOnce(ctx context.Context, job Job, s *scope) Outcome {
 	virtual, limit := r.virtual(s), realWallLimit

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/righting-harness/righting/sim/numbers"
 	"github.com/righting-harness/righting/steps/feature"
 )
 
@@ -37,9 +38,10 @@ func (r *Runner) Select(scenarios []feature.Scenario, s Selection) ([]Job, error
 	var jobs []Job
 	for _, scenario := range scenarios {
 		if tagged(scenario.Tags) && name.MatchString(scenario.Name) {
-			_, err := r.Check(scenario)
-			jobs = append(jobs, NewJob(scenario, s.Seed, s.SeedChosen, s.Defects))
-			problems = append(problems, err)
+			job := newJob(scenario, s)
+			plan, err := r.Check(scenario)
+			job.Plan = plan
+			jobs, problems = append(jobs, job), append(problems, err)
 		}
 	}
 	if len(jobs) == 0 {
@@ -58,7 +60,7 @@ func nothingSelected(scenarios []feature.Scenario, s Selection) error {
 	}
 	slices.Sort(tags)
 	return fmt.Errorf("nothing is selected: of %s, none fits the tags %q and the name %q; the tags in use are %v",
-		plural(len(scenarios), "scenario"), s.Tags, s.Name, slices.Compact(tags))
+		numbers.Count(len(scenarios), "scenario"), s.Tags, s.Name, slices.Compact(tags))
 }
 
 // withoutRepeats says once what is wrong in a Background or an Outline, however many scenarios share it.

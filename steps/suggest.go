@@ -1,7 +1,6 @@
 package steps
 
 import (
-	"fmt"
 	"regexp"
 	"slices"
 	"strings"
@@ -50,11 +49,4 @@ func unknown(what, name string, known []string, cure string) error {
 		}
 	}
 	return badInput("unknown %s %q; %s", what, name, cure)
-}
-
-func plural(count int, noun string) string {
-	if count == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", count, noun)
 }

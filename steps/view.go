@@ -41,7 +41,7 @@ type pendingChange struct {
 // table holds the objects of one kind.
 type table struct {
 	kind clusters.Kind
-	rows []row // sorted by key
+	rows []row // sorted by namespace and name
 	// objects is what List last returned, until the next change.
 	objects []*unstructured.Unstructured
 	// revisions are those of its changes, oldest first.
@@ -50,23 +50,25 @@ type table struct {
 }
 
 type row struct {
-	key       string
-	object    *unstructured.Unstructured
-	changedAt time.Time
+	namespace, name string
+	object          *unstructured.Unstructured
+	changedAt       time.Time
 }
 
 func (t *table) find(namespace, name string) (int, bool) {
 	if !t.kind.Namespaced {
 		namespace = ""
 	}
-	return slices.BinarySearchFunc(t.rows, namespace+"/"+name, func(r row, key string) int { return strings.Compare(r.key, key) })
+	return slices.BinarySearchFunc(t.rows, name, func(r row, name string) int {
+		return cmp.Or(strings.Compare(r.namespace, namespace), strings.Compare(r.name, name))
+	})
 }
 
 func (t *table) apply(change clusters.Change) {
 	namespace, name := change.Object.GetNamespace(), change.Object.GetName()
 	t.objects = nil
 	at, found := t.find(namespace, name)
-	switch next := (row{namespace + "/" + name, change.Object, time.Now()}); {
+	switch next := (row{namespace, name, change.Object, time.Now()}); {
 	case change.Deleted && found:
 		t.rows = slices.Delete(t.rows, at, at+1)
 	case change.Deleted:

@@ -4,10 +4,8 @@ import (
 	"encoding/json"
 	"os"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"strconv"
-	"syscall"
 	"testing"
 
 	"github.com/righting-harness/righting/internal/clitest"
@@ -57,11 +55,7 @@ func search(b *testing.B, runs, workers int) (rate, peakMiB float64) {
 	if err != nil {
 		b.Fatal(err)
 	}
-	peakMiB = float64(command.ProcessState.SysUsage().(*syscall.Rusage).Maxrss) / 1024
-	if runtime.GOOS == "darwin" {
-		peakMiB /= 1024 // it counts bytes, not KiB
-	}
-	return 60 * float64(report.Chaos.Runs) / report.Chaos.WallSeconds, peakMiB
+	return 60 * float64(report.Chaos.Runs) / report.Chaos.WallSeconds, clitest.PeakMiB(command.ProcessState)
 }
 
 func BenchmarkChaos(b *testing.B) {

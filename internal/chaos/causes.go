@@ -10,8 +10,8 @@ import (
 )
 
 var (
-	quoted  = regexp.MustCompile(`"(?:[^"\\]|\\.)*"`)
-	numbers = regexp.MustCompile(`\d+`)
+	quoted = regexp.MustCompile(`"(?:[^"\\]|\\.)*"`)
+	digits = regexp.MustCompile(`\d+`)
 	// sourceLine is a place in code, without the folders that differ between machines.
 	sourceLine = regexp.MustCompile(`[^/\s]+\.go:\d+`)
 )
@@ -23,7 +23,7 @@ func symptom(t trial, f *result.Failure) string {
 	case result.CheckPanic:
 		return fmt.Sprintf("%s at %s", f.Check, sourceLine.FindString(f.Message))
 	case result.CheckHotLoop, result.CheckHang, result.CheckExit:
-		return fmt.Sprintf("%s by %s in %q", f.Check, numbers.ReplaceAllString(quoted.FindString(f.Message), "N"), scenario)
+		return fmt.Sprintf("%s by %s in %q", f.Check, digits.ReplaceAllString(quoted.FindString(f.Message), "N"), scenario)
 	case result.CheckEndState, result.CheckLeftovers:
 		kind, _, _ := strings.Cut(f.Found, " ")
 		return fmt.Sprintf("%s of %s in %q", f.Check, kind, scenario)
@@ -49,7 +49,7 @@ type cause struct {
 func causeOf(t trial, f *result.Failure) cause {
 	c := cause{symptom: symptom(t, f)}
 	if isUnmetGoal(f) {
-		c.trigger, c.state = t.trigger(), numbers.ReplaceAllString(f.Found, "")
+		c.trigger, c.state = t.trigger(), digits.ReplaceAllString(f.Found, "")
 	}
 	return c
 }

@@ -158,7 +158,7 @@ func searchPairBug(t *testing.T, parallel int) (*result.Chaos, []string) {
 		}
 		return o
 	}
-	s.Explore(t.Context(), []Start{{Job: steps.Job{Scenario: scenario, Seed: 1}, Virtual: true}})
+	s.Explore(t.Context(), []steps.Job{{Scenario: scenario, Seed: 1, Plan: steps.Plan{Virtual: true}}})
 	s.Result.WallSeconds = 0
 	return s.Result, observer.reproductions
 }

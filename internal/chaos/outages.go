@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/righting-harness/righting/clusters"
+	"github.com/righting-harness/righting/sim/numbers"
 	"github.com/righting-harness/righting/sim/trace"
 	"github.com/righting-harness/righting/steps"
 )
@@ -71,7 +72,7 @@ func (s *survey) watches() {
 			at(start, "held", actor+" sees no changes to "+kind+" for", lasting)
 			at(start, "changes as one", actor+" sees the changes to "+kind+" in the next "+spell(s.clock.fit(brief))+" as one", 0)
 			for _, back := range []int{1, min(2, changes), (changes + 1) / 2, changes} {
-				at(end, "stale restart", fmt.Sprintf("%s is restarted onto a view of %s from %s ago for", actor, kind, count(back, "change")), brief)
+				at(end, "stale restart", fmt.Sprintf("%s is restarted onto a view of %s from %s ago for", actor, kind, numbers.Count(back, "change")), brief)
 			}
 		}
 	}
@@ -86,11 +87,4 @@ func (s *survey) changes(watch trace.Call, from, to int) int {
 		}
 	}
 	return len(versions)
-}
-
-func count(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
 }

@@ -9,6 +9,7 @@ import (
 	"hash/crc32"
 	"time"
 
+	"github.com/righting-harness/righting/sim/numbers"
 	"github.com/righting-harness/righting/sim/result"
 	"github.com/righting-harness/righting/steps"
 )
@@ -59,15 +60,8 @@ type Search struct {
 	covered  map[result.Coverage]int
 }
 
-// Start is a scenario to start from.
-type Start struct {
-	Job steps.Job
-	// Virtual says that it will run on the virtual clock.
-	Virtual bool
-}
-
 // Explore searches until its options are met or ctx ends.
-func (s *Search) Explore(ctx context.Context, starts []Start) {
+func (s *Search) Explore(ctx context.Context, starts []steps.Job) {
 	s.began, s.covered = time.Now(), map[result.Coverage]int{}
 	defer func() { s.Result.WallSeconds = time.Since(s.began).Seconds() }()
 	if s.Shards > 0 {
@@ -93,7 +87,7 @@ func (s *Search) Explore(ctx context.Context, starts []Start) {
 		return trial{}, false
 	}, func(trial, steps.Outcome) {})
 	if s.Result.Runs < len(sweep) {
-		s.Observer.Note(fmt.Sprintf("The sweep was cut short, after %d of its %s", s.Result.Runs, count(len(sweep), "fault")))
+		s.Observer.Note(fmt.Sprintf("The sweep was cut short, after %d of its %s", s.Result.Runs, numbers.Count(len(sweep), "fault")))
 	}
 	e := newExplorer(bases, s.Seed, s.Shard)
 	s.stream(ctx, "random", func(i int) (trial, bool) {
@@ -111,8 +105,8 @@ func (s *Search) Explore(ctx context.Context, starts []Start) {
 const cleanRuns = 3
 
 // establish runs a scenario without faults, and returns nil unless it passes.
-func (s *Search) establish(ctx context.Context, start Start) *base {
-	b := &base{job: start.Job, clock: newClock(start.Virtual, s.Grace)}
+func (s *Search) establish(ctx context.Context, start steps.Job) *base {
+	b := &base{job: start, clock: newClock(start.Plan.Virtual, s.Grace)}
 	s.Observer.Progress("running without faults: " + b.job.Scenario.Name)
 	var clean []steps.Outcome
 	for i := range uint64(cleanRuns) {

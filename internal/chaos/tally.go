@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/righting-harness/righting/sim/numbers"
 	"github.com/righting-harness/righting/sim/result"
 	"github.com/righting-harness/righting/steps"
 )
@@ -77,7 +78,7 @@ func (s *Search) countRecovery(seconds float64) {
 // progress is the live line.
 func (s *Search) progress(doing string) string {
 	elapsed, runs := time.Since(s.began), s.Result.Runs
-	line := fmt.Sprintf("%s: %s, %.0f a minute, %s", doing, count(runs, "run"), float64(runs)/elapsed.Minutes(), count(len(s.findings), "finding"))
+	line := fmt.Sprintf("%s: %s, %.0f a minute, %s", doing, numbers.Count(runs, "run"), float64(runs)/elapsed.Minutes(), numbers.Count(len(s.findings), "finding"))
 	var left []time.Duration
 	if s.planned > 0 && runs > 0 {
 		left = append(left, time.Duration(float64(elapsed)*float64(s.planned-runs)/float64(runs)))

@@ -5,8 +5,10 @@ import (
 	"errors"
 	"os"
 	"os/exec"
+	"runtime"
 	"strconv"
 	"strings"
+	"syscall"
 	"testing"
 
 	"github.com/rogpeppe/go-internal/testscript"
@@ -54,4 +56,13 @@ func ExitCode(err error) int {
 		return -1
 	}
 	return 0
+}
+
+// PeakMiB is the most memory that an ended process, or the largest of its children, held at once.
+func PeakMiB(state *os.ProcessState) float64 {
+	peak := float64(state.SysUsage().(*syscall.Rusage).Maxrss) / 1024
+	if runtime.GOOS == "darwin" {
+		peak /= 1024 // it counts bytes, not KiB
+	}
+	return peak
 }

@@ -41,7 +41,7 @@ func AsSaved(job steps.Job, comment ...string) (steps.Job, error) {
 
 // Files lays out the reproduction of a job, by relative path. The files that it reads keep their places relative to
 // the feature, so that no step and no kustomization needs rewriting.
-func Files(job steps.Job, read []string, bundled fs.FS, name string, comment ...string) (featureFile string, files map[string][]byte, err error) {
+func Files(job steps.Job, bundled fs.FS, name string, comment ...string) (featureFile string, files map[string][]byte, err error) {
 	locate, load := filepath.Abs, os.ReadFile
 	if job.Scenario.Bundled {
 		locate = func(path string) (string, error) { return filepath.Join("/", path), nil }
@@ -53,7 +53,7 @@ func Files(job steps.Job, read []string, bundled fs.FS, name string, comment ...
 	}
 	featureFile = filepath.Join(home, name+".feature")
 	contents, root := map[string][]byte{featureFile: pin(job).Gherkin(comment...)}, home
-	for _, file := range read {
+	for _, file := range job.Plan.Files {
 		path, err := locate(file)
 		if err != nil {
 			return "", nil, err

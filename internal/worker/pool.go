@@ -5,7 +5,6 @@ import (
 	"errors"
 	"sync"
 
-	"github.com/righting-harness/righting/sim/result"
 	"github.com/righting-harness/righting/steps"
 )
 
@@ -38,9 +37,7 @@ func (p *Pool) Run(ctx context.Context, job steps.Job) steps.Outcome {
 	if err != nil {
 		outcome = steps.Outcome{Result: job.Result(p.settings.Backend)}
 		outcome.Fail(err)
-		if outcome.Result.Verdict == result.Failed && job.Scenario.HasTag("@known-bug") {
-			outcome.Result.Verdict = result.Passed
-		}
+		outcome.AllowForKnownBug(job)
 	}
 	return outcome
 }

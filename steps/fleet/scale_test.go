@@ -6,14 +6,13 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"runtime"
 	"strconv"
 	"strings"
-	"syscall"
 	"testing"
 	"time"
 
 	"github.com/righting-harness/righting"
+	"github.com/righting-harness/righting/internal/clitest"
 )
 
 const sizeVariable = "FLEET_CLUSTERS"
@@ -88,9 +87,5 @@ func runHeadline(b *testing.B, size int) cost {
 		b.Fatalf("with %d clusters: %v\n%s", size, err, output)
 	}
 	state := command.ProcessState
-	peak := float64(state.SysUsage().(*syscall.Rusage).Maxrss) / 1024
-	if runtime.GOOS == "darwin" {
-		peak /= 1024 // it counts bytes, not KiB
-	}
-	return cost{time.Since(start), state.UserTime() + state.SystemTime(), peak}
+	return cost{time.Since(start), state.UserTime() + state.SystemTime(), clitest.PeakMiB(state)}
 }

@@ -2,6 +2,7 @@ package page
 
 import (
 	"github.com/righting-harness/righting/reports/internal/text"
+	"github.com/righting-harness/righting/sim/numbers"
 	"github.com/righting-harness/righting/sim/result"
 )
 
@@ -33,7 +34,7 @@ func clipAll(items []string) []string {
 	const most = 30
 	clipped := first(items, most, func(s *string) { *s = clip(*s) })
 	if len(items) > most {
-		clipped = append(clipped, "and "+text.Number(len(items)-most)+" more, in result.json")
+		clipped = append(clipped, "and "+numbers.Grouped(len(items)-most)+" more, in result.json")
 	}
 	return clipped
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/righting-harness/righting/reports/internal/text"
+	"github.com/righting-harness/righting/sim/numbers"
 	"github.com/righting-harness/righting/sim/result"
 )
 
@@ -72,7 +73,7 @@ func collect(c Content, load Loader) (*data, error) {
 				passed++
 			}
 		}
-		d.LeftOut = append(d.LeftOut, fmt.Sprintf("%s, of which %s passed. All are in result.json.", text.Count(len(left), "run"), text.Number(passed)))
+		d.LeftOut = append(d.LeftOut, fmt.Sprintf("%s, of which %s passed. All are in result.json.", numbers.Count(len(left), "run"), numbers.Grouped(passed)))
 	}
 	if err := d.addTraces(runs[:len(d.Runs)], load); err != nil {
 		return nil, err
@@ -129,7 +130,7 @@ func (d *data) addTraces(runs []Run, load Loader) error {
 		d.Traces[name] = packed
 	}
 	if left > 0 {
-		d.LeftOut = append(d.LeftOut, fmt.Sprintf("The timelines of %s. Their traces are in the traces folder.", text.Count(left, "run")))
+		d.LeftOut = append(d.LeftOut, fmt.Sprintf("The timelines of %s. Their traces are in the traces folder.", numbers.Count(left, "run")))
 	}
 	return nil
 }
@@ -151,7 +152,7 @@ func (d *data) addChaos(c *result.Chaos) (err error) {
 		return cell
 	})
 	if left := len(cells) - len(d.Chaos.Coverage); left > 0 {
-		d.LeftOut = append(d.LeftOut, text.Count(left, "cell")+" of the fault map. All are in result.json.")
+		d.LeftOut = append(d.LeftOut, numbers.Count(left, "cell")+" of the fault map. All are in result.json.")
 	}
 	return err
 }
