@@ -46,7 +46,7 @@ func (a *Agent) SetupWithManager(mgr manager.Manager) error {
 	hasWork := predicate.NewPredicateFuncs(func(node client.Object) bool { return api.SignalOf(node).InFlight() })
 	return builder.ControllerManagedBy(mgr).
 		Named("agent").
-		For(a.Role.newObject(), builder.WithPredicates(hasWork)).
+		For(a.Role.NewObject(), builder.WithPredicates(hasWork)).
 		WithOptions(retrying(a.Timings.Download)).
 		Complete(a)
 }
@@ -54,7 +54,7 @@ func (a *Agent) SetupWithManager(mgr manager.Manager) error {
 // Reconcile takes the node's signal through its remaining phases, and reports each.
 func (a *Agent) Reconcile(ctx context.Context, request reconcile.Request) (reconcile.Result, error) {
 	// A cache could show a phase that is over, and a machine cannot take back what it has done.
-	node := a.Role.newObject()
+	node := a.Role.NewObject()
 	if err := a.live.Get(ctx, request.NamespacedName, node); err != nil {
 		return reconcile.Result{}, client.IgnoreNotFound(err)
 	}

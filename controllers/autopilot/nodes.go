@@ -22,8 +22,8 @@ const (
 
 var roles = []Role{Controller, Worker}
 
-// newObject returns the kind of object that carries the signals of this role.
-func (r Role) newObject() client.Object {
+// NewObject returns the kind of object that carries the signals of this role.
+func (r Role) NewObject() client.Object {
 	if r == Worker {
 		return &corev1.Node{}
 	}

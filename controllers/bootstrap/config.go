@@ -66,7 +66,8 @@ const (
 	configFile = "config"
 	envFile    = "env"
 	tokenFile  = "token"
-	markerFile = "marker"
+	// MarkerFile is on a host while it is being installed.
+	MarkerFile = "marker"
 )
 
 var serviceFiles = []string{binaryFile, configFile, envFile}

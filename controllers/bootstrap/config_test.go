@@ -22,7 +22,7 @@ func TestABadConfigurationIsRefusedWholeAndKeepsItsPassword(t *testing.T) {
 }
 
 func TestThePasswordIsHiddenInAServiceLog(t *testing.T) {
-	for _, source := range []string{"postgres://app:hunter2@db/app", "mysql://app:hunter2@tcp(db)/app"} {
+	for _, source := range []string{"postgres://app:hunter2@db/app", "postgres://app:hunter2%40@db/app", "mysql://app:hunter2@tcp(db)/app"} {
 		parsed, err := parseDataSource(source)
 		if err != nil {
 			t.Fatal(err)

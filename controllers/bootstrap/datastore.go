@@ -3,6 +3,7 @@ package bootstrap
 import (
 	"context"
 	"errors"
+	"net/url"
 	"strings"
 
 	"github.com/go-sql-driver/mysql"
@@ -77,5 +78,6 @@ func (d dataSource) redact(text string) string {
 	if d.password == "" {
 		return text
 	}
-	return strings.ReplaceAll(text, d.password, "***")
+	escaped := strings.TrimPrefix(url.UserPassword("", d.password).String(), ":")
+	return strings.NewReplacer(escaped, "***", d.password, "***").Replace(text)
 }

@@ -120,7 +120,7 @@ func (h *host) setFile(ctx context.Context, name, content string) error {
 	return h.do(ctx, http.MethodPut, "/files/"+name, &argument{Content: content})
 }
 
-func (h *host) marked() bool { return h.facts.Files[markerFile] != "" }
+func (h *host) marked() bool { return h.facts.Files[MarkerFile] != "" }
 
 // describe says in a few words how the host stands.
 func (h *host) describe() string {

@@ -18,14 +18,14 @@ func (h *host) mark(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	return h.setFile(ctx, markerFile, string(content))
+	return h.setFile(ctx, MarkerFile, string(content))
 }
 
 func (h *host) unmark(ctx context.Context) error {
 	if err := h.setFile(ctx, tokenFile, ""); err != nil {
 		return err
 	}
-	return h.setFile(ctx, markerFile, "")
+	return h.setFile(ctx, MarkerFile, "")
 }
 
 // clearLeftovers does the clean-up of a run that was killed, or whose own clean-up failed.
@@ -66,7 +66,7 @@ func (h *host) rollBack(ctx context.Context) error {
 	}
 	h.run.Log.Info("removing an unfinished install", "host", h.Name)
 	var before marker
-	if err := json.Unmarshal([]byte(h.facts.Files[markerFile]), &before); err != nil {
+	if err := json.Unmarshal([]byte(h.facts.Files[MarkerFile]), &before); err != nil {
 		return final{fmt.Errorf("the marker on %s cannot be read, so only reset can clear the host: %w", h.Name, err)}
 	}
 	return h.restore(ctx, before)

@@ -71,6 +71,14 @@ func TestPromotions(t *testing.T) {
 	}
 }
 
+func TestThePartitionSizeCanBeSet(t *testing.T) {
+	limit, size := intstr.Parse("10%"), intstr.Parse("50%")
+	r := rollout{id: "new", strategy: api.RolloutStrategy{MaxUnavailable: &limit, AutoPartitionSize: &size}}
+	if got := len(r.promotions(targetsOf(strings.Repeat("o", 200)))); got != 10 {
+		t.Errorf("%d were promoted, not a tenth of the first 100", got)
+	}
+}
+
 func TestTheWorstStateSurvivesTheCap(t *testing.T) {
 	sum := newTally()
 	for i := range 2 * maxNonReady {

@@ -54,7 +54,7 @@ func (r *Reconciler) Reconcile(ctx context.Context, request reconcile.Request) (
 }
 
 func (ro *rollout) sync(ctx context.Context) error {
-	for _, stage := range []func(context.Context) error{ro.listNodes, ro.publishRevision, ro.listPods, ro.advance, ro.prune} {
+	for _, stage := range []func(context.Context) error{ro.listNodes, ro.listPods, ro.publishRevision, ro.advance, ro.prune} {
 		if err := stage(ctx); err != nil {
 			return err
 		}

@@ -23,6 +23,10 @@ func (ro *rollout) publishRevision(ctx context.Context) error {
 		return err
 	}
 	if hash := fmt.Sprintf("%.8x", sha256.Sum256(unnumbered)); hash != ro.status.LatestManifestHash {
+		// A deleted set leaves its operands running, and their numbers must not be taken for this manifest's.
+		for i := range ro.pods {
+			ro.status.LatestAvailableRevision = max(ro.status.LatestAvailableRevision, revisionOf(&ro.pods[i]))
+		}
 		ro.status.LatestAvailableRevision++
 		ro.status.LatestManifestHash = hash
 		if err := ro.save(ctx); err != nil {

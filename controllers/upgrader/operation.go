@@ -83,6 +83,9 @@ func acceptEdit(op *api.Operation) {
 
 // advance brings the status up to date, and returns the step that now needs a group, if any.
 func (r *OperationReconciler) advance(ctx context.Context, op *api.Operation, groups []api.RuntimeTaskGroup) (*api.Step, error) {
+	if op.Status.Reason == api.InvalidGroup {
+		return nil, nil // no step records this failure, so it would pass with its cause, unasked
+	}
 	if r.Defects.ReplanDrift && op.Status.Planned {
 		if err := r.replan(ctx, op); err != nil {
 			return nil, err

@@ -63,6 +63,12 @@ Feature: Clusters follow Git, and keep what they have when Git cannot be read
     When I set data.currency of ConfigMap "settings" in cluster "a" to USD
     Then within 1m ConfigMap "settings" in cluster "a" has data.currency "EUR"
 
+  Scenario: A target can name its cluster, and a repository its namespace
+    When I set spec.defaultNamespace of GitRepo "shop" to kube-public
+    Then within 1m ConfigMap "kube-public/settings" in cluster "a" exists
+    When I set spec.targets of GitRepo "shop" to [{clusterName: b}]
+    Then within 1m ConfigMap "kube-public/settings" in cluster "a" is gone
+
   Scenario: A value that the API server respells is not drift
     When I commit a change from "image: web:1" to "image: web:2, resources: {requests: {cpu: '0.01'}}" in "web/deployment.yaml"
     Then within 1m cluster "a" runs "web:2"

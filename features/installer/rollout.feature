@@ -42,6 +42,18 @@ Feature: A revision goes to one node at a time
     When I set spec.image of StaticPodSet "operand" to righting.test/operand:2
     Then within 90s every node runs the latest revision, with image "righting.test/operand:2"
 
+  Scenario: A set that is made anew does not take the old operands for its own
+    When I delete StaticPodSet "operand"
+    Then within 30s ConfigMap "operand-1" is gone
+    When I apply:
+      """
+      apiVersion: installer.righting.test/v1alpha1
+      kind: StaticPodSet
+      metadata: {name: operand}
+      spec: {image: righting.test/operand:2}
+      """
+    Then within 2m every node runs the latest revision, with image "righting.test/operand:2"
+
   @virtual-time
   Scenario: An unhealthy node goes first
     When node "node-2" goes offline

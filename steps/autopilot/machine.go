@@ -69,8 +69,9 @@ func (m *machine) history() history {
 	return m.past
 }
 
-func (m *machine) hasRun(version string) bool {
-	return version == m.original || slices.Contains(m.history().restarts, version)
+// hasRun reports whether the machine has run a version since it had restarted so many times.
+func (m *machine) hasRun(version string, sinceRestarts int) bool {
+	return sinceRestarts == 0 && version == m.original || slices.Contains(m.history().restarts[max(0, sinceRestarts-1):], version)
 }
 
 func (m *machine) Version() string {

@@ -1,6 +1,7 @@
 package autopilot
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -11,6 +12,7 @@ import (
 	"github.com/righting-harness/righting"
 	"github.com/righting-harness/righting/controllers/autopilot"
 	"github.com/righting-harness/righting/controllers/autopilot/api"
+	"github.com/righting-harness/righting/steps/internal/reference"
 )
 
 func registerProgress(s *righting.Suite) {
@@ -22,6 +24,12 @@ func registerProgress(s *righting.Suite) {
 	s.Check("the nodes have restarted {int} time(s) in all", "the nodes have restarted 3 times in all", onView(restartsInAll))
 	s.Predicate("is in update phase {word}", "is in update phase Downloading", inPhase)
 }
+
+var (
+	planStates   = []api.PlanState{api.SchedulableWait, api.Schedulable, api.PlanCompleted, api.ApplyFailed, api.IncompleteTargets, api.MissingSignalNode}
+	targetStates = []api.TargetState{api.SignalPending, api.SignalSent, api.SignalCompleted, api.SignalApplyFailed, api.SignalMissingNode, api.SignalMissingPlatform}
+	phases       = []api.Phase{"Signalled", api.Downloading, api.Cordoning, api.ApplyingUpdate, api.Restart, api.UnCordoning, api.Completed, api.FailedDownload, api.Failed}
+)
 
 var (
 	errNoPlan  = errors.New(`there is no Plan "autopilot"`)
@@ -70,7 +78,8 @@ func targetsOf(status *api.PlanStatus) []api.Target {
 }
 
 func planIs(_ *righting.World, v view, args righting.Args) error {
-	return onPlan(v, func(s *api.PlanStatus) bool { return string(s.State) == args.String(0) })
+	return cmp.Or(reference.CheckState(args.String(0), planStates...),
+		onPlan(v, func(s *api.PlanStatus) bool { return string(s.State) == args.String(0) }))
 }
 
 func planSays(_ *righting.World, v view, args righting.Args) error {
@@ -78,6 +87,9 @@ func planSays(_ *righting.World, v view, args righting.Args) error {
 }
 
 func planShows(_ *righting.World, v view, args righting.Args) error {
+	if err := reference.CheckState(args.String(1), targetStates...); err != nil {
+		return err
+	}
 	return onPlan(v, func(s *api.PlanStatus) bool {
 		others := func(t api.Target) bool { return string(t.State) != args.String(1) }
 		return len(slices.DeleteFunc(targetsOf(s), others)) == args.Int(0)
@@ -119,6 +131,9 @@ func restartsInAll(_ *righting.World, v view, args righting.Args) error {
 
 // inPhase calls a signal that its agent has not yet picked up "Signalled".
 func inPhase(node *unstructured.Unstructured, args righting.Args) error {
+	if err := reference.CheckState(args.String(0), phases...); err != nil {
+		return err
+	}
 	signal := api.ParseSignal(signalText(node))
 	if signal == nil {
 		return errors.New("it has no signal")

@@ -31,6 +31,9 @@ type memory struct {
 	workerLimit int
 	// failed is the view in which the Plan was first seen to have failed.
 	failed view
+	// asked is the Plan as last edited, and restartsThen how often each node had restarted when that was first seen.
+	asked        *api.Plan
+	restartsThen map[string]int
 }
 
 func oneController(_ *memory, v view) error {
@@ -67,7 +70,7 @@ func controllersFirst(_ *memory, v view) error {
 			return fmt.Errorf("%s was signalled while %s was being updated", worker.name, busy[0])
 		}
 		for _, target := range status.Commands[signal.Command].Controllers {
-			if controller, ok := v.node(target.Name); ok && !controller.hasRun(signal.Version) {
+			if controller, ok := v.node(target.Name); ok && !controller.hasRun(signal.Version, 0) {
 				return fmt.Errorf("%s was signalled while %s ran %s", worker.name, target.Name, controller.Version())
 			}
 		}
@@ -101,14 +104,20 @@ func noSecondRestart(_ *memory, v view) error {
 }
 
 // completedIsTrue holds each target to the last command that names it.
-func completedIsTrue(_ *memory, v view) error {
+func completedIsTrue(m *memory, v view) error {
+	if v.plan != nil && (m.asked == nil || m.asked.UID != v.plan.UID || m.asked.Generation != v.plan.Generation) {
+		m.asked, m.restartsThen = v.plan, map[string]int{}
+		for _, n := range v.nodes {
+			m.restartsThen[n.name] = len(n.history().restarts)
+		}
+	}
 	if !v.current() || v.plan.Status.State != api.PlanCompleted {
 		return nil
 	}
 	judged := map[string]bool{}
 	for i, command := range slices.Backward(v.plan.Spec.Commands) {
 		for _, name := range targetNames(v.plan, i) {
-			if n, ok := v.node(name); ok && !judged[name] && !n.hasRun(command.Update.Version) {
+			if n, ok := v.node(name); ok && !judged[name] && !n.hasRun(command.Update.Version, m.restartsThen[name]) {
 				return fmt.Errorf("the Plan for %s is Completed, and %s runs %s", command.Update.Version, name, n.Version())
 			}
 			judged[name] = true

@@ -76,6 +76,9 @@ func TestEachRuleFailsWhenItShould(t *testing.T) {
 		{"completed too soon", completedIsTrue,
 			func(v view) { put(t, good, v.nodes[:3]...) },
 			func(v view) { v.plan.Status.State = api.PlanCompleted }, "w2 runs v1.28.5"},
+		{"completed with a version that ran only before the Plan", completedIsTrue,
+			func(v view) { put(t, good, v.nodes...); put(t, release(oldVersion), v.nodes[0]) },
+			func(v view) { v.plan.Status.State = api.PlanCompleted }, "c1 runs v1.28.5"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			m, v := &memory{}, quietSite()

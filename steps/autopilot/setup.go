@@ -3,7 +3,6 @@ package autopilot
 import (
 	"errors"
 	"fmt"
-	"io/fs"
 	"net/http"
 	"strings"
 	"time"
@@ -12,6 +11,7 @@ import (
 
 	"github.com/righting-harness/righting"
 	"github.com/righting-harness/righting/controllers/autopilot"
+	"github.com/righting-harness/righting/steps/internal/reference"
 )
 
 // site is a scenario's installation of autopilot. It does not change once autopilot is running.
@@ -72,20 +72,7 @@ func install(w *righting.World, _ righting.Args) error {
 		return nil
 	}
 	site.installed, site.timings, site.restartTime = true, autopilot.DefaultTimings(), 3*time.Second
-
-	files, err := fs.Glob(autopilot.CRDs, "crds/*.yaml")
-	if err != nil {
-		return err
-	}
-	var manifests []byte
-	for _, file := range files {
-		crd, err := autopilot.CRDs.ReadFile(file)
-		if err != nil {
-			return err
-		}
-		manifests = append(manifests, crd...)
-	}
-	return w.Apply("", manifests)
+	return reference.InstallCRDs(w, "", autopilot.CRDs)
 }
 
 var errNotInstalled = errors.New(`autopilot is not installed: put "Given autopilot is installed" before this step`)

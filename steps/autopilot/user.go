@@ -3,7 +3,6 @@ package autopilot
 import (
 	"fmt"
 
-	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -42,10 +41,7 @@ func removeSignals(w *righting.World, _ righting.Args) error {
 	}
 	patch := client.RawPatch(types.MergePatchType, fmt.Appendf(nil, `{"metadata":{"annotations":{%q:null}}}`, api.SignalAnnotation))
 	for _, m := range righting.State[site](w).machines {
-		var node client.Object = &api.ControlNode{}
-		if m.role == autopilot.Worker {
-			node = &corev1.Node{}
-		}
+		node := m.role.NewObject()
 		node.SetName(m.name)
 		if err := user.Patch(w.Context(), node, patch); client.IgnoreNotFound(err) != nil {
 			return fmt.Errorf("removing the signal of %s: %w", m.name, err)

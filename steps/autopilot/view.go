@@ -2,7 +2,6 @@ package autopilot
 
 import (
 	"fmt"
-	"sync"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
@@ -27,17 +26,14 @@ type nodeView struct {
 
 // decoded saves each check from decoding the same objects again after every change.
 type decoded struct {
-	mu      sync.Mutex
 	plan    *api.Plan
 	signals map[string]*api.Signal
 }
 
-// onView makes a check of a statement about the view. No two such statements run at once.
+// onView makes a check of a statement about the view.
 func onView(check func(*righting.World, view, righting.Args) error) func(*righting.World, righting.Args) error {
 	return func(w *righting.World, args righting.Args) error {
 		d := righting.State[decoded](w)
-		d.mu.Lock()
-		defer d.mu.Unlock()
 		if err := d.decodePlan(w.Get("", "Plan", api.PlanName)); err != nil {
 			return err
 		}

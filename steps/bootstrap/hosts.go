@@ -10,6 +10,7 @@ import (
 	"github.com/righting-harness/righting"
 	"github.com/righting-harness/righting/clusters/hosts"
 	"github.com/righting-harness/righting/clusters/hosts/machine"
+	"github.com/righting-harness/righting/controllers/bootstrap"
 )
 
 // hostStates are what a scenario can say of one host, or of every host.
@@ -20,7 +21,7 @@ var hostStates = []struct {
 	{"is ready", func(s machine.State) bool { return s.Ready }},
 	{"is untouched", func(s machine.State) bool { return s.Lock == nil && !slices.ContainsFunc(s.Journal, altersHost) }},
 	{"has nothing installed", func(s machine.State) bool { return s.Unit == "" && len(s.Files) == 0 && s.Data == s.OldData }},
-	{"is being installed", func(s machine.State) bool { return s.Files["marker"] != "" }},
+	{"is being installed", func(s machine.State) bool { return s.Files[bootstrap.MarkerFile] != "" }},
 	{"has a service that runs but is not ready", func(s machine.State) bool { return s.Running && !s.Ready }},
 	{"has a service that is installed but not running", func(s machine.State) bool { return s.Unit != "" && !s.Running }},
 	{"still has its data", func(s machine.State) bool { return s.OldData || s.Joined }},
@@ -44,7 +45,7 @@ func registerHosts(s *righting.Suite) {
 	})
 	s.Check("no lock, marker or join token is left", "no lock, marker or join token is left", func(w *righting.World, _ righting.Args) error {
 		return expectEveryHost(w, func(s machine.State) bool {
-			return s.Lock == nil && s.Files["marker"] == "" && s.Files[machine.TokenFile] == "" && len(s.ValidTokens()) == 0
+			return s.Lock == nil && s.Files[bootstrap.MarkerFile] == "" && s.Files[machine.TokenFile] == "" && len(s.ValidTokens()) == 0
 		})
 	})
 	s.Check("host {string} has admitted {int} controller(s)", `host "host-1" has admitted 1 controller`, func(w *righting.World, a righting.Args) error {

@@ -24,6 +24,8 @@ type ledger struct {
 	said     map[statement]bool
 	ready    map[release]map[string]bool
 	previous map[placement]standing
+	// everReady holds each placement that has been reported ready with any deployment.
+	everReady map[placement]bool
 	// down holds the clusters that each release has taken down, and that are not up again.
 	down map[release]map[string]bool
 
@@ -33,6 +35,9 @@ type ledger struct {
 	deepestDip []string
 	dipOf      release
 }
+
+// maxNamed is how many deployments that are not ready a summary names.
+const maxNamed = 10
 
 type release struct{ bundle, id string }
 
@@ -71,19 +76,21 @@ func statusOf(o *unstructured.Unstructured) (status, error) {
 func newLedger() *ledger {
 	return &ledger{
 		seen: map[string][]*unstructured.Unstructured{}, said: map[statement]bool{}, previous: map[placement]standing{},
-		ready: map[release]map[string]bool{}, down: map[release]map[string]bool{},
+		ready: map[release]map[string]bool{}, down: map[release]map[string]bool{}, everReady: map[placement]bool{},
 	}
 }
 
 // update takes the present objects of one kind. BundleDeployments must come before the roll-ups of the same moment.
 func (l *ledger) update(kind string, objects []*unstructured.Unstructured) error {
 	before := l.seen[kind]
-	if slices.Equal(before, objects) {
+	// World.List gives the same slice until something changes.
+	if len(before) == len(objects) && (len(objects) == 0 || &before[0] == &objects[0]) {
 		return nil
 	}
-	l.seen[kind] = slices.Clone(objects)
+	l.seen[kind] = objects
 	for i, o := range objects {
-		if (i < len(before) && before[i] == o) || (len(before) != len(objects) && slices.Contains(before, o)) {
+		// One change moves an object by one place at most.
+		if slices.Contains(before[min(max(i-1, 0), len(before)):min(i+2, len(before))], o) {
 			continue
 		}
 		s, err := statusOf(o)
@@ -108,6 +115,7 @@ func (l *ledger) auditDeployment(o *unstructured.Unstructured, s status) {
 	reportedReady := report.Ready && report.AppliedDeploymentID == report.DeploymentID
 	if reportedReady {
 		add(l.ready, reported, cluster)
+		l.everReady[placement{o.GetName(), cluster}] = true
 	}
 	l.trackDip(placement{o.GetName(), cluster}, standing{o.GetUID(), wanted, reportedReady && reported.id == wanted})
 
@@ -150,6 +158,12 @@ func (l *ledger) auditRollup(o *unstructured.Unstructured, s status) {
 	ready := int(s.Summary.Counts[api.Ready])
 	if about := (release{o.GetName(), s.DeploymentID}); o.GetKind() == "Bundle" && ready > len(l.ready[about]) {
 		l.unearnedReady = cmp.Or(l.unearnedReady, fmt.Errorf("%s counts %d as Ready, but %d agents reported %s ready", describe(o), ready, len(l.ready[about]), about))
+	}
+	if ready > len(l.everReady) {
+		l.unearnedReady = cmp.Or(l.unearnedReady, fmt.Errorf("%s counts %d as Ready, but only %d were ever reported ready", describe(o), ready, len(l.everReady)))
+	}
+	if named := len(s.Summary.NonReady); named != min(int(sum)-ready, maxNamed) {
+		l.badCounts = cmp.Or(l.badCounts, fmt.Errorf("%s counts %v, but names %d that are not ready", describe(o), s.Summary.Counts, named))
 	}
 	if s.Liveness.Offline && (ready > 0 || s.ReadyClusters > 0) {
 		l.offlineReady = cmp.Or(l.offlineReady, fmt.Errorf("%s is marked offline, and is counted as ready", describe(o)))

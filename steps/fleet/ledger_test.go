@@ -43,7 +43,9 @@ func replay(t *testing.T, history ...string) *ledger {
 
 func TestLedgerRules(t *testing.T) {
 	failed := deployment("a", "v1", "report: {deploymentID: v1, error: refused, modifiedStatus: [changed]}")
-	entry := func(fields string) string { return "summary: {nonReady: [{bundle: web, " + fields + "}]}" }
+	entry := func(fields string) string {
+		return "summary: {desiredReady: 1, counts: {ErrApplied: 1}, nonReady: [{bundle: web, " + fields + "}]}"
+	}
 	for name, test := range map[string]struct {
 		history []string
 		breach  string
@@ -58,8 +60,10 @@ func TestLedgerRules(t *testing.T) {
 		"Ready on an old report": {[]string{deployment("a", "v2", readyOn("v1")+", display: {deploymentID: v2, state: Ready}")}, "its agent never reported deployment v2"},
 		"too many Ready": {[]string{deployment("a", "v1", readyOn("v1")),
 			rollup("Bundle", "deploymentID: v1, summary: {desiredReady: 2, counts: {Ready: 2}}")}, "counts 2 as Ready, but 1 agents"},
-		"a lost count":      {[]string{rollup("ClusterGroup", "summary: {desiredReady: 2, counts: {Pending: 1}}")}, "desiredReady is 2"},
-		"offline and ready": {[]string{rollup("Cluster", "liveness: {offline: true}, readyClusters: 1")}, "is marked offline"},
+		"Ready with no report": {[]string{rollup("GitRepo", "summary: {desiredReady: 1, counts: {Ready: 1}}")}, "only 0 were ever reported"},
+		"a lost name":          {[]string{rollup("Bundle", "summary: {desiredReady: 1, counts: {Pending: 1}}")}, "names 0 that are not ready"},
+		"a lost count":         {[]string{rollup("ClusterGroup", "summary: {desiredReady: 2, counts: {Pending: 1}}")}, "desiredReady is 2"},
+		"offline and ready":    {[]string{rollup("Cluster", "liveness: {offline: true}, readyClusters: 1")}, "is marked offline"},
 	} {
 		l := replay(t, test.history...)
 		got := errors.Join(l.staleText, l.unearnedReady, l.offlineReady, l.badCounts)

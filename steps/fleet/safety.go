@@ -3,10 +3,7 @@ package fleet
 import (
 	"fmt"
 	"slices"
-	"sync"
 	"time"
-
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/righting-harness/righting"
 	api "github.com/righting-harness/righting/controllers/fleet/api/v1alpha1"
@@ -39,25 +36,18 @@ func registerSafety(s *righting.Suite) {
 
 // auditor is the scenario's ledger, which all the rules share.
 type auditor struct {
-	mu     sync.Mutex
 	ledger *ledger
 	// managementUpSince and lastLook bound the time for which the management cluster is known to have been up.
 	managementUpSince, lastLook time.Time
 }
 
 func audit(w *righting.World, verdict func(*ledger) error) error {
-	lists := make([][]*unstructured.Unstructured, len(levels))
-	for i, kind := range levels {
-		lists[i] = w.List(management, kind)
-	}
 	a := righting.State[auditor](w)
-	a.mu.Lock()
-	defer a.mu.Unlock()
 	if a.ledger == nil {
 		a.ledger = newLedger()
 	}
-	for i, kind := range slices.Backward(levels) {
-		if err := a.ledger.update(kind, lists[i]); err != nil {
+	for _, kind := range slices.Backward(levels) {
+		if err := a.ledger.update(kind, w.List(management, kind)); err != nil {
 			return err
 		}
 	}
@@ -68,14 +58,12 @@ func audit(w *righting.World, verdict func(*ledger) error) error {
 func longOffline(w *righting.World, d time.Duration) []string {
 	f, a := righting.State[system](w), righting.State[auditor](w)
 	managementDown, now := w.OfflineFor(management) > 0, time.Now()
-	a.mu.Lock()
 	// Rules are looked at after changes, and any live agent makes one each heartbeat. A longer gap may hide an outage.
 	if managementDown || now.Sub(a.lastLook) > f.heartbeat()+time.Minute {
 		a.managementUpSince = now
 	}
 	a.lastLook = now
 	upFor := now.Sub(a.managementUpSince)
-	a.mu.Unlock()
 	if upFor < d {
 		return nil
 	}
@@ -90,16 +78,14 @@ func notCountedReady(w *righting.World, dead []string) error {
 	alive := len(righting.State[system](w).clusters()) - len(dead)
 	for _, kind := range slices.Backward(levels) {
 		for _, o := range w.List(management, kind) {
-			s, err := statusOf(o)
-			switch {
-			case err != nil:
-				return fmt.Errorf("%s: %w", describe(o), err)
-			case s.Display.State == api.Ready && slices.Contains(dead, s.Display.Cluster):
-				return fmt.Errorf("%s shows Ready, and cluster %q is long offline", describe(o), s.Display.Cluster)
-			case kind == "Cluster" && s.State == api.Ready && slices.Contains(dead, o.GetName()):
+			display, ready := field[map[string]any](o.Object, "status", "display"), field[int64](o.Object, "status", "readyClusters")
+			switch cluster := field[string](display, "cluster"); {
+			case display["state"] == string(api.Ready) && slices.Contains(dead, cluster):
+				return fmt.Errorf("%s shows Ready, and cluster %q is long offline", describe(o), cluster)
+			case kind == "Cluster" && field[string](o.Object, "status", "state") == string(api.Ready) && slices.Contains(dead, o.GetName()):
 				return fmt.Errorf("%s shows Ready, and is long offline", describe(o))
-			case int(s.ReadyClusters) > alive:
-				return fmt.Errorf("%s counts %d clusters as ready, but all except %d are long offline", describe(o), s.ReadyClusters, alive)
+			case int(ready) > alive:
+				return fmt.Errorf("%s counts %d clusters as ready, but all except %d are long offline", describe(o), ready, alive)
 			}
 		}
 	}

@@ -19,6 +19,7 @@ import (
 	"github.com/righting-harness/righting/controllers/fleet"
 	"github.com/righting-harness/righting/controllers/fleet/agent"
 	api "github.com/righting-harness/righting/controllers/fleet/api/v1alpha1"
+	"github.com/righting-harness/righting/steps/internal/reference"
 )
 
 const management = "management"
@@ -65,11 +66,8 @@ func addManagement(w *righting.World, _ righting.Args) error {
 	if err := w.AddClusters(1, management); err != nil {
 		return err
 	}
-	crds, err := fleet.CRDs()
+	err := reference.InstallCRDs(w, management, fleet.CRDs)
 	if err != nil {
-		return err
-	}
-	if err := w.Apply(management, crds); err != nil {
 		return err
 	}
 	f := righting.State[system](w)

@@ -7,31 +7,28 @@ import (
 	"maps"
 	"slices"
 	"strings"
-	"sync/atomic"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/righting-harness/righting"
 	api "github.com/righting-harness/righting/controllers/fleet/api/v1alpha1"
+	"github.com/righting-harness/righting/steps/internal/reference"
 )
 
 // levels has the kinds with one object first, so that a statement which is false is seldom costly.
 var levels = []string{"GitRepo", "Bundle", "ClusterGroup", "Cluster", "BundleDeployment"}
 
+var states = []api.State{
+	api.Ready, api.NotReady, api.Pending, api.OutOfSync, api.Modified, api.WaitApplied, api.WaitCheckIn, api.Offline, api.ErrApplied, api.GitError,
+}
+
 func registerStatements(s *righting.Suite) {
-	s.Predicate("shows {word}", `Cluster "a" shows Offline`, func(o *unstructured.Unstructured, a righting.Args) error {
-		return shows(o, a.String(0), "")
-	})
-	s.Predicate("shows {word} with {string}", `Bundle "shop-web" shows ErrApplied with "unknown field"`,
-		func(o *unstructured.Unstructured, a righting.Args) error { return shows(o, a.String(0), a.String(1)) })
+	s.Predicate("shows {word}( with {string})", `Bundle "shop-web" shows ErrApplied with "unknown field"`, shows)
 	s.Predicate("counts {int} of {int} cluster(s) as ready", `GitRepo "shop" counts 1 of 2 clusters as ready`, countsReady)
 
-	s.Check("every level shows {word}", "every level shows Ready", func(w *righting.World, a righting.Args) error {
-		return everyLevel(w, func(o *unstructured.Unstructured) error { return shows(o, a.String(0), "") })
-	})
-	s.Check("every level shows {word} with {string}", `every level shows ErrApplied with "unknown field"`,
+	s.Check("every level shows {word}( with {string})", `every level shows ErrApplied with "unknown field"`,
 		func(w *righting.World, a righting.Args) error {
-			return everyLevel(w, func(o *unstructured.Unstructured) error { return shows(o, a.String(0), a.String(1)) })
+			return everyLevel(w, func(o *unstructured.Unstructured) error { return shows(o, a) })
 		})
 	s.Check("no level mentions {string}", `no level mentions "preStart"`, func(w *righting.World, a righting.Args) error {
 		return everyLevel(w, func(o *unstructured.Unstructured) error { return silentOn(o.Object["status"], a.String(0)) })
@@ -40,10 +37,7 @@ func registerStatements(s *righting.Suite) {
 	s.Check("cluster {string} runs {string}", `cluster "b" runs "web:2"`, func(w *righting.World, a righting.Args) error {
 		return runs(w, a.String(0), a.String(1))
 	})
-	s.Check("every cluster runs {string}", `every cluster runs "web:2"`, func(w *righting.World, a righting.Args) error {
-		return allRun(w, "", a.String(0))
-	})
-	s.Check("every cluster but {string} runs {string}", `every cluster but "a" runs "web:2"`, func(w *righting.World, a righting.Args) error {
+	s.Check("every cluster( but {string}) runs {string}", `every cluster but "a" runs "web:2"`, func(w *righting.World, a righting.Args) error {
 		return allRun(w, a.String(0), a.String(1))
 	})
 }
@@ -85,9 +79,10 @@ func readyMessage(o *unstructured.Unstructured) (string, error) {
 	return "", fmt.Errorf("it shows nothing yet for generation %d", o.GetGeneration())
 }
 
-func shows(o *unstructured.Unstructured, state, text string) error {
+func shows(o *unstructured.Unstructured, a righting.Args) error {
+	state, text := a.String(0), a.String(1)
 	message, err := readyMessage(o)
-	if err != nil {
+	if err := cmp.Or(reference.CheckState(state, states...), err); err != nil {
 		return err
 	}
 	shown := cmp.Or(field[string](o.Object, "status", "state"), field[string](o.Object, "status", "display", "state"))
@@ -130,20 +125,20 @@ func silentOn(value any, text string) error {
 }
 
 // laggard is the cluster that last made allRun fail. Looking there first keeps the wait for a large fleet linear.
-type laggard struct{ index atomic.Int64 }
+type laggard struct{ index int }
 
 func allRun(w *righting.World, except, image string) error {
 	clusters, last := righting.State[system](w).clusters(), righting.State[laggard](w)
 	if len(clusters) == 0 || (len(clusters) == 1 && clusters[0] == except) {
 		return errors.New("there is no such cluster in the fleet")
 	}
-	for i, from := 0, int(last.index.Load()); i < len(clusters); i++ {
+	for i, from := 0, last.index; i < len(clusters); i++ {
 		at := (from + i) % len(clusters)
 		if clusters[at] == except {
 			continue
 		}
 		if err := runs(w, clusters[at], image); err != nil {
-			last.index.Store(int64(at))
+			last.index = at
 			return err
 		}
 	}

@@ -66,6 +66,7 @@ func TestBadInputIsExplained(t *testing.T) {
 		fleet + `Fleet manages the cluster "A" labelled "env=prod"`:                                                           `cannot have the namespace "cluster-A"`,
 		fleet + `Fleet manages the cluster "a" labelled "prod"`:                                                               "labels are written like env=prod",
 		fleet + `the clock of cluster "a" is 1h ahead`:                                                                        "is not one of the clusters that Fleet manages",
+		readyFleet + `And it never happens that Cluster "a" shows Ofline`:                                                     "there is no state Ofline",
 		fleet + `I commit a change from "a" to "b" in "web/no.yaml"`:                                                          "is not in Git",
 		fleet + "a cluster counts as offline after 1m of silence\n" + `And Fleet manages the cluster "a" labelled "env=prod"`: "allow a longer silence",
 		fleet + `Fleet manages the cluster "a" labelled "env=prod"` + "\nAnd agents check in every 1m":                        "already running",

@@ -42,6 +42,7 @@ func (h *history) judge(judge rule, v view, mirrors map[string]mirror) error {
 	if err := judge(h, v, mirrors); err != nil {
 		return err
 	}
+	clear(h.current) // a node that comes back starts afresh
 	for _, node := range v.nodes {
 		h.current[node.NodeName] = node.CurrentRevision
 	}
@@ -65,10 +66,11 @@ func registerRules(s *righting.Suite) {
 	for _, r := range rules {
 		s.Check(r.statement, r.statement, func(w *righting.World, _ righting.Args) error {
 			v, err := viewOf(w)
-			if errors.Is(err, errNoOperand) {
-				return nil
-			} else if err != nil {
+			if !errors.Is(err, errNoOperand) && err != nil {
 				return err
+			}
+			if err != nil && len(w.List("", "StaticPodSet")) > 0 {
+				return righting.BadInput(fmt.Errorf("%w, and the rules judge no other; give yours that name", err))
 			}
 			mirrors := map[string]mirror{}
 			for _, node := range v.nodes {
@@ -121,7 +123,8 @@ func noSpread(_ *history, v view, mirrors map[string]mirror) error {
 	unproven := map[string]string{}
 	for _, node := range v.nodes {
 		revision := mirrors[node.NodeName].revision
-		if number, _ := strconv.Atoi(revision); number <= int(node.CurrentRevision) {
+		number, _ := strconv.Atoi(revision)
+		if inherited := node.CurrentRevision == 0 && number != int(v.latest); inherited || number <= int(node.CurrentRevision) {
 			continue
 		}
 		if first, found := unproven[revision]; found {

@@ -27,6 +27,8 @@ type memory struct {
 	ledger ledger
 	// failures holds, for each Operation that waits for a retry, how things stood when it was first seen to fail.
 	failures map[types.UID]standstill
+	// began holds the index of the cluster's state when each Operation was first seen, or 0 if it was over by then.
+	began map[types.UID]int
 }
 
 type standstill struct {
@@ -73,15 +75,21 @@ func withinSkew(_ *memory, v view) error {
 	return nil
 }
 
-// succeededIsTrue accepts any past state, since a later Operation may have moved the cluster on.
-func succeededIsTrue(_ *memory, v view) error {
+// succeededIsTrue accepts any state since the Operation began, as a later one may have moved the cluster on.
+func succeededIsTrue(m *memory, v view) error {
+	if m.began == nil {
+		m.began = map[types.UID]int{}
+	}
 	for _, op := range v.operations {
+		if _, seen := m.began[op.UID]; !seen && op.Status.Phase != api.Succeeded {
+			m.began[op.UID] = max(0, len(v.past.states)-1)
+		}
 		if op.Status.Phase != api.Succeeded || op.Spec.ExecutionMode == api.DryRun || len(v.past.states) == 0 {
 			continue
 		}
 		version := op.Spec.Upgrade.KubernetesVersion
 		err := allAt(v.past.now(), version)
-		if err != nil && !slices.ContainsFunc(v.past.states, func(s upgrader.Versions) bool { return allAt(s, version) == nil }) {
+		if err != nil && !slices.ContainsFunc(v.past.states[m.began[op.UID]:], func(s upgrader.Versions) bool { return allAt(s, version) == nil }) {
 			return fmt.Errorf("the Operation %q for %s has Succeeded, and %w", op.Name, version, err)
 		}
 	}

@@ -66,6 +66,9 @@ func TestEachRuleFailsWhenItShould(t *testing.T) {
 		{"an empty success", succeededIsTrue, []view{
 			{operations: succeeded, past: through(state(29, 29), state(30, 29)).past},
 			{operations: succeeded, past: through(state(29, 28)).past}}, "kubelet of n is at v1.28.0"},
+		{"a success that was true only before the Operation", succeededIsTrue, []view{
+			{operations: operation(1, api.Pending, ""), past: through(state(29, 29), state(30, 30)).past},
+			{operations: succeeded, past: through(state(29, 29), state(30, 30)).past}}, "has Succeeded, and"},
 		{"a repeat after the record is deleted", noRepeat, []view{recorded, {past: fetched(1)}, {past: fetched(2)}}, "ran again"},
 		{"a repeat before any record", noRepeat, []view{{past: fetched(1)}, {past: fetched(2)}}, ""},
 		{"a repeat after the user was warned", noRepeat, []view{

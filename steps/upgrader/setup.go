@@ -3,7 +3,6 @@ package upgrader
 import (
 	"errors"
 	"fmt"
-	"io/fs"
 	"slices"
 	"time"
 
@@ -15,6 +14,7 @@ import (
 	"github.com/righting-harness/righting"
 	"github.com/righting-harness/righting/controllers/upgrader"
 	"github.com/righting-harness/righting/controllers/upgrader/api"
+	"github.com/righting-harness/righting/steps/internal/reference"
 )
 
 // site is a scenario's installation of the upgrader.
@@ -64,19 +64,7 @@ func onSite(step func(*righting.World, *site, righting.Args) error) func(*righti
 }
 
 func install(w *righting.World, _ righting.Args) error {
-	files, err := fs.Glob(upgrader.CRDs, "crds/*.yaml")
-	if err != nil {
-		return err
-	}
-	var manifests []byte
-	for _, file := range files {
-		crd, err := upgrader.CRDs.ReadFile(file)
-		if err != nil {
-			return err
-		}
-		manifests = append(manifests, crd...)
-	}
-	return w.Apply("", manifests)
+	return reference.InstallCRDs(w, "", upgrader.CRDs)
 }
 
 // addHosts puts a modelled machine under each Node. The first nodes make up the control plane.

@@ -3,7 +3,6 @@ package upgrader
 import (
 	"fmt"
 	"slices"
-	"sync"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
@@ -21,18 +20,15 @@ type view struct {
 
 // viewer is the state behind a scenario's rules.
 type viewer struct {
-	mu         sync.Mutex
 	operations decoded[api.Operation]
 	tasks      decoded[api.RuntimeTask]
 	memory     memory
 }
 
-// onView makes a check of a rule. No two rules run at once.
+// onView makes a check of a rule.
 func onView(rule func(*memory, view) error) func(*righting.World, righting.Args) error {
 	return func(w *righting.World, _ righting.Args) (err error) {
 		s := righting.State[viewer](w)
-		s.mu.Lock()
-		defer s.mu.Unlock()
 		var v view
 		if v.operations, err = decodeAll(w, "Operation", &s.operations); err != nil {
 			return err

@@ -5,6 +5,7 @@ import (
 	"testing"
 	"testing/fstest"
 
+	"github.com/righting-harness/righting/clusters/simulated"
 	"github.com/righting-harness/righting/steps"
 	"github.com/righting-harness/righting/steps/feature"
 )
@@ -12,7 +13,7 @@ import (
 // FuzzStep goes through the patterns, placeholders and field paths: any step is taken, or refused at its line.
 func FuzzStep(f *testing.F) {
 	// Paths in a step lead into an empty file system.
-	r := &steps.Runner{Vocabulary: steps.NewVocabulary(), Bundled: fstest.MapFS{}}
+	r := &steps.Runner{Vocabulary: steps.NewVocabulary(), Backend: simulated.New(), Bundled: fstest.MapFS{}}
 	for _, entry := range r.Vocabulary.Entries("") {
 		f.Add(entry.Example)
 	}
