@@ -12,6 +12,12 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 )
 
+// The release of Kubernetes that the simulator and the stand-ins follow, and that is built from source.
+const (
+	KubernetesMinor   = "37"
+	KubernetesVersion = "v1." + KubernetesMinor + ".2"
+)
+
 // Backend makes clusters. A worker process keeps one Backend for all its scenarios, and runs one scenario at a time.
 type Backend interface {
 	Traits() Traits

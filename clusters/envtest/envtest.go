@@ -7,7 +7,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"maps"
 	"slices"
 	"sync"
@@ -32,11 +31,6 @@ func (*backend) Traits() clusters.Traits { return clusters.Traits{Name: "envtest
 func (*backend) Check(context.Context) error {
 	_, err := findBinaries()
 	return err
-}
-
-// Setup fills the cache with the binaries.
-func (*backend) Setup(ctx context.Context, progress io.Writer, fromSource bool) error {
-	return Setup(ctx, progress, fromSource)
 }
 
 func (b *backend) NewCluster(ctx context.Context, spec clusters.Spec) (clusters.Cluster, error) {

@@ -23,9 +23,6 @@ import (
 	"github.com/righting-harness/righting/clusters/workload"
 )
 
-// testImages is the domain whose every image is the workload.
-const testImages = "righting.test/"
-
 // imageMention finds a field called image, or a test image anywhere, such as in a manifest inside a ConfigMap.
 var imageMention = regexp.MustCompile(`"image":\s*"([^"\\]+)"|(righting\.test/[a-z0-9._/-]+(?::[\w.-]+)?)`)
 
@@ -67,7 +64,7 @@ func (c *cluster) provide(ctx context.Context, mentioned []string, ruled bool) e
 		if alias, provided := c.aliases[name]; !ok || alias || provided && !ruled || slices.Contains(c.site.ownImages, name) {
 			continue
 		}
-		alias := ruled || strings.HasPrefix(name, testImages)
+		alias := ruled || strings.HasPrefix(name, workload.Domain)
 		if !alias {
 			local, err := docker.HasImage(ctx, name)
 			if err != nil {
@@ -87,7 +84,8 @@ func (c *cluster) provide(ctx context.Context, mentioned []string, ruled bool) e
 		return err
 	}
 	for _, image := range mentioned {
-		c.imageNames.Store(image, true)
+		name, _ := fates.FullName(image)
+		c.imageNames.Store(image, c.aliases[name])
 	}
 	return nil
 }

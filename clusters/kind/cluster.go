@@ -34,7 +34,7 @@ type cluster struct {
 	end        context.CancelCauseFunc
 	background sync.WaitGroup
 
-	// imageNames holds each name that has been seen to. It spares most requests the wait for mu.
+	// imageNames holds each name that has been seen to, and whether it is an alias. It spares most requests the wait for mu.
 	imageNames sync.Map
 
 	// mu is held for all work on the nodes.
@@ -89,7 +89,10 @@ func (c *cluster) Close(how clusters.Closing) (notes []string, err error) {
 	}
 	keep := how.Failed && how.Keep
 	if keep {
-		err = errors.Join(err, c.BringBack(ctx, ""))
+		err = errors.Join(err, c.BringBack(ctx, ""), c.judge.RevokeAll())
+		for node := range c.outages {
+			err = errors.Join(err, c.BringBack(ctx, clusters.NodeName(node)))
+		}
 	}
 	c.end(remote.ErrClosed)
 	c.Disconnect(remote.ErrClosed)

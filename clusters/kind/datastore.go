@@ -181,7 +181,7 @@ func (d *database) setMariaDBPassword(ctx context.Context, login datastore.Login
 	if err != nil {
 		return err
 	}
-	config.DialFunc, config.InterpolateParams = d.dialAny, true
+	config.DialFunc, config.InterpolateParams, config.Logger = d.dialAny, true, &mysql.NopLogger{}
 	connector, err := mysql.NewConnector(config)
 	if err != nil {
 		return err

@@ -18,7 +18,10 @@ import (
 const cleanupTimeout = 2 * time.Minute
 
 // New returns the backend, which starts nothing until a scenario needs it. nodeImage names a kind node image; ""
-// stands for the one that `righting setup kind` pulled or built.
+// stands for the one that `righting setup kind` pulled or built. The result is only for passing, unchanged, to package cmd.
+//
+// A process that runs scenarios on it has testcontainers' reaper and logger turned off, and may have a wrapper for
+// docker put on its PATH.
 func New(nodeImage string) clusters.Backend { return &backend{chosenImage: nodeImage} }
 
 type backend struct {

@@ -101,33 +101,41 @@ func (c *cluster) BringBack(ctx context.Context, name string) error {
 		if c.wholeOutage != "" {
 			return fmt.Errorf("%s cannot come back while all of cluster %q is offline", name, c.name)
 		}
-		return c.bringBack(ctx, node, "")
+		if err := c.endOutage(ctx, node, c.outages[node]); err != nil {
+			return err
+		}
+		c.outages[node] = ""
+		return c.deliver(ctx, node)
 	}
 	whole := c.wholeOutage
+	if whole == "" {
+		return nil
+	}
 	c.wholeOutage = ""
-	if err := c.site.eachNode(func(node int) error { return c.bringBack(ctx, node, whole) }); err != nil || whole == "" {
+	// A node with an outage of its own stays away.
+	err := c.site.eachNode(func(node int) error {
+		if !c.runsAlone(node) {
+			return nil
+		}
+		if err := c.endOutage(ctx, node, whole); err != nil {
+			return err
+		}
+		return c.deliver(ctx, node)
+	})
+	if err != nil {
 		return err
 	}
 	return c.Resume(ctx)
 }
 
-// bringBack ends a node's share in an outage of the whole cluster, and then its own.
-func (c *cluster) bringBack(ctx context.Context, node int, whole clusters.Outage) error {
-	if !c.runsAlone(node) {
-		whole = ""
-	}
-	for _, how := range []clusters.Outage{whole, c.outages[node]} {
-		if _, end := commands(how, c.site.containers[node]); end != nil {
-			if _, err := docker.Do(ctx, end...); err != nil {
-				return err
-			}
-		}
-		if how == clusters.Stopped {
-			if err := c.site.waitForRuntime(ctx, node); err != nil {
-				return err
-			}
+func (c *cluster) endOutage(ctx context.Context, node int, how clusters.Outage) error {
+	if _, end := commands(how, c.site.containers[node]); end != nil {
+		if _, err := docker.Do(ctx, end...); err != nil {
+			return err
 		}
 	}
-	c.outages[node] = ""
-	return c.deliver(ctx, node)
+	if how == clusters.Stopped {
+		return c.site.waitForRuntime(ctx, node)
+	}
+	return nil
 }

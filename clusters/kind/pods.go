@@ -18,6 +18,7 @@ import (
 	"github.com/righting-harness/righting/clusters/kind/internal/docker"
 	"github.com/righting-harness/righting/clusters/kind/internal/fates"
 	"github.com/righting-harness/righting/clusters/kind/internal/fates/prelude"
+	"github.com/righting-harness/righting/clusters/workload"
 )
 
 // baseSpec is the template from which containerd makes every container, on the stock node image and on ours.
@@ -41,7 +42,12 @@ func (c *cluster) watchPods(ctx context.Context) error {
 		}
 		c.fail(c.judge.Observe(pod, change.Deleted))
 		for _, container := range slices.Concat(pod.Spec.InitContainers, pod.Spec.Containers) {
-			if _, seen := c.imageNames.Load(container.Image); !seen {
+			alias, seen := c.imageNames.Load(container.Image)
+			if container.ImagePullPolicy == core.PullAlways && (alias == true || strings.HasPrefix(container.Image, workload.Domain)) {
+				c.fail(fmt.Errorf("the test workload stands for %q, but pod %q would pull it: give it a tag other than latest, and imagePullPolicy IfNotPresent",
+					container.Image, pod.Name))
+			}
+			if !seen {
 				c.background.Go(func() { c.fail(c.provide(c.life, []string{container.Image}, false)) })
 			}
 		}
@@ -50,8 +56,11 @@ func (c *cluster) watchPods(ctx context.Context) error {
 
 // AddPodRule implements clusters.Pods. The rule's image becomes the workload, whatever it was.
 func (c *cluster) AddPodRule(ctx context.Context, rule clusters.PodRule) (func(context.Context) error, error) {
-	if _, ok := fates.FullName(rule.Image); !ok {
+	switch name, ok := fates.FullName(rule.Image); {
+	case !ok:
 		return nil, fmt.Errorf("%q cannot name the test workload: give an image as name:tag, with no digest", rule.Image)
+	case slices.Contains(c.site.ownImages, name):
+		return nil, fmt.Errorf("%q is one of the node's own images, so it cannot be given a fate: use another", rule.Image)
 	}
 	if err := c.provide(ctx, []string{rule.Image}, true); err != nil {
 		return nil, err

@@ -2,6 +2,7 @@ package standins
 
 import (
 	"slices"
+	"strings"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -128,6 +129,9 @@ func (c *container) start(spec corev1.Container, policy corev1.RestartPolicy) {
 
 // commandOf reads the test workload's command line. Any other program is taken to do what its pod hopes of it.
 func commandOf(spec corev1.Container, policy corev1.RestartPolicy) workload.Command {
+	if len(spec.Command) == 0 && len(spec.Args) > 0 && strings.HasPrefix(spec.Image, workload.Domain) {
+		spec.Command = []string{workload.Path} // the image's entry point
+	}
 	if line := slices.Concat(spec.Command, spec.Args); len(spec.Command) > 0 && line[0] == workload.Path {
 		command, err := workload.Parse(line[1:])
 		if err != nil {

@@ -10,12 +10,8 @@ import (
 	"github.com/righting-harness/righting/clusters/standins/internal/control"
 )
 
-const (
-	// defaultToleration is what admission grants a pod that says nothing about lost nodes.
-	defaultToleration = 5 * time.Minute
-	// orphanQuarantine is how long Kubernetes leaves a pod whose node does not exist.
-	orphanQuarantine = 40 * time.Second
-)
+// orphanQuarantine is how long Kubernetes leaves a pod whose node does not exist.
+const orphanQuarantine = 40 * time.Second
 
 // evictor deletes the pods that a node's taints forbid, and those whose node is gone. A pod on a silent node then
 // stays terminating, because no kubelet confirms its end.
@@ -90,8 +86,6 @@ func patienceWith(pod *corev1.Pod, taint corev1.Taint) (patience time.Duration, 
 		return 0, false
 	case toleration != nil:
 		return seconds(*toleration.TolerationSeconds), true
-	case taint.Key == corev1.TaintNodeUnreachable || taint.Key == corev1.TaintNodeNotReady:
-		return defaultToleration, true
 	}
 	return 0, true
 }

@@ -27,6 +27,9 @@ const (
 type jobs struct {
 	standIn
 	tallies sync.Map // the Job's key → *tally
+	// goneSucceeded holds, by UID, the index of each pod that was deleted after it had succeeded. In Kubernetes a
+	// finalizer keeps such a pod until it is counted.
+	goneSucceeded sync.Map
 }
 
 func newJobs(s *Set) *jobs {
@@ -35,7 +38,14 @@ func newJobs(s *Set) *jobs {
 	return j
 }
 
-func (j *jobs) observe(c change) { j.observeFamily(c, jobKind.Kind, podKind.Kind) }
+func (j *jobs) observe(c change) {
+	if owner := controllerOf(c.Entry); c.gone && c.is(podKind.Kind) && owner != nil && owner.Kind == jobKind.Kind.Kind {
+		if pod := podKind.Of(c.Entry); pod.Status.Phase == corev1.PodSucceeded {
+			j.goneSucceeded.Store(pod.UID, indexOf(pod))
+		}
+	}
+	j.observeFamily(c, jobKind.Kind, podKind.Kind)
+}
 
 func (j *jobs) sync(ctx context.Context, key string) error {
 	job := jobKind.Get(j.cache, key)
@@ -59,7 +69,7 @@ func (j *jobs) sync(ctx context.Context, key string) error {
 		return err
 	}
 	t := j.tallyOf(key, job.UID)
-	t.take(pods, j.cache)
+	j.take(t, pods)
 	next := job.DeepCopy()
 	if goesOn := j.judge(key, next, t, pods); goesOn {
 		err = j.staff(ctx, key, job, t, pods)

@@ -10,8 +10,6 @@ import (
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/types"
-
-	"github.com/righting-harness/righting/clusters/standins/internal/control"
 )
 
 // tally remembers how a Job's pods ended, even after they are gone. Kubernetes uses a finalizer for that, because its
@@ -28,7 +26,10 @@ type tally struct {
 }
 
 // take counts the pods that have ended. One that is deleted before it succeeds has failed.
-func (t *tally) take(pods []*corev1.Pod, cache *control.Cache) {
+func (j *jobs) take(t *tally, pods []*corev1.Pod) {
+	succeed := func(uid types.UID, index int) {
+		t.counted[uid], t.completed[index], t.succeeded, t.streak = true, true, t.succeeded+1, 0
+	}
 	fail := func(uid types.UID) {
 		t.counted[uid], t.failed, t.streak, t.lastFailure = true, t.failed+1, t.streak+1, time.Now()
 	}
@@ -36,8 +37,7 @@ func (t *tally) take(pods []*corev1.Pod, cache *control.Cache) {
 		switch {
 		case t.counted[pod.UID]:
 		case pod.Status.Phase == corev1.PodSucceeded:
-			t.counted[pod.UID], t.succeeded, t.streak = true, t.succeeded+1, 0
-			t.completed[indexOf(pod)] = true
+			succeed(pod.UID, indexOf(pod))
 		case active(pod):
 			t.counted[pod.UID] = false
 		default:
@@ -45,7 +45,11 @@ func (t *tally) take(pods []*corev1.Pod, cache *control.Cache) {
 		}
 	}
 	for uid, counted := range t.counted {
-		if !counted && cache.ByUID(uid) == nil {
+		switch index, succeeded := j.goneSucceeded.LoadAndDelete(uid); {
+		case counted:
+		case succeeded:
+			succeed(uid, index.(int))
+		case j.cache.ByUID(uid) == nil:
 			fail(uid)
 		}
 	}

@@ -99,7 +99,7 @@ func (r podRun) install(spec corev1.Container, from, to string) error {
 	var found bool
 	if source, name := r.mounted(spec, from); source.ConfigMap != nil {
 		if configMap := r.configMap(source.ConfigMap.Name); configMap != nil {
-			content, found = configMap.Data[name]
+			content, found = configMap.Data[keyAt(source.ConfigMap.Items, name)]
 		}
 	}
 	if !found {
@@ -111,4 +111,15 @@ func (r podRun) install(spec corev1.Container, from, to string) error {
 		}
 	}
 	return nil
+}
+
+// keyAt names the key that a volume shows as a file, or "" if there is none.
+func keyAt(items []corev1.KeyToPath, file string) string {
+	if len(items) == 0 {
+		return file
+	}
+	if at := slices.IndexFunc(items, func(item corev1.KeyToPath) bool { return item.Path == file }); at >= 0 {
+		return items[at].Key
+	}
+	return ""
 }

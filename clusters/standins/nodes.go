@@ -17,9 +17,6 @@ import (
 // nodeGracePeriod is how long Kubernetes waits for a silent node before it says so.
 const nodeGracePeriod = 50 * time.Second
 
-// kubeletVersion is the Kubernetes release whose behaviour the stand-ins follow.
-const kubeletVersion = "v1.37.2"
-
 const silentNode = "NodeStatusUnknown"
 
 func registerNode(ctx context.Context, api *control.Client, cache *control.Cache, index int) error {
@@ -37,7 +34,7 @@ func registerNode(ctx context.Context, api *control.Client, cache *control.Cache
 				{Type: corev1.NodeInternalIP, Address: fmt.Sprintf("172.18.%d.%d", index/250, 2+index%250)},
 				{Type: corev1.NodeHostName, Address: name},
 			},
-			NodeInfo: corev1.NodeSystemInfo{KubeletVersion: kubeletVersion, OperatingSystem: "linux", Architecture: "amd64"},
+			NodeInfo: corev1.NodeSystemInfo{KubeletVersion: clusters.KubernetesVersion, OperatingSystem: "linux", Architecture: "amd64"},
 		},
 	}
 	if index == 0 {

@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"hash/fnv"
 	"maps"
-	"slices"
 	"strconv"
 
 	corev1 "k8s.io/api/core/v1"
@@ -19,11 +18,11 @@ import (
 )
 
 // observeFamily queues an owner when it changes, when its children do, and when there is an orphan that it may adopt.
-func (s standIn) observeFamily(c change, owner clusters.Kind, children ...clusters.Kind) {
+func (s standIn) observeFamily(c change, owner, child clusters.Kind) {
 	if c.is(owner) {
 		s.queue.Add(c.Key)
 	}
-	if !slices.ContainsFunc(children, c.is) {
+	if !c.is(child) {
 		return
 	}
 	for _, state := range []*control.Entry{c.before, c.Entry} {

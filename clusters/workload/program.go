@@ -17,13 +17,11 @@ import (
 	"time"
 )
 
-// The environment variables by which a backend gives a container its fate.
-const (
-	// FateVariable holds the fate itself.
-	FateVariable = "WORKLOAD_FATE"
-	// FateFileVariable names a file that holds the fate. An unready container watches it, so the fate can be revoked.
-	FateFileVariable = "WORKLOAD_FATE_FILE"
-)
+// Domain begins the names of the images that are the workload.
+const Domain = "righting.test/"
+
+// FateFileVariable names the file that holds a container's fate. An unready one watches it, so the fate can be revoked.
+const FateFileVariable = "WORKLOAD_FATE_FILE"
 
 const terminationLog = "/dev/termination-log"
 
@@ -58,7 +56,11 @@ func runUnderFate(ctx context.Context, args []string) (int, error) {
 				revoked()
 			}()
 		}
-		code, err := command.Under(fate).run(underFate)
+		fated := command.Under(fate)
+		code, err := fated.run(underFate)
+		if fated.Mode == Unready && command.Mode != Serve && command.Mode != Unready && err == nil {
+			code = TerminatedCode // it was only made to wait, and its work is not done
+		}
 		again := underFate.Err() != nil && ctx.Err() == nil
 		revoked()
 		if !again {
@@ -68,10 +70,8 @@ func runUnderFate(ctx context.Context, args []string) (int, error) {
 }
 
 func currentFate() string {
-	if text, err := os.ReadFile(os.Getenv(FateFileVariable)); err == nil {
-		return strings.TrimSpace(string(text))
-	}
-	return os.Getenv(FateVariable)
+	text, _ := os.ReadFile(os.Getenv(FateFileVariable)) // no file is no fate
+	return strings.TrimSpace(string(text))
 }
 
 // TerminatedCode is the exit code of a program that was stopped before it had done its work.

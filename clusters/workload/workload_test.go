@@ -38,9 +38,14 @@ func TestExitCodes(t *testing.T) {
 		{t.Context(), "fail --code 7", "", 7},
 		{t.Context(), "succeed", string(clusters.Crashes), 1},
 		{t.Context(), "install --from absent --to elsewhere", "", 1},
+		{stopped, "succeed", string(clusters.NeverReady), TerminatedCode},
 		{stopped, "succeed --after 1h", "", TerminatedCode},
 	} {
-		t.Setenv(FateVariable, test.fate)
+		file := filepath.Join(t.TempDir(), "fate")
+		if err := os.WriteFile(file, []byte(test.fate), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		t.Setenv(FateFileVariable, file)
 		if code, _ := runUnderFate(test.ctx, strings.Fields(test.line)); code != test.want {
 			t.Errorf("%q under the fate %q: exit code %d, want %d", test.line, test.fate, code, test.want)
 		}

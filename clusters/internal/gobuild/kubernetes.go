@@ -6,12 +6,8 @@ import (
 	"fmt"
 	"runtime"
 	"strings"
-)
 
-// The release of Kubernetes that is built from source.
-const (
-	KubernetesMinor   = "37"
-	KubernetesVersion = "v1." + KubernetesMinor + ".2"
+	"github.com/righting-harness/righting/clusters"
 )
 
 // Kubernetes holds Kubernetes' programs, and etcd at the version that they require.
@@ -23,9 +19,9 @@ func Kubernetes() Module {
 	const set = "-X k8s.io/component-base/version."
 	return Module{
 		Name:         "kubernetes",
-		Require:      []string{"k8s.io/kubernetes " + KubernetesVersion},
+		Require:      []string{"k8s.io/kubernetes " + clusters.KubernetesVersion},
 		Programs:     programs,
-		LinkFlags:    set + "gitVersion=" + KubernetesVersion + " " + set + "gitMajor=1 " + set + "gitMinor=" + KubernetesMinor,
+		LinkFlags:    set + "gitVersion=" + clusters.KubernetesVersion + " " + set + "gitMajor=1 " + set + "gitMinor=" + clusters.KubernetesMinor,
 		replacements: publishedStaging,
 	}
 }
@@ -33,7 +29,7 @@ func Kubernetes() Module {
 // publishedStaging points the modules that Kubernetes keeps in its own tree, and so requires at v0.0.0, to their releases.
 func publishedStaging(ctx context.Context, dir string) (string, error) {
 	var download struct{ GoMod string }
-	if err := askGo(ctx, dir, &download, "mod", "download", "-json", "k8s.io/kubernetes@"+KubernetesVersion); err != nil {
+	if err := askGo(ctx, dir, &download, "mod", "download", "-json", "k8s.io/kubernetes@"+clusters.KubernetesVersion); err != nil {
 		return "", err
 	}
 	var goMod struct {
@@ -45,7 +41,7 @@ func publishedStaging(ctx context.Context, dir string) (string, error) {
 	var lines strings.Builder
 	for _, module := range goMod.Require {
 		if strings.HasPrefix(module.Path, "k8s.io/") && module.Version == "v0.0.0" {
-			fmt.Fprintf(&lines, "replace %[1]s => %[1]s v0%s\n", module.Path, strings.TrimPrefix(KubernetesVersion, "v1"))
+			fmt.Fprintf(&lines, "replace %[1]s => %[1]s v0%s\n", module.Path, strings.TrimPrefix(clusters.KubernetesVersion, "v1"))
 		}
 	}
 	return lines.String(), nil

@@ -113,7 +113,8 @@ func (b *Baseline) Owns(o *unstructured.Unstructured) bool {
 
 func mirrorsControlPlane(o *unstructured.Unstructured) bool {
 	_, mirror := o.GetAnnotations()[core.MirrorPodAnnotationKey]
-	return mirror && o.GetNamespace() == metav1.NamespaceSystem && o.GetLabels()["tier"] == "control-plane"
+	return mirror && o.GetNamespace() == metav1.NamespaceSystem && o.GetLabels()["tier"] == "control-plane" &&
+		slices.Contains([]string{"etcd", "kube-apiserver", "kube-controller-manager", "kube-scheduler"}, o.GetLabels()["component"])
 }
 
 func ignoreAbsence(err error) error {

@@ -86,6 +86,17 @@ func (j *Judge) Add(wanted clusters.PodRule) (revoke func() error, err error) {
 	return func() error { return j.revoke(r) }, err
 }
 
+// RevokeAll ends every rule, so that no container waits for a verdict once the judge has gone.
+func (j *Judge) RevokeAll() (err error) {
+	j.mu.Lock()
+	rules := slices.Clone(j.rules)
+	j.mu.Unlock()
+	for _, r := range rules {
+		err = errors.Join(err, j.revoke(r))
+	}
+	return err
+}
+
 func (j *Judge) revoke(r *rule) (err error) {
 	j.mu.Lock()
 	defer j.mu.Unlock()

@@ -10,6 +10,7 @@ import (
 
 	"sigs.k8s.io/kind/pkg/apis/config/defaults"
 
+	"github.com/righting-harness/righting/clusters"
 	"github.com/righting-harness/righting/clusters/internal/gobuild"
 	"github.com/righting-harness/righting/clusters/kind/internal/images"
 )
@@ -19,7 +20,7 @@ var sources embed.FS
 
 const (
 	bin     = "/usr/local/bin/"
-	version = gobuild.KubernetesVersion
+	version = clusters.KubernetesVersion
 	// etcdVersion is the one that this Kubernetes requires. kubeadm reads it from the tag to choose etcd's flags.
 	etcdVersion = "3.7.0-0"
 

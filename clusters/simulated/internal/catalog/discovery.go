@@ -5,11 +5,13 @@ import (
 	"runtime"
 	"strings"
 
-	"github.com/righting-harness/righting/clusters/simulated/internal/resource"
 	discoveryv2 "k8s.io/api/apidiscovery/v2"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
 	"k8s.io/apimachinery/pkg/version"
+
+	"github.com/righting-harness/righting/clusters"
+	"github.com/righting-harness/righting/clusters/simulated/internal/resource"
 )
 
 const (
@@ -18,7 +20,7 @@ const (
 )
 
 // modelledVersion is the release whose behaviour the server copies.
-var modelledVersion = version.Info{Major: "1", Minor: "37", GitVersion: "v1.37.2+righting", Platform: runtime.GOOS + "/" + runtime.GOARCH}
+var modelledVersion = version.Info{Major: "1", Minor: clusters.KubernetesMinor, GitVersion: clusters.KubernetesVersion + "+righting", Platform: runtime.GOOS + "/" + runtime.GOARCH}
 
 // Document is an answer that depends on the catalog alone.
 type Document struct {
