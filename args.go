@@ -31,4 +31,10 @@ func (a Args) DocString() string {
 func (a Args) Table() [][]string { return a.args.Step().Table }
 
 // BadInput marks a step's or a check's error as a mistake in the scenario. It is reported with its file and line.
-func BadInput(err error) error { return result.Errorf(result.CheckBadInput, "%v", err) }
+// For nil it returns nil.
+func BadInput(err error) error {
+	if err == nil {
+		return nil
+	}
+	return result.Errorf(result.CheckBadInput, "%v", err)
+}

@@ -91,7 +91,7 @@ func (s *Suite) Results(t *testing.T, paths ...string) []Result {
 func (s *Suite) prepare(t *testing.T, paths []string) (*steps.Runner, []steps.Job) {
 	t.Helper()
 	backend, backendErr := testBackend()
-	settings, configErr := config.Load("", false)
+	settings, configErr := config.Load("")
 	selection, selectionErr := testSelection()
 	scenarios, loadErr := feature.Load(paths)
 	if err := errors.Join(backendErr, configErr, selectionErr, loadErr); err != nil {

@@ -28,7 +28,7 @@ func (w *World) Context() context.Context { return w.world().Context() }
 // Defect reports whether a registered defect is on.
 func (w *World) Defect(name string) bool { return w.world().Defect(name) }
 
-// Secret redacts a value in every output. Any goroutine may call it.
+// Secret redacts a value of four bytes or more in every output. Any goroutine may call it.
 func (w *World) Secret(value string) { w.world().Secret(value) }
 
 // Wait lets the world run for d, or until done reports true, and says whether it did. done may be nil.
@@ -73,7 +73,7 @@ func (w *World) Always(guarantee string, holds func() error) { w.world().Always(
 // the scenario is inconclusive.
 func (w *World) Fault(description string) (fired func()) { return w.world().Fault(description) }
 
-// Start starts a controller under a name. The step that calls it ends once the controller is ready.
+// Start starts a controller under a name. The step that calls it ends once the controller is ready, or after a minute.
 func (w *World) Start(name string, c Controller) error {
 	return w.world().Start(name, steps.Controller(c))
 }

@@ -71,7 +71,7 @@ func (a *app) workerCommand() *cobra.Command {
 func withConfig(c *cobra.Command, action func(context.Context, config.File, []string) error) *cobra.Command {
 	path := c.Flags().String("config", "", configUsage)
 	c.RunE = func(c *cobra.Command, args []string) error {
-		settings, err := config.Load(*path, *path != "")
+		settings, err := config.Load(*path)
 		if err != nil {
 			return err
 		}

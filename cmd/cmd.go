@@ -17,6 +17,7 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"os/exec"
 	"os/signal"
 	"path/filepath"
 	"syscall"
@@ -37,6 +38,7 @@ type Options struct {
 	// Features are run when no path is given and there is no ./features.
 	Features fs.FS
 	// Kind is New from package clusters/kind, for a program that wants the kind backend and its dependencies.
+	// No other function will do: the methods of a backend are no promise.
 	Kind func(nodeImage string) clusters.Backend
 }
 
@@ -58,6 +60,18 @@ type app struct {
 	out, errOut io.Writer
 	// exitCode is that of a command which returns no error.
 	exitCode int
+}
+
+// program is how a shell finds this very binary: by its name if that is on the PATH, else as it was called.
+func (a *app) program() string {
+	path, _ := exec.LookPath(a.name) // a path that is not found is no file
+	self, _ := os.Executable()
+	found, foundErr := os.Stat(path)
+	own, ownErr := os.Stat(self)
+	if foundErr == nil && ownErr == nil && os.SameFile(found, own) {
+		return a.name
+	}
+	return os.Args[0]
 }
 
 func (a *app) vocabulary() *steps.Vocabulary { return (*steps.Vocabulary)(a.Suite) }
@@ -84,7 +98,7 @@ func (a *app) execute(ctx context.Context, args []string) int {
 		Short: "Test whether a Kubernetes controller recovers from faults",
 		Long: "Righting runs Gherkin scenarios that start clusters and controllers, inject faults, and assert recovery.\n\n" +
 			"Exit codes: 0 passed, 1 a controller failed, 2 bad input, 3 inconclusive, 130 interrupted.",
-		Version: version(), SilenceErrors: true, SilenceUsage: true,
+		SilenceErrors: true, SilenceUsage: true,
 	}
 	root.AddCommand(a.runCommand(), a.chaosCommand(), a.defectsCommand(), a.stepsCommand(), a.reportCommand(), a.initCommand(),
 		a.doctorCommand(), a.setupCommand(), a.cleanCommand(), a.versionCommand(), a.workerCommand())

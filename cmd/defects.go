@@ -75,8 +75,10 @@ func (a *app) checkDefects(ctx context.Context, in *input) error {
 		return err
 	}
 	console, caught, wrong, unsure := reports.NewConsole(a.out), map[string]bool{}, 0, 0
+	badInput := false
 	workers.Each(ctx, t.jobs, func(i int, o steps.Outcome) {
 		r, defect := o.Result, t.defects[i]
+		badInput = badInput || r.Failure != nil && r.Failure.Check == result.CheckBadInput
 		switch {
 		case r.Verdict == result.Skipped, defect == "" && r.Verdict == result.Passed:
 		case r.Verdict == result.Inconclusive:
@@ -109,6 +111,8 @@ func (a *app) checkDefects(ctx context.Context, in *input) error {
 	}
 	console.Line(fmt.Sprintf("%d of %d defects caught on %s; %d wrong, %d inconclusive", len(caught), wanted, in.backend, wrong, unsure))
 	switch {
+	case badInput:
+		a.exitCode = result.ExitBadInput
 	case wrong > 0:
 		a.exitCode = result.ExitFailed
 	case unsure > 0 || len(caught) < wanted:

@@ -21,8 +21,6 @@ func (o *observer) Clean(job steps.Job, outcome steps.Outcome) { o.add(job, outc
 
 func (o *observer) Progress(line string) { o.console.Progress(line) }
 
-func (o *observer) Note(line string) { o.console.Line(line) }
-
 func (o *observer) Reproduce(job steps.Job, name string, failure *result.Failure, scenario string) result.Scenario {
 	comment := fmt.Sprintf("Found by chaos, from %q. It fails the check %s until the bug is fixed.", scenario, failure.Check)
 	job, err := repro.AsSaved(job, comment)

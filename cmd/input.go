@@ -34,7 +34,7 @@ func (f *flags) addSelecting(c *cobra.Command) {
 	c.Flags().StringVar(&f.Tags, "tags", "", "a tag `expression`, such as '@fleet and not @headline'")
 	c.Flags().StringVar(&f.Name, "name", "", "a `regexp` that scenarios' names must match")
 	c.Flags().Uint64Var(&f.Seed, "seed", 1, "the `number` that decides the schedule")
-	c.Flags().IntVar(&f.jobs, "jobs", 0, "run this `many` at once (default: the processors; 1 on kind)")
+	c.Flags().IntVar(&f.jobs, "jobs", 0, "run this `many` at once (default: the processors; at most 8 on envtest, and 1 on kind)")
 	c.Flags().StringVar(&f.config, "config", "", configUsage)
 	_ = c.RegisterFlagCompletionFunc("backend", cobra.FixedCompletions(backendNames, cobra.ShellCompDirectiveNoFileComp)) // it was just added
 }
@@ -61,7 +61,7 @@ func (a *app) read(c *cobra.Command, f flags, paths []string) (*input, error) {
 	if c.Flags().Changed("jobs") && f.jobs < 1 {
 		jobsErr = fmt.Errorf("--jobs is %d; give 1 or more", f.jobs)
 	}
-	settings, configErr := config.Load(f.config, f.config != "")
+	settings, configErr := config.Load(f.config)
 	in := &input{flags: f, paths: paths}
 	scenarios, loadErr := a.load(paths)
 	var backendErr error

@@ -68,7 +68,7 @@ func (o *output) store(job steps.Job, outcome *steps.Outcome, name string, comme
 		r.Trace, err = o.folder.SaveTrace(name, outcome.Trace)
 		o.must(err)
 	}
-	if r.Verdict == result.Passed || r.Verdict == result.Skipped || r.Failure.Check == result.CheckBadInput {
+	if r.Verdict == result.Passed || r.Verdict == result.Skipped || r.Failure.Check == result.CheckBadInput || r.Failure.Check == result.CheckKnownBug {
 		return
 	}
 	featureFile, files, err := repro.Files(job, o.app.Features, reports.Slug(name), comment...)
@@ -85,7 +85,7 @@ func (o *output) replayCommand(path string) string {
 	if strings.HasPrefix(path, "-") {
 		path = "./" + path
 	}
-	words := []string{o.app.name, "run", path}
+	words := []string{o.app.program(), "run", path}
 	if o.backend != "sim" {
 		words = append(words, "--backend", o.backend)
 	}

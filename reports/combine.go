@@ -69,17 +69,15 @@ func combine(sources []source) (*result.Report, origins) {
 			addChaos(merged.Chaos, s, &from)
 		}
 	}
-	if merged.Chaos != nil {
-		problems = append(problems, missingShards(merged.Chaos.Shards)...)
-	}
+	problems = append(problems, missingShards(sources)...)
 	merged.Backend, merged.Error = strings.Join(backends, ", "), strings.Join(problems, "\n")
 	return merged, from
 }
 
 func addChaos(sum *result.Chaos, s source, from *origins) {
-	const mostBroken = 20
 	c := s.report.Chaos
 	sum.Runs += c.Runs
+	sum.Untried += c.Untried
 	sum.Unfired += c.Unfired
 	sum.BrokenRuns += c.BrokenRuns
 	// Shards run side by side, drop the same places and reach many of the same states.
@@ -93,7 +91,7 @@ func addChaos(sum *result.Chaos, s source, from *origins) {
 	}
 	slices.SortFunc(sum.Shards, func(a, b string) int { return cmp.Or(len(a)-len(b), cmp.Compare(a, b)) })
 	for _, run := range c.Broken {
-		if len(sum.Broken) < max(mostBroken, len(c.Broken)) {
+		if len(sum.Broken) < max(result.MaxBroken, len(c.Broken)) {
 			sum.Broken, from.broken = append(sum.Broken, run), append(from.broken, s.dir)
 		}
 	}
@@ -101,7 +99,9 @@ func addChaos(sum *result.Chaos, s source, from *origins) {
 		addFinding(sum, finding, s.dir, from)
 	}
 	sum.Coverage = addCoverage(sum.Coverage, c.Coverage)
-	sum.Recovery = addBuckets(sum.Recovery, c.Recovery)
+	for _, bucket := range c.Recovery {
+		sum.AddRecovery(bucket)
+	}
 }
 
 // addFinding keeps, for each cause, the reproduction that is most to be believed and then the smallest.
@@ -145,18 +145,6 @@ func addCoverage(sum, more []result.Coverage) []result.Coverage {
 			sum[at].Failed += c.Failed
 		} else {
 			index[key], sum = len(sum), append(sum, c)
-		}
-	}
-	return sum
-}
-
-func addBuckets(sum, more []result.Bucket) []result.Bucket {
-	for _, b := range more {
-		at, found := slices.BinarySearchFunc(sum, b, func(a, b result.Bucket) int { return cmp.Compare(a.UpToSeconds, b.UpToSeconds) })
-		if found {
-			sum[at].Runs += b.Runs
-		} else {
-			sum = slices.Insert(sum, at, b)
 		}
 	}
 	return sum

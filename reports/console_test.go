@@ -169,7 +169,7 @@ func TestTheSummaryOfASearch(t *testing.T) {
 		Recovery: []result.Bucket{{UpToSeconds: 1, Runs: 4}, {UpToSeconds: 10, Runs: 5}, {UpToSeconds: 600, Runs: 1}, {UpToSeconds: 900}},
 	}
 	wantAll(t, printed(func(c *Console) { c.Finding(finding, events) }),
-		"FINDING features/db.feature:11", "in 12 runs; it did not happen again", "; confirmed on envtest; not confirmed on kind (passed)")
+		"FINDING features/db.feature:11", "in 12 runs; it was not seen again", "; confirmed on envtest; not confirmed on kind (passed)")
 	wantAll(t, printed(func(c *Console) { c.Summary(r, "out") }),
 		"Failed: 1 finding in 1,500 chaos runs", "3,000 runs a minute", "dropped 7 places", "2 chaos runs could not be judged",
 		"at most 10s, and all at most 10m", "out/repro/kill/kill.feature", "Report: out/index.html")

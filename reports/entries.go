@@ -110,7 +110,7 @@ func (e entry) reason() string {
 func evidence(f *result.Finding) string {
 	parts := []string{"in " + numbers.Count(f.Count, "run"), "reproduced with " + numbers.Count(f.Faults, "fault")}
 	if !f.Repeats {
-		parts[1] = "it did not happen again when replayed"
+		parts[1] = "it was not seen again"
 	}
 	for _, backend := range slices.Sorted(maps.Keys(f.Confirmed)) {
 		if verdict := f.Confirmed[backend]; verdict == result.Failed {

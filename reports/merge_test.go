@@ -4,6 +4,7 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
@@ -84,6 +85,15 @@ func TestALostShardIsNoPassUntilItIsFound(t *testing.T) {
 	if r = must(Merge(newFolder(t), []string{part.dir, shard(t, "1/3", 1)}))(t); r.ExitCode() != result.ExitPassed {
 		t.Errorf("exit %d: %s", r.ExitCode(), r.Error)
 	}
+}
+
+func TestShardsOfAnotherSearchFillNoGap(t *testing.T) {
+	half := func(scenario, shard string) source {
+		r := reportOf(passing(scenario))
+		r.Chaos = &result.Chaos{Shards: []string{shard}}
+		return source{report: r}
+	}
+	wantAll(t, strings.Join(missingShards([]source{half("a", "0/2"), half("b", "1/2")}), "\n"), "1 shard: 0/2", "1 shard: 1/2")
 }
 
 func TestPlainRunsMergeWithoutLosingAny(t *testing.T) {

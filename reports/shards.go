@@ -7,10 +7,21 @@ import (
 	"strings"
 
 	"github.com/righting-harness/righting/sim/numbers"
+	"github.com/righting-harness/righting/sim/result"
 )
 
 // missingShardsPrefix opens a problem that a later merge may cure, and so works out afresh.
 const missingShardsPrefix = "Results are missing for "
+
+// searchOf is the same for the shards of one search, on whatever machines they ran. Random shards may each draw a seed.
+func searchOf(r *result.Report) string {
+	var starts []string
+	for _, run := range r.Scenarios {
+		starts = append(starts, fmt.Sprintln(run.Feature, run.Name, run.Defects))
+	}
+	slices.Sort(starts)
+	return fmt.Sprintln(r.Backend, slices.Compact(starts))
+}
 
 // checkShards fails if two folders hold the same shard of the same search, whose runs would count twice.
 func checkShards(sources []source) error {
@@ -19,10 +30,7 @@ func checkShards(sources []source) error {
 		if s.report.Chaos == nil {
 			continue
 		}
-		search := fmt.Sprintln(s.report.Backend, s.report.Seed)
-		for _, run := range s.report.Scenarios {
-			search += fmt.Sprintln(run.File, run.Line, run.Defects)
-		}
+		search := fmt.Sprintln(searchOf(s.report), s.report.Seed)
 		for _, shard := range s.report.Chaos.Shards {
 			if other, ok := holder[search+shard]; ok {
 				return fmt.Errorf("%s and %s both hold shard %s of seed %d; leave one of them out", other, s.dir, shard, s.report.Seed)
@@ -33,8 +41,21 @@ func checkShards(sources []source) error {
 	return nil
 }
 
-// missingShards names the shards that a search lacks: one that was lost must not look like a pass.
-func missingShards(shards []string) []string {
+// missingShards names the shards that each search lacks: one that was lost must not look like a pass.
+func missingShards(sources []source) (problems []string) {
+	searches := map[string][]string{}
+	for _, s := range sources {
+		if c := s.report.Chaos; c != nil {
+			searches[searchOf(s.report)] = append(searches[searchOf(s.report)], c.Shards...)
+		}
+	}
+	for _, search := range slices.Sorted(maps.Keys(searches)) {
+		problems = append(problems, gapsIn(searches[search])...)
+	}
+	return problems
+}
+
+func gapsIn(shards []string) []string {
 	const mostNamed = 10
 	present := map[int]map[int]bool{}
 	for _, shard := range shards {

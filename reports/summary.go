@@ -106,6 +106,7 @@ func chaosFacts(c *result.Chaos) []string {
 	}
 	add(len(c.Shards) > 0, "%s: %s", numbers.Count(len(c.Shards), "shard"), text.Clip(strings.Join(c.Shards, ", "), 100))
 	add(c.Dropped > 0, "dropped %s that cannot matter", numbers.Count(c.Dropped, "place"))
+	add(c.Untried > 0, "the sweep was cut short, with %s untried", numbers.Count(c.Untried, "fault"))
 	add(c.Unfired > 0, "in %s no fault fired", numbers.Count(c.Unfired, "run"))
 	add(c.States > 0, "reached %s", numbers.Count(c.States, "distinct state"))
 	if len(c.Recovery) > 0 {

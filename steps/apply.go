@@ -91,14 +91,14 @@ func (w *World) apply(cluster string, object manifest.Object) error {
 	if err != nil {
 		return err
 	}
-	kinds, err := c.Kinds(w.ctx)
+	kinds, err := c.served(w.ctx)
 	if err != nil {
-		return fmt.Errorf("listing the kinds of cluster %q: %w", c.name, err)
+		return err
 	}
 	kind, served := kinds.Find(object.GroupVersionKind())
 	if !served {
 		if _, builtin := builtinKinds().Find(object.GroupVersionKind()); builtin && w.runner.Backend.Traits().VirtualTime {
-			return result.Errorf(result.CheckUnmodelled, "not modelled on %s: %s; run this scenario on a more real backend", w.Backend(), object.GroupVersionKind())
+			return w.notModelled(object.GroupVersionKind().String())
 		}
 		return unservedKind(object, kinds)
 	}

@@ -72,7 +72,10 @@ func celError(err error) error {
 		return badInput("the CEL expression costs more than %d; simplify it, or write a predicate in Go", celCostLimit)
 	case strings.Contains(text, "no such overload"):
 		return badInput("the CEL expression mixes types (%v); convert one side, as with int() or string()", err)
-	case strings.Contains(text, "no such key"), strings.Contains(text, "out of bounds"), strings.Contains(text, "out of range"):
+	case strings.Contains(text, "no such key"):
+		_, key, _ := strings.Cut(text, "no such key: ")
+		return doubt{error: fmt.Errorf("it cannot be evaluated: %w", err), sparesAlways: true, sparesNever: true, missingKey: key}
+	case strings.Contains(text, "out of bounds"), strings.Contains(text, "out of range"):
 		return undecided("it cannot be evaluated: %v", err)
 	}
 	return doubt{error: fmt.Errorf("it cannot be evaluated: %w", err), sparesNever: true}

@@ -14,7 +14,6 @@ import (
 
 	"golang.org/x/sync/errgroup"
 	"k8s.io/apimachinery/pkg/runtime/schema"
-	"k8s.io/apimachinery/pkg/util/validation"
 
 	"github.com/righting-harness/righting/clusters"
 	"github.com/righting-harness/righting/clusters/standins"
@@ -63,7 +62,7 @@ func clusterSpec(a Args) clusters.Spec {
 
 func checkSpec(spec clusters.Spec, count int) error {
 	switch {
-	case len(validation.IsDNS1123Label(spec.Name)) > 0:
+	case !isHostName(spec.Name):
 		return badInput("%q is no name for a cluster; use lower-case letters, digits and hyphens", spec.Name)
 	case spec.Nodes < 0 || spec.Nodes > maxNodes:
 		return badInput("a cluster can have up to %d nodes, not %d; ask for fewer", maxNodes, spec.Nodes)
@@ -128,7 +127,10 @@ func (w *World) prepareClusters(specs []clusters.Spec) error {
 	}
 	backend := w.runner.Backend
 	if total := len(w.prepared) + len(wanted); total > maxRealClusters && !backend.Traits().VirtualTime {
-		return result.Errorf(result.CheckUnsupported, "it needs %d clusters, and %s runs up to %d", total, w.Backend(), maxRealClusters)
+		return result.Errorf(result.CheckUnsupported, "it needs %d clusters, and %s runs up to %d", total, w.backendName(), maxRealClusters)
+	}
+	if backend.Traits().RealWorkloads && slices.ContainsFunc(wanted, func(spec clusters.Spec) bool { return spec.Nodes == 0 }) {
+		return result.Errorf(result.CheckUnsupported, "it needs a cluster with no nodes, and on %s the control plane is one", w.backendName())
 	}
 	made := make([]clusters.Cluster, len(wanted))
 	group, ctx := errgroup.WithContext(w.ctx)
@@ -178,8 +180,10 @@ func (w *World) adoptCluster(spec clusters.Spec) error {
 }
 
 // unmodelled ends a run that asked for something which the harness only pretends to have.
-func (w *World) unmodelled(what string) {
-	w.fail(result.Errorf(result.CheckUnmodelled, "not modelled on %s: %s; run this scenario on a more real backend", w.Backend(), what))
+func (w *World) unmodelled(what string) { w.fail(w.notModelled(what)) }
+
+func (w *World) notModelled(what string) error {
+	return result.Errorf(result.CheckUnmodelled, "not modelled on %s: %s; run this scenario on a more real backend", w.backendName(), what)
 }
 
 // addTarget puts a cluster, service or datastore behind the fault layer.
@@ -249,11 +253,19 @@ func (c *cluster) kindOf(ctx context.Context, group, resource string) string {
 	return resource
 }
 
-// resolve finds a kind as a step spells it.
-func (c *cluster) resolve(ctx context.Context, word string) (clusters.Kind, error) {
+func (c *cluster) served(ctx context.Context) (clusters.Kinds, error) {
 	kinds, err := c.Kinds(ctx)
 	if err != nil {
-		return clusters.Kind{}, fmt.Errorf("listing the kinds of cluster %q: %w", c.name, err)
+		return nil, fmt.Errorf("listing the kinds of cluster %q: %w", c.name, err)
+	}
+	return kinds, nil
+}
+
+// resolve finds a kind as a step spells it.
+func (c *cluster) resolve(ctx context.Context, word string) (clusters.Kind, error) {
+	kinds, err := c.served(ctx)
+	if err != nil {
+		return clusters.Kind{}, err
 	}
 	if kind, found := kinds.Resolve(word); found {
 		return kind, nil

@@ -45,7 +45,7 @@ func controllerSteps() []definition {
 			if err := os.Setenv(name, a.Text(1)); err != nil {
 				return badInput("%s cannot be set: %v", name, err)
 			}
-			w.Cleanup(func() {
+			w.cleanUp(func(bool) {
 				if _ = os.Unsetenv(name); wasSet { // the name was just accepted
 					_ = os.Setenv(name, old)
 				}
@@ -100,7 +100,7 @@ func (w *World) startNamed(controller, name, cluster string) error {
 	return w.startManager(name, c, w.accountOf(controller))
 }
 
-// Start starts a controller. The step that calls it ends once the controller is ready.
+// Start starts a controller. The step that calls it ends once the controller is ready, or after startLimit.
 func (w *World) Start(name string, c Controller) error {
 	return w.startManager(name, c, w.accountOf(name))
 }
@@ -117,7 +117,7 @@ func (w *World) startManager(name string, c Controller, as *account) error {
 		}
 	}
 	router := w.webhooksOf(cluster.name)
-	_, err = w.launch(process.Spec{Name: name, Home: home.name, MayCrash: true, Main: func(ctx context.Context, life *process.Life) error {
+	_, err = w.launch(process.Spec{Name: name, Home: home.name, Manager: true, Main: func(ctx context.Context, life *process.Life) error {
 		var options manager.Options
 		if c.Options != nil {
 			options = c.Options()

@@ -24,7 +24,16 @@ import (
 // anyStep takes every step. They were bound before the run, by typed placeholders that godog does not have.
 var anyStep = regexp.MustCompile(`^`)
 
-// execute has godog run the scenario from its Gherkin text, which is also what a reproduction holds.
+// withoutBlocks keeps doc strings and tables from godog, which does not need them and cannot read a line of 64 KiB.
+func withoutBlocks(scenario feature.Scenario) feature.Scenario {
+	scenario.Steps = slices.Clone(scenario.Steps)
+	for i := range scenario.Steps {
+		scenario.Steps[i].DocString, scenario.Steps[i].Table = nil, nil
+	}
+	return scenario
+}
+
+// execute has godog run the scenario.
 func (w *World) execute() (steps []result.Step, err error) {
 	scenario := w.job.Scenario
 	for _, step := range scenario.Steps {
@@ -47,7 +56,7 @@ func (w *World) execute() (steps []result.Step, err error) {
 		ScenarioInitializer: func(c *godog.ScenarioContext) { c.Step(anyStep, next) },
 		Options: &godog.Options{
 			Format: "progress", Output: io.Discard, NoColors: true, Strict: true, Concurrency: 1,
-			FeatureContents: []godog.Feature{{Name: scenario.File, Contents: scenario.Gherkin()}},
+			FeatureContents: []godog.Feature{{Name: scenario.File, Contents: withoutBlocks(scenario).Gherkin()}},
 		},
 	}.Run()
 	if err := w.failed(); err != nil {

@@ -77,7 +77,9 @@ func (w *World) leaderOf(controller string) *process.Process {
 	var leader *process.Process
 	var latest time.Duration
 	for _, p := range w.processes {
-		if at := w.ledger.leased[p.Name]; at > latest && (p.Name == controller || strings.HasPrefix(p.Name, controller+"-")) {
+		number, prefixed := strings.CutPrefix(p.Name, controller+"-")
+		isReplica := p.Name == controller || prefixed && strings.Trim(number, "0123456789") == ""
+		if at := w.ledger.leased[p.Name]; at > latest && isReplica {
 			leader, latest = p, at
 		}
 	}

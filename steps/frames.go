@@ -13,6 +13,12 @@ func frameSteps() []definition {
 	return []definition{{
 		pattern: `within {duration} {statement}`, example: `within 5m Database "orders" exists`,
 		doc: "The statement comes true in that time.",
+		check: func(_ *scope, a Args) error {
+			if a.values[1].nested[0].pattern == writeRatePattern {
+				return errors.New(`a bound on writes is true before the first of them, so "within" would prove nothing; write "for"`)
+			}
+			return nil
+		},
 		act: framed(1, func(w *World, a Args, g goal) error {
 			g.limit = a.Duration(0)
 			w.goals = append(w.goals, g)
@@ -93,7 +99,10 @@ func negate(holds claim) claim {
 		if _, broken := errors.AsType[*result.Failure](found); broken {
 			return found
 		}
-		if d, doubtful := errors.AsType[doubt](found); doubtful && d.sparesNever {
+		switch d, _ := errors.AsType[doubt](found); {
+		case d.mistyped:
+			return badInput("as written, this can never happen: %v", found)
+		case d.sparesNever:
 			return undecided("%v", found)
 		}
 		return nil

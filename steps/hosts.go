@@ -93,8 +93,8 @@ func (w *World) addHosts(count int, balancer string) error {
 
 // closeAtEnd closes a host or a datastore when the scenario ends. If that failed, a container's log is saved first.
 func (w *World) closeAtEnd(name string, server io.Closer) {
-	w.Cleanup(func() {
-		if logged, hasLog := server.(logWriter); hasLog && w.job.LogDir != "" && w.failed() != nil && w.outer.Err() == nil {
+	w.cleanUp(func(failed bool) {
+		if logged, hasLog := server.(logWriter); hasLog && w.job.LogDir != "" && failed {
 			if err := w.saveLog(name, logged); err != nil {
 				w.note("saving the log of %s: %v", name, err)
 			}

@@ -2,7 +2,6 @@ package steps
 
 import (
 	"errors"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -70,9 +69,9 @@ func (w *World) install(a Args, handleWebhooks func(*installation) error) error 
 	if err != nil {
 		return err
 	}
-	kinds, err := c.Kinds(w.ctx)
+	kinds, err := c.served(w.ctx)
 	if err != nil {
-		return fmt.Errorf("listing the kinds of cluster %q: %w", c.name, err)
+		return err
 	}
 	for _, object := range objects {
 		if shipped.IsCRD(object) {

@@ -71,7 +71,6 @@ type Outcome struct {
 
 // Survey is what a run has that a fault could hit, beside its requests.
 type Survey struct {
-	Virtual bool
 	Targets []Target
 	// Controllers can be killed and come back; Programs can be killed.
 	Controllers, Programs []string

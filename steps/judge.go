@@ -35,6 +35,10 @@ type doubt struct {
 	sparesAlways, sparesNever bool
 	// untilSeen spares "it always holds" only until the claim has held once.
 	untilSeen bool
+	// missingKey is the field that an expression could not read.
+	missingKey string
+	// mistyped says that the value was there, but is written in the step as another type.
+	mistyped bool
 }
 
 // undecided is the failure of a claim about something that is not there to be judged.
@@ -97,7 +101,7 @@ func (w *World) update(force bool) {
 		if w.changed.Swap(false) || force || w.ragged {
 			w.ragged = false
 			for _, c := range w.clusters {
-				if len(c.kinds) > 0 {
+				if c.owing.Swap(false) || len(c.kinds) > 0 && (force || c.ragged || c.syncErr != nil) {
 					w.advance(c, force || c.syncErr != nil, w.judgeNow)
 				}
 			}

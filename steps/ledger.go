@@ -37,7 +37,7 @@ type ledger struct {
 
 func newLedger() *ledger {
 	return &ledger{
-		loops: checks.NewWindow(checks.LoopWindow), writes: map[string][]time.Duration{}, written: map[checks.Identity]*trace.Event{},
+		loops: checks.NewWindow(), writes: map[string][]time.Duration{}, written: map[checks.Identity]*trace.Event{},
 		leased: map[string]time.Duration{}, moves: map[uint32]bool{}, lastMove: map[string]string{},
 	}
 }
@@ -142,6 +142,8 @@ func (w *World) short(ref objectRef) objectRef {
 	}
 	return ref
 }
+
+const writeRatePattern = `{actor} writes at most {int} time(s) in any {duration}`
 
 // writeRate makes the claim that a controller's writes since a moment keep within a bound.
 func (w *World) writeRate(a Args, since time.Duration) (claim, error) {

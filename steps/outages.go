@@ -156,7 +156,7 @@ func (c *cluster) machines() clusters.Machines {
 // machineOutage returns the two halves of taking away a node, or with "" all of a cluster's.
 func (w *World) machineOutage(c *cluster, node string, how clusters.Outage) (takeAway, bringBack func() error) {
 	var stopsAPI int32
-	if c.standIns == nil && (node == "" || node == clusters.NodeName(0)) {
+	if c.standIns == nil && node == "" {
 		stopsAPI = 1
 	}
 	takeAway = func() error {

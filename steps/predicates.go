@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -57,8 +58,12 @@ func predicates() []definition {
 		},
 	}, {
 		pattern: `satisfies {expression}`, example: `within 5m Database "orders" satisfies "self.status.replicas == 3"`,
-		doc:       "The CEL expression is true of self. An invariant waits for the fields that it reads to exist.",
-		predicate: func(a Args) (objectTest, error) { return celTest(a.Text(0)) },
+		doc: "The CEL expression is true of self. An invariant waits for the fields that it reads to exist. " +
+			"One that the step has seen and that then goes counts as 0, false or empty, since Kubernetes omits those.",
+		predicate: func(a Args) (objectTest, error) {
+			test, err := celTest(a.Text(0))
+			return readingOmittedAsZero(test), err
+		},
 	}, {
 		pattern: `matches:`, example: `within 5m Database "orders" matches:`,
 		doc: "The object has all that the YAML has. Each item of a list must match a different item, in any order.", predicate: matches,
@@ -77,7 +82,14 @@ func predicates() []definition {
 }
 
 // stepValue reads the YAML value in a step's own text.
-func stepValue(text string) (any, error) { return yamlValue(text, "the value "+text) }
+func stepValue(text string) (any, error) {
+	if misplaced := endsInCluster.FindString(text); misplaced != "" {
+		return nil, badInput("the words%s would be part of the value; put them right after the object's name", misplaced)
+	}
+	return yamlValue(text, "the value "+text)
+}
+
+var endsInCluster = regexp.MustCompile(` in cluster "[^"]*"$`)
 
 func yamlValue(text, what string) (any, error) {
 	parsed, err := manifest.Value("YAML", 1, []byte(text))
@@ -184,9 +196,9 @@ func differsInType(path string, want, found any) error {
 	foundText, foundIsText := found.(string)
 	switch {
 	case wantIsText && !foundIsText && found != nil && wantText == encode(found):
-		return fmt.Errorf("%s is %s, which is not text; write the value without quotes", path, wantText)
-	case foundIsText && !wantIsText && foundText == encode(want):
-		return fmt.Errorf("%s is the text %q; write the value in quotes", path, foundText)
+		return doubt{error: fmt.Errorf("%s is %s, which is not text; write the value without quotes", path, wantText), mistyped: true}
+	case foundIsText && !wantIsText && strings.EqualFold(foundText, encode(want)):
+		return doubt{error: fmt.Errorf("%s is the text %q; write the value in quotes", path, foundText), mistyped: true}
 	}
 	return nil
 }

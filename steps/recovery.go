@@ -73,12 +73,13 @@ func recoverySteps() []definition {
 		act: func(w *World, a Args) error { return w.recoversAndStays(w.allGoals(), a.Duration(0)) },
 	}, {
 		pattern: `nothing is left after a deletion`, example: `nothing is left after a deletion`,
-		doc:   "What the scenario deleted is gone, and no controller has left an object that a run without faults lacks (check no-leftovers).",
+		doc:   "What \"I delete\" deleted is gone, and no controller has left an object that a run without faults lacks (check no-leftovers).",
 		check: needBaseline,
 		act:   func(w *World, a Args) error { return w.comparedGoal(a, result.CheckLeftovers, w.noLeftovers) },
 	}, {
 		pattern: `the end state is that of a run without faults`, example: `the end state is that of a run without faults`,
-		doc:   "Every object that was written is as clean runs leave it, but for what varies among those (check same-end-state).",
+		doc: "Every object that was written is as clean runs leave it, but for what varies among those (check same-end-state). " +
+			"Those runs keep the faults that registered steps make.",
 		check: needBaseline,
 		act:   func(w *World, a Args) error { return w.comparedGoal(a, result.CheckEndState, w.sameEndState) },
 	}, {
@@ -96,7 +97,7 @@ func recoverySteps() []definition {
 			return nil
 		},
 	}, {
-		pattern: `{actor} writes at most {int} time(s) in any {duration}`, example: `"db" writes at most 20 times in any 1m`,
+		pattern: writeRatePattern, example: `"db" writes at most 20 times in any 1m`,
 		doc: "Bounds the write rate for the whole scenario, before this step and after it. Refused writes count; Events and Leases do not.",
 		act: func(w *World, a Args) error {
 			holds, err := w.writeRate(a, 0)

@@ -96,6 +96,10 @@ func TestEachCheckCatchesItsOwnKindOfBug(t *testing.T) {
 			habit: func(*round) error { time.Sleep(time.Minute); return nil },
 			steps: running + "And a reconcile may take at most 30s" + apply + "And I wait 31s", check: result.CheckHang, says: "within 30s",
 		},
+		"no-exit, after a fault": {
+			register: exits, check: result.CheckExit, says: "bored",
+			steps: running + "When \"db\" is killed\nAnd the controller \"quitter\" is running\nWhen I wait 2s",
+		},
 		"no-exit": {register: exits, steps: "Given a cluster\nAnd the controller \"quitter\" is running\nWhen I wait 2s", check: result.CheckExit, says: "bored"},
 		"same-end-state, a field": {
 			habit: onError(countErrors), steps: refusedOnce + apply + ready + sameEnd, check: result.CheckEndState, says: "status.errors 1, where a clean run has none",
@@ -210,7 +214,7 @@ func TestWhatRecoveringMeans(t *testing.T) {
 func TestChaosIsToldOfTheFieldsWhereAMistakeCanBeUndone(t *testing.T) {
 	runner, job, _ := trial{steps: running + "And a mistake in spec.ports cannot be undone" + apply}.prepare(t)
 	job.Survey = true
-	if got := fmt.Sprint(runner.Run(t.Context(), job).Survey); got != `&{true [{cluster main 1}] [db] [] [{4 Database "orders" spec.replicas 1}]}` {
+	if got := fmt.Sprint(runner.Run(t.Context(), job).Survey); got != `&{[{cluster main 1}] [db] [] [{4 Database "orders" spec.replicas 1}]}` {
 		t.Errorf("got %s", got)
 	}
 }

@@ -79,6 +79,7 @@ func (r *Runner) Run(ctx context.Context, job Job) Outcome {
 	if err != nil {
 		outcome := Outcome{Result: job.Result(r.Backend.Traits().Name)}
 		outcome.Fail(err)
+		outcome.AllowForKnownBug(job)
 		return outcome
 	}
 	outcome := r.runOnce(ctx, job, s)
@@ -125,7 +126,7 @@ func (r *Runner) runOnce(ctx context.Context, job Job, s *scope) Outcome {
 
 // run is the life of a World.
 func (w *World) run() Outcome {
-	o := Outcome{Result: w.job.Result(w.Backend())}
+	o := Outcome{Result: w.job.Result(w.backendName())}
 	o.Result.Verdict = result.Passed
 	for _, secret := range w.scope.secrets {
 		w.Secret(secret)
@@ -184,7 +185,7 @@ func (w *World) record(o *Outcome, steps []result.Step) {
 }
 
 func (w *World) survey() *Survey {
-	survey := &Survey{Virtual: w.sched.Virtual(), Targets: w.targets}
+	survey := &Survey{Targets: w.targets}
 	for _, p := range w.processes {
 		if p.OneShot {
 			survey.Programs = append(survey.Programs, p.Name)

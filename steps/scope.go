@@ -230,7 +230,7 @@ func (s *scope) resolvePath(relative string) (fs.FS, string) {
 	return nil, filepath.Join(filepath.Dir(s.scenario.File), relative)
 }
 
-// load reads the manifests at a path that a step gives. They are shared, and must not be changed.
+// load reads the manifests at a path that a step gives.
 func (s *scope) load(relative string) ([]manifest.Object, error) {
 	objects, files, err := manifest.Load(s.resolvePath(relative))
 	for _, file := range files {

@@ -55,12 +55,12 @@ func statements() []definition {
 		doc: "By either Events API.", statement: emitted,
 	}, {
 		pattern: `nothing that {actor} made remains`, example: `within 5m nothing that "db" made remains`,
-		doc: "The controller created something, and all of it is gone. Events and Leases do not count.",
+		doc: "The controller created something, and all of it is gone. Events, Leases and CRDs do not count.",
 		statement: func(w *World, a Args) (claim, error) {
 			return func() error { return w.nothingRemains(a.Text(0)) }, w.checkActor(a.Text(0))
 		},
 	}, {
-		pattern: `{actor} writes at most {int} time(s) in any {duration}`, example: `for 5m "db" writes at most 20 times in any 1m`,
+		pattern: writeRatePattern, example: `for 5m "db" writes at most 20 times in any 1m`,
 		doc:       "Bounds the write rate within a time frame.",
 		statement: func(w *World, a Args) (claim, error) { return w.writeRate(a, w.trace.Now()) },
 	}, {
@@ -103,7 +103,7 @@ func either(w *World, a Args) (claim, error) {
 	}
 	return func() error {
 		var found []string
-		held, all := false, doubt{sparesAlways: true, sparesNever: true}
+		held, all := false, doubt{sparesAlways: true, sparesNever: true, untilSeen: true}
 		for _, holds := range alternatives { // every one, so that bad input in the last is not hidden by the first
 			err := holds()
 			if _, broken := errors.AsType[*result.Failure](err); broken {
@@ -114,6 +114,7 @@ func either(w *World, a Args) (claim, error) {
 			}
 			d, _ := errors.AsType[doubt](err)
 			all.sparesAlways, all.sparesNever = all.sparesAlways && d.sparesAlways, all.sparesNever && d.sparesNever
+			all.untilSeen, all.mistyped = all.untilSeen && (d.untilSeen || d.sparesAlways), all.mistyped || d.mistyped
 		}
 		if held {
 			return nil

@@ -115,6 +115,28 @@ func TestTimeFramesJudgeEveryChange(t *testing.T) {
 		"always waits for its object and field": {
 			steps: running + `And it always holds that Database "orders" satisfies "self.status.phase == 'Ready'"` + apply + "And I wait 2m",
 		},
+		"always sees a counter that is omitted at 0": {
+			steps: alone + setStatus("{up: 2}") + `And it always holds that Database "orders" satisfies "self.status.up >= 1" <--` + setStatus("{}"),
+			check: result.CheckInvariant, says: "status.up is 0",
+		},
+		"and allows it where 0 is allowed": {
+			steps: alone + setStatus("{up: 2}") + `And it always holds that Database "orders" satisfies "self.status.up <= 2"` + setStatus("{}"),
+		},
+		"always waits for either object": {
+			steps: installed + `And it always holds that either Database "orders" exists or Database "b" exists` + apply,
+		},
+		"never, with a value of the wrong type": {
+			steps: alone + `And it never happens that Database "orders" has status.broken True` + setStatus(`{broken: "True"}`),
+			check: result.CheckBadInput, says: "write the value in quotes",
+		},
+		"never, with the cluster after the value": {
+			steps: alone + `And it never happens that Database "orders" has status.phase Failed in cluster "main"`,
+			check: result.CheckBadInput, says: "right after the object's name",
+		},
+		"within a bound on writes": {
+			steps: settled + `Then within 1m "db" writes at most 0 times in any 1m`, check: result.CheckBadInput, says: `write "for"`,
+		},
+		"a very long line": {steps: installed + configMap("a", "data: {k: "+strings.Repeat("x", 70<<10)+"}") + `Then ConfigMap "a" exists`},
 		"always sees the last step": {
 			steps: alone + "And it always holds that Database \"orders\" has spec.replicas 1 <--" + resize, check: result.CheckInvariant,
 		},
@@ -194,6 +216,11 @@ func TestRegisteredWords(t *testing.T) {
 		s.Step("I err", "I err", func(*righting.World, righting.Args) error { return errors.New("no luck") })
 		s.Step("I panic", "I panic", func(*righting.World, righting.Args) error { panic("no luck") })
 		s.Step("I object", "I object", func(*righting.World, righting.Args) error { return righting.BadInput(errors.New("no luck")) })
+		s.Step("I do not object", "I do not object", func(*righting.World, righting.Args) error { return righting.BadInput(nil) })
+		s.Step("I blab", "I blab", func(w *righting.World, _ righting.Args) error {
+			w.Secret("hunter2")
+			return errors.New("it is hunter2")
+		})
 		s.Step("I bluff", "I bluff", func(w *righting.World, _ righting.Args) error { w.Fault("a bluff"); return nil })
 		s.Check("it dawdles", "it dawdles", func(w *righting.World, _ righting.Args) error { _, err := w.Wait(time.Second, nil); return err })
 	}
@@ -205,6 +232,8 @@ func TestRegisteredWords(t *testing.T) {
 		"a step's error":     {steps: "When I err", check: result.CheckHarness, says: "no luck"},
 		"a step's panic":     {steps: "When I panic", check: result.CheckHarness, says: "statements_test.go:"},
 		"a step's bad input": {steps: "When I object", check: result.CheckBadInput, says: "no luck"},
+		"no bad input":       {steps: "When I do not object\nThen the count is 0"},
+		"a step's secret":    {steps: "When I blab", check: result.CheckHarness, says: "it is [redacted]"},
 		"an unfired fault":   {steps: "When I bluff", check: result.CheckUnfired, says: "a bluff"},
 		"a check that waits": {steps: "Then it dawdles", check: result.CheckHarness, says: "tried to wait"},
 		"a late typo":        {steps: alone + "When I count to 2\nThen Databse \"x\" is gone", check: result.CheckBadInput, says: `did you mean "Database"`},

@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -28,6 +29,8 @@ type view struct {
 	// syncErr is why the view may be out of date.
 	syncErr error
 
+	// owing is set while there may be pending changes, so that a change in one cluster costs nothing in the others.
+	owing     atomic.Bool
 	pendingMu sync.Mutex
 	pending   []pendingChange
 }
@@ -119,6 +122,7 @@ func (w *World) subscribe(c *cluster, kind clusters.Kind) (*table, error) {
 		c.pendingMu.Lock()
 		if t.loaded {
 			c.pending = append(c.pending, pendingChange{change, t, revision})
+			c.owing.Store(true)
 		} else {
 			t.apply(change)
 		}
@@ -162,6 +166,7 @@ func (w *World) advance(c *cluster, force bool, judge func()) {
 	}
 	due := c.pending[:count:count]
 	c.pending = c.pending[count:]
+	c.owing.Store(len(c.pending) > 0)
 	c.pendingMu.Unlock()
 	ragged := c.ragged
 	c.ragged = false

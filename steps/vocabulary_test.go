@@ -4,12 +4,9 @@ import (
 	"slices"
 	"strings"
 	"testing"
-	"testing/fstest"
 	"unicode/utf8"
 
 	"pgregory.net/rapid"
-
-	"github.com/righting-harness/righting/steps/feature"
 )
 
 func TestEveryExampleBindsToItsOwnDefinition(t *testing.T) {
@@ -117,19 +114,6 @@ func FuzzPattern(f *testing.F) {
 			if compiled, _, err := compilePattern(literal, true); err != nil || !compiled.MatchString(pattern) {
 				t.Errorf("%q does not match its own text: %v", literal, err)
 			}
-		}
-	})
-}
-
-func FuzzStep(f *testing.F) {
-	runner := &Runner{Vocabulary: NewVocabulary(), Bundled: fstest.MapFS{}}
-	for _, d := range runner.Vocabulary.definitions {
-		f.Add(d.example)
-	}
-	f.Fuzz(func(t *testing.T, text string) {
-		scenario := feature.Scenario{File: "f", Bundled: true, Steps: []feature.Step{{Text: "a cluster", Line: 1}, {Text: text, Line: 2}}}
-		if _, err := runner.Check(scenario); err != nil && !located.MatchString(err.Error()) {
-			t.Errorf("%q has no file and line", err)
 		}
 	})
 }

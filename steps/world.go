@@ -51,7 +51,7 @@ type World struct {
 	outages    []*outage
 	processes  []*process.Process
 	starting   []*process.Process
-	cleanups   []func()
+	cleanups   []func(failed bool)
 	states     sync.Map
 	judge
 	recovery
@@ -80,7 +80,7 @@ func newWorld(outer context.Context, r *Runner, job Job, s *scope, virtual bool)
 	w.layer = faults.New(w.ctx, w.sched, w.trace, w.observeRequest)
 	w.user = w.layer.Connect(&faults.Actor{Name: userName, Role: trace.Scenario})
 	w.host = &process.Host{
-		Context: w.ctx, Sched: w.sched, Trace: w.trace, Layer: w.layer, Fail: w.fail, Reconciles: checks.NewWindow(checks.LoopWindow),
+		Context: w.ctx, Sched: w.sched, Trace: w.trace, Layer: w.layer, Fail: w.fail, Reconciles: checks.NewWindow(),
 		HangLimit: func() time.Duration { return time.Duration(w.hangLimit.Load()) },
 	}
 	return w
@@ -89,8 +89,7 @@ func newWorld(outer context.Context, r *Runner, job Job, s *scope, virtual bool)
 // Context ends when the scenario does.
 func (w *World) Context() context.Context { return w.ctx }
 
-// Backend names the backend.
-func (w *World) Backend() string { return w.runner.Backend.Traits().Name }
+func (w *World) backendName() string { return w.runner.Backend.Traits().Name }
 
 // Defect reports whether a defect is switched on.
 func (w *World) Defect(name string) bool {
@@ -103,8 +102,8 @@ func (w *World) Defect(name string) bool {
 // Secret redacts a value in every output. Any goroutine may call it.
 func (w *World) Secret(value string) { w.trace.Secrets.Add(value) }
 
-// Cleanup calls f when the scenario ends, after its processes have been killed.
-func (w *World) Cleanup(f func()) { w.cleanups = append(w.cleanups, f) }
+// cleanUp calls f when the scenario ends, after its processes have been killed.
+func (w *World) cleanUp(f func(failed bool)) { w.cleanups = append(w.cleanups, f) }
 
 // State returns the scenario's one value of a type.
 func State[T any](w *World) *T {
@@ -232,7 +231,7 @@ func (w *World) close(failed bool) error {
 		w.awaitProcesses()
 	}
 	for _, cleanup := range slices.Backward(w.cleanups) {
-		cleanup()
+		cleanup(failed)
 	}
 	return w.closeClusters(clusters.Closing{Failed: failed, Keep: w.job.Keep, LogDir: w.job.LogDir})
 }

@@ -3,6 +3,7 @@ package chaos
 import (
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/righting-harness/righting/clusters"
@@ -72,7 +73,8 @@ func (s *survey) watches() {
 			at(start, "held", actor+" sees no changes to "+kind+" for", lasting)
 			at(start, "changes as one", actor+" sees the changes to "+kind+" in the next "+spell(s.clock.fit(brief))+" as one", 0)
 			for _, back := range []int{1, min(2, changes), (changes + 1) / 2, changes} {
-				at(end, "stale restart", fmt.Sprintf("%s is restarted onto a view of %s from %s ago for", actor, kind, numbers.Count(back, "change")), brief)
+				changes := strings.ReplaceAll(numbers.Count(back, "change"), ",", "") // a step's number has no commas
+				at(end, "stale restart", fmt.Sprintf("%s is restarted onto a view of %s from %s ago for", actor, kind, changes), brief)
 			}
 		}
 	}

@@ -9,7 +9,6 @@ import (
 	"hash/crc32"
 	"time"
 
-	"github.com/righting-harness/righting/sim/numbers"
 	"github.com/righting-harness/righting/sim/result"
 	"github.com/righting-harness/righting/steps"
 )
@@ -43,7 +42,6 @@ type Observer interface {
 	Broke(steps.Job, steps.Outcome) result.Scenario
 	Confirmed(result.Finding, result.Scenario)
 	Progress(line string)
-	Note(line string)
 }
 
 // Search is one search. Set its exported fields, and call Explore.
@@ -86,9 +84,7 @@ func (s *Search) Explore(ctx context.Context, starts []steps.Job) {
 		}
 		return trial{}, false
 	}, func(trial, steps.Outcome) {})
-	if s.Result.Runs < len(sweep) {
-		s.Observer.Note(fmt.Sprintf("The sweep was cut short, after %d of its %s", s.Result.Runs, numbers.Count(len(sweep), "fault")))
-	}
+	s.Result.Untried = len(sweep) - s.Result.Runs
 	e := newExplorer(bases, s.Seed, s.Shard)
 	s.stream(ctx, "random", func(i int) (trial, bool) {
 		if len(e.bases) > 0 && (endless || i < random) {

@@ -1,7 +1,6 @@
 package chaos
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -11,9 +10,6 @@ import (
 	"github.com/righting-harness/righting/sim/result"
 	"github.com/righting-harness/righting/steps"
 )
-
-// maxBroken is how many of the runs that could not be judged are kept.
-const maxBroken = 20
 
 // recoveryBounds are the upper ends, in seconds, of the histogram's buckets.
 var recoveryBounds = []float64{0.1, 1, 3, 10, 30, 60, 180, 600, 1200, 3600, 86400}
@@ -28,7 +24,7 @@ func (s *Search) tally(ctx context.Context, t trial, outcome steps.Outcome) {
 	case failed:
 		s.triage(ctx, t, r.Failure)
 	case r.Failure != nil && r.Failure.Check != result.CheckUnfired:
-		if sum.BrokenRuns++; len(sum.Broken) < maxBroken {
+		if sum.BrokenRuns++; len(sum.Broken) < result.MaxBroken {
 			job := t.job(t.base.clock)
 			job.Scenario.Name = title(t)
 			sum.Broken = append(sum.Broken, s.Observer.Broke(job, outcome))
@@ -67,12 +63,7 @@ func (s *Search) cover(scenario string, f fault, failed bool) {
 
 func (s *Search) countRecovery(seconds float64) {
 	bound, _ := slices.BinarySearch(recoveryBounds, seconds)
-	bucket := result.Bucket{UpToSeconds: recoveryBounds[min(bound, len(recoveryBounds)-1)]}
-	at, known := slices.BinarySearchFunc(s.Result.Recovery, bucket, func(a, b result.Bucket) int { return cmp.Compare(a.UpToSeconds, b.UpToSeconds) })
-	if !known {
-		s.Result.Recovery = slices.Insert(s.Result.Recovery, at, bucket)
-	}
-	s.Result.Recovery[at].Runs++
+	s.Result.AddRecovery(result.Bucket{UpToSeconds: recoveryBounds[min(bound, len(recoveryBounds)-1)], Runs: 1})
 }
 
 // progress is the live line.

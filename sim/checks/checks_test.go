@@ -8,11 +8,11 @@ import (
 
 func TestALoopIsTooManyRepeatsOfOneThingInAWindow(t *testing.T) {
 	loops := func(every time.Duration, busyChildren int) bool {
-		w := NewWindow(LoopWindow)
+		w := NewWindow()
 		for i := range 1000 {
 			at := time.Duration(i) * every
 			if i < busyChildren {
-				w.Add(at, fmt.Sprint("child ", i))
+				w.add(at, fmt.Sprint("child ", i))
 			}
 			if w.Loops(at, "parent", WritesPerWindow) > 0 {
 				return true

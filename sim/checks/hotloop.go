@@ -1,4 +1,4 @@
-// Package checks holds the judgements that need no goal from the user: hot loops, write rates and end states.
+// Package checks holds the judgements that need no goal from the user: hot loops and end states.
 //
 // It is internal to Righting: its exports are no promise.
 package checks
@@ -23,7 +23,6 @@ const perBusyObject = 10
 
 // Window counts recent occurrences by key. It is safe for concurrent use.
 type Window struct {
-	span   time.Duration
 	mu     sync.Mutex
 	recent []occurrence
 	counts map[string]int
@@ -34,14 +33,14 @@ type occurrence struct {
 	key string
 }
 
-// NewWindow returns a Window that forgets what is older than span.
-func NewWindow(span time.Duration) *Window { return &Window{span: span, counts: map[string]int{}} }
+// NewWindow returns a Window that forgets what is older than LoopWindow.
+func NewWindow() *Window { return &Window{counts: map[string]int{}} }
 
-// Add notes an occurrence, and returns the count of its key and the number of other keys.
-func (w *Window) Add(at time.Duration, key string) (count, others int) {
+// add notes an occurrence, and returns the count of its key and the number of other keys.
+func (w *Window) add(at time.Duration, key string) (count, others int) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	for len(w.recent) > 0 && w.recent[0].at <= at-w.span {
+	for len(w.recent) > 0 && w.recent[0].at <= at-LoopWindow {
 		old := w.recent[0].key
 		if w.counts[old]--; w.counts[old] == 0 {
 			delete(w.counts, old)
@@ -55,7 +54,7 @@ func (w *Window) Add(at time.Duration, key string) (count, others int) {
 
 // Loops notes an occurrence, and reports its count if that is past the allowance, else 0.
 func (w *Window) Loops(at time.Duration, key string, allowance int) int {
-	if count, others := w.Add(at, key); count > allowance+perBusyObject*others {
+	if count, others := w.add(at, key); count > allowance+perBusyObject*others {
 		return count
 	}
 	return 0

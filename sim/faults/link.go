@@ -1,6 +1,7 @@
 package faults
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -120,16 +121,9 @@ func (l *Layer) cross(ctx context.Context, a *Actor, call trace.Call, key string
 			return met, context.Cause(ctx)
 		}
 		if parked := l.sched.ParkSeeded(ctx, key); parked != nil || err != nil {
-			return met, firstError(parked, err)
+			return met, cmp.Or(parked, err)
 		}
 	}
-}
-
-func firstError(a, b error) error {
-	if a != nil {
-		return a
-	}
-	return b
 }
 
 // connectionError has the shape that client-go and database drivers test for.

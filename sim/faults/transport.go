@@ -206,6 +206,9 @@ func (x *exchange) send() (*http.Response, error) {
 		if x.event.Kind == "Secret" {
 			x.layer.trace.Secrets.AddSecret(body)
 		}
+		if x.event.Subresource == "token" || x.event.Kind == "TokenReview" {
+			x.layer.trace.Secrets.AddTokens(body)
+		}
 	}
 	return response, nil
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"reflect"
+	"regexp"
 	"strconv"
 	"strings"
 	"sync"
@@ -27,6 +28,22 @@ var SilenceGlobalLoggers = sync.OnceFunc(func() {
 // RunManager is the Main of a controller-runtime program. It builds a manager from options, hands it to setup, and
 // runs it until ctx ends.
 func (l *Life) RunManager(ctx context.Context, config *rest.Config, options manager.Options, setup func(manager.Manager) error) error {
+	err := l.runManager(ctx, config, options, setup)
+	if err != nil && (l.Starting() || cutOff.MatchString(err.Error())) {
+		return cutOffError{err}
+	}
+	return err
+}
+
+// cutOff is what a manager says when it has lost its lease, or has won it and cannot fill its caches.
+var cutOff = regexp.MustCompile(`leader election lost|caches to sync`)
+
+// cutOffError is ErrCutOff in its cause's own words, since a manager that fails as it starts may have another reason.
+type cutOffError struct{ error }
+
+func (e cutOffError) Unwrap() []error { return []error{e.error, ErrCutOff} }
+
+func (l *Life) runManager(ctx context.Context, config *rest.Config, options manager.Options, setup func(manager.Manager) error) error {
 	inner, err := manager.New(config, l.harnessed(options))
 	if err != nil {
 		return fmt.Errorf("building its manager: %w", err)

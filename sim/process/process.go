@@ -62,8 +62,8 @@ type Spec struct {
 	Main func(context.Context, *Life) error
 	// OneShot processes are meant to exit, and are never restarted.
 	OneShot bool
-	// MayCrash lets it exit once a fault has fired, as a manager that has lost its lease must.
-	MayCrash bool
+	// Manager says that it runs a controller-runtime manager in this process, whose reconciles can be seen.
+	Manager bool
 }
 
 // Process is a named program through all its lives.
@@ -161,7 +161,7 @@ func (p *Process) exited(life *Life, err error) {
 	case expected:
 	case explained:
 		h.Fail(err)
-	case !p.MayCrash && !errors.Is(err, ErrCutOff) || h.Layer.Weather().Fired == 0:
+	case !errors.Is(err, ErrCutOff) || h.Layer.Weather().Fired == 0:
 		h.Fail(result.Errorf(result.CheckExit, "a controller must keep running, but %q exited: %v", p.Name, err))
 	}
 	// Last, because on a real clock a step that waits for this life goes on at once, and the scenario may then pass.

@@ -119,7 +119,7 @@ func (p *Process) State() result.ControllerState {
 		return state("down", fmt.Sprint(err))
 	case p.OneShot:
 		return state("blocked", "it has not ended")
-	case !p.MayCrash:
+	case !p.Manager:
 		return state("running", "the queue of a command cannot be seen")
 	}
 	life.mu.Lock()

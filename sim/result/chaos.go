@@ -1,5 +1,13 @@
 package result
 
+import (
+	"cmp"
+	"slices"
+)
+
+// MaxBroken is how many of the runs that could not be judged are kept.
+const MaxBroken = 20
+
 // Chaos is the outcome of a search. Its size does not grow with the number of runs.
 type Chaos struct {
 	Runs        int     `json:"runs"`
@@ -8,6 +16,8 @@ type Chaos struct {
 	Shards []string `json:"shards,omitempty"`
 	// Dropped counts the places of a sweep that cannot matter.
 	Dropped int `json:"dropped,omitempty"`
+	// Untried counts the faults of a sweep that was cut short.
+	Untried int `json:"untried,omitempty"`
 	// Unfired counts the runs whose faults were never reached.
 	Unfired int `json:"unfired,omitempty"`
 	// States counts the distinct states that random runs reached.
@@ -20,6 +30,16 @@ type Chaos struct {
 	Coverage   []Coverage `json:"coverage,omitempty"`
 	// Recovery is a histogram of recovery times, in rising order.
 	Recovery []Bucket `json:"recovery,omitempty"`
+}
+
+// AddRecovery adds runs to the histogram.
+func (c *Chaos) AddRecovery(more Bucket) {
+	at, found := slices.BinarySearchFunc(c.Recovery, more, func(a, b Bucket) int { return cmp.Compare(a.UpToSeconds, b.UpToSeconds) })
+	if found {
+		c.Recovery[at].Runs += more.Runs
+	} else {
+		c.Recovery = slices.Insert(c.Recovery, at, more)
+	}
 }
 
 // Finding is one cause, however many runs met it.
@@ -42,7 +62,7 @@ type Finding struct {
 // Coverage counts the runs of one sort of fault at one place.
 type Coverage struct {
 	Scenario string `json:"scenario"`
-	// Place is what was hit, such as `"db" update of StatefulSet "orders"`.
+	// Place is what was hit, such as `next update of StatefulSet "orders" by "db"`.
 	Place string `json:"place"`
 	// Fault is the sort of fault, such as "kill after".
 	Fault  string `json:"fault"`

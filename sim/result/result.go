@@ -86,7 +86,7 @@ type Fault struct {
 	Text  string `json:"text"`
 	Line  int    `json:"line,omitempty"`
 	Fired int    `json:"fired"`
-	// Where is its first firing, such as "db#1 DELETE StatefulSet/orders (resize.go:88)".
+	// Where is its first firing, such as "db#1 delete StatefulSet/orders (resize.go:88)".
 	Where     string  `json:"where,omitempty"`
 	AtSeconds float64 `json:"atSeconds,omitempty"`
 }
@@ -126,7 +126,7 @@ type Object struct {
 // ControllerState is what a controller was doing when a scenario failed.
 type ControllerState struct {
 	Name string `json:"name"`
-	// State is idle, polling, backing off, looping, blocked, down or exited.
+	// State is idle, polling, backing off, looping, blocked, down, exited or, for a command, running.
 	State  string `json:"state"`
 	Detail string `json:"detail,omitempty"`
 }

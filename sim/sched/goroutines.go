@@ -3,7 +3,9 @@ package sched
 import (
 	"regexp"
 	"runtime"
+	"runtime/debug"
 	"strings"
+	"sync"
 )
 
 // Goroutine is one entry of a stack dump.
@@ -67,6 +69,14 @@ var libraries = []string{
 	"github.com/righting-harness/righting/internal/", "github.com/righting-harness/righting/clusters",
 }
 
+// mainHost is the first element of the main module's path, which need not have a dot.
+var mainHost = sync.OnceValue(func() (host string) {
+	if info, known := debug.ReadBuildInfo(); known {
+		host, _, _ = strings.Cut(info.Main.Path, "/")
+	}
+	return host
+})
+
 // IsUserCode reports whether a qualified function name is neither Go's, Kubernetes' nor the engine's.
 func IsUserCode(function string) bool {
 	function, _, _ = strings.Cut(function, "(")
@@ -75,7 +85,7 @@ func IsUserCode(function string) bool {
 		return strings.HasPrefix(function, "main.")
 	}
 	if !strings.Contains(host, ".") {
-		return false
+		return host == mainHost() // else it is the standard library
 	}
 	for _, library := range libraries {
 		if strings.HasPrefix(function, library) {

@@ -21,6 +21,9 @@ const Redacted = "[redacted]"
 // shortestSecret keeps a value such as "1" from blanking out ordinary text. Inside a Secret, every value goes.
 const shortestSecret = 4
 
+// shortestLine does the same for one line of a secret that has several.
+const shortestLine = 16
+
 var passwordInURL = regexp.MustCompile(`(://[^:/@\s]*:)[^@/\s]+@`)
 
 // Secrets remembers the values that no output may show. The zero value is ready, and safe for concurrent use.
@@ -34,6 +37,13 @@ type Secrets struct {
 func (s *Secrets) Add(value string) {
 	if len(value) < shortestSecret {
 		return
+	}
+	if strings.Contains(value, "\n") { // a command's output is logged line by line
+		for line := range strings.SplitSeq(value, "\n") {
+			if len(line) >= shortestLine {
+				s.Add(line)
+			}
+		}
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -86,15 +96,30 @@ func (s *Secrets) AddSecret(encoded []byte) {
 	}
 }
 
-// passwordField leaves out short values, so that usePassword: "false" does not blank out that word everywhere.
-var passwordField = regexp.MustCompile(`assword":("(?:[^"\\]|\\.){6,}")`)
+// longText leaves out short values, so that usePassword: "false" does not blank out that word everywhere.
+const longText = `":("(?:[^"\\]|\\.){6,}")`
+
+// Each begins with a literal, which is many times quicker to search for than either case.
+var (
+	passwordFields = []*regexp.Regexp{regexp.MustCompile(`assword` + longText), regexp.MustCompile(`ASSWORD` + longText)}
+	tokenField     = regexp.MustCompile(`"token` + longText)
+)
 
 // AddPasswords remembers the values of the fields of any object whose names end in "password".
 func (s *Secrets) AddPasswords(encoded []byte) {
-	for _, field := range passwordField.FindAllSubmatch(encoded, -1) {
-		var password string
-		_ = json.Unmarshal(field[1], &password) // what is no string is too short to add
-		s.Add(password)
+	for _, field := range passwordFields {
+		s.addFields(field, encoded)
+	}
+}
+
+// AddTokens remembers the bearer token in a TokenRequest or a TokenReview.
+func (s *Secrets) AddTokens(encoded []byte) { s.addFields(tokenField, encoded) }
+
+func (s *Secrets) addFields(field *regexp.Regexp, encoded []byte) {
+	for _, match := range field.FindAllSubmatch(encoded, -1) {
+		var value string
+		_ = json.Unmarshal(match[1], &value) // what is no string is too short to add
+		s.Add(value)
 	}
 }
 

@@ -60,10 +60,13 @@ func TestALongTraceKeepsItsEnds(t *testing.T) {
 func TestRedaction(t *testing.T) {
 	var s Secrets
 	s.AddSecret([]byte(`{"data":{"a":"cGEvc3MgInci"},"stringData":{"b":"1","c":"long","d":"longer"}}`))
-	s.AddPasswords([]byte(`{"usePassword":"false","adminPassword":"in a field"}`))
+	s.AddPasswords([]byte(`{"usePassword":"false","adminPassword":"in a field","DB_PASSWORD":"in capitals"}`))
+	s.AddTokens([]byte(`{"status":{"token":"eyJhbGci"}}`))
+	s.Add("a\nthe second line of a key\n")
 	for text, want := range map[string]string{
 		`pa/ss "w", pa/ss \"w\", pa%2Fss+%22w%22, cGEvc3MgInci`: "#, #, #, #",
 		"longer 1 false in a field":                             "# 1 false #",
+		"in capitals, eyJhbGci, a, the second line of a key":    "#, #, a, #",
 		"[108 111 110 103]":                                     "[#]",
 		"mysql://me:unknown@db me@db":                           "mysql://me:#@db me@db",
 	} {

@@ -43,10 +43,11 @@ type Kind struct {
 	NodeImage string `json:"nodeImage,omitempty"`
 }
 
-// Load reads a file, or with an empty path the one in the current folder. If it is absent and not required, the result
-// is the zero File.
-func Load(path string, required bool) (File, error) {
-	if path == "" {
+// Load reads a file, or with an empty path the one in the current folder. If that one is absent, the result is the
+// zero File.
+func Load(path string) (File, error) {
+	required := path != ""
+	if !required {
 		path = Name
 	}
 	data, err := source.Read(nil, path)

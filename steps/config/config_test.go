@@ -39,7 +39,7 @@ func TestLoadTakesEverySavedForm(t *testing.T) {
 		if err := os.WriteFile(path, data, 0o600); err != nil {
 			t.Fatal(err)
 		}
-		got, err := Load(path, true)
+		got, err := Load(path)
 		if diff := cmp.Diff(want, got); err != nil || diff != "" {
 			t.Errorf("%s: %v %s", name, err, diff)
 		}
@@ -48,10 +48,10 @@ func TestLoadTakesEverySavedForm(t *testing.T) {
 
 func TestAnAbsentFileIsAnErrorOnlyIfRequired(t *testing.T) {
 	t.Chdir(t.TempDir())
-	if got, err := Load("", false); err != nil || !cmp.Equal(got, File{}) {
+	if got, err := Load(""); err != nil || !cmp.Equal(got, File{}) {
 		t.Errorf("got %v, %v", got, err)
 	}
-	if _, err := Load(Name, true); err == nil || result.FailureOf(err).Check != result.CheckBadInput {
+	if _, err := Load(Name); err == nil || result.FailureOf(err).Check != result.CheckBadInput {
 		t.Errorf("got %v", err)
 	}
 }

@@ -179,7 +179,8 @@ func (p *project) findSamples(fsys fs.FS, installed []manifest.Object) error {
 	return nil
 }
 
-var conditionSet = regexp.MustCompile(`Type:\s*"?\w*?(Ready|Available)\w*"?,\s*Status:\s*\w+\.ConditionTrue`)
+// conditionSet takes a literal type whole, and guesses that of a constant from its name.
+var conditionSet = regexp.MustCompile(`Type:\s*(?:"(\w*(?:Ready|Available)\w*)"|\w*?(Ready|Available)\w*),\s*Status:\s*\w+\.ConditionTrue`)
 
 func newSample(fsys fs.FS, file string, object manifest.Object) sample {
 	s := sample{File: file, Kind: object.GetKind(), Name: object.GetName()}
@@ -191,7 +192,7 @@ func newSample(fsys fs.FS, file string, object manifest.Object) sample {
 		for _, file := range files {
 			code, _ := fs.ReadFile(fsys, file)
 			if match := conditionSet.FindSubmatch(code); match != nil {
-				s.Goal = "has condition " + string(match[1]) + "=True"
+				s.Goal = "has condition " + string(match[1]) + string(match[2]) + "=True"
 			}
 		}
 	}

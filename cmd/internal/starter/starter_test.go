@@ -64,7 +64,7 @@ func write(t *testing.T, dir string) (said string, c config.Controller, steps st
 	if err := Write(dir, &out); err != nil {
 		t.Fatal(err)
 	}
-	file, err := config.Load(filepath.Join(dir, config.Name), true)
+	file, err := config.Load(filepath.Join(dir, config.Name))
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -98,7 +98,8 @@ func (s *surroundings) environment() ([]string, error) {
 		return nil, err
 	}
 	env := slices.DeleteFunc(os.Environ(), func(entry string) bool {
-		return strings.HasPrefix(entry, "KUBERNETES_") || strings.HasPrefix(entry, "HELM_KUBE")
+		return slices.ContainsFunc([]string{"KUBERNETES_SERVICE_", "KUBERNETES_PORT", "KUBERNETES_MASTER", "HELM_KUBE"},
+			func(prefix string) bool { return strings.HasPrefix(entry, prefix) })
 	})
 	direct := strings.Trim(cmp.Or(os.Getenv("NO_PROXY"), os.Getenv("no_proxy"))+",127.0.0.1", ",")
 	env = append(env, "KUBECONFIG="+kubeconfig, "KUBECACHEDIR="+filepath.Join(s.scratch, "cache"), "KUBERC=off", "NO_PROXY="+direct, "no_proxy="+direct)
