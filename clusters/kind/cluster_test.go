@@ -157,21 +157,29 @@ func meetFates(t trial) {
 	}
 }
 
+const manifest = `{"apiVersion": "v1", "kind": "Pod", "metadata": {"name": "static", "namespace": "default"},
+	"spec": {"containers": [{"name": "main", "image": "righting.test/static:1"}]}}`
+
+func (t trial) runStaticPod() {
+	t.must(t.provide(t.Context(), []string{"righting.test/static:1"}, false))
+	_, err := t.site.exec(t.Context(), 1, "sh", "-c", `echo "$0" >`+staticPods+"/static.yaml", manifest)
+	t.must(err)
+	t.expect("static-node-2", "ready")
+}
+
 func litter(t trial) {
-	const manifest = `{"apiVersion": "v1", "kind": "Pod", "metadata": {"name": "static", "namespace": "default"},
-		"spec": {"containers": [{"name": "main", "image": "righting.test/static:1"}]}}`
 	_, err := t.api.CoreV1().Namespaces().Create(t.Context(), &core.Namespace{ObjectMeta: metav1.ObjectMeta{Name: "litter"}}, metav1.CreateOptions{})
 	t.must(err)
 	_, err = t.api.CoreV1().ConfigMaps("litter").Create(t.Context(), &core.ConfigMap{
 		ObjectMeta: metav1.ObjectMeta{Name: "held", Finalizers: []string{"test.example/for-ever"}}, Data: map[string]string{"pod": manifest},
 	}, metav1.CreateOptions{})
 	t.must(err)
+	_, err = t.api.CoreV1().ConfigMaps(metav1.NamespaceSystem).Create(t.Context(), &core.ConfigMap{ObjectMeta: metav1.ObjectMeta{Name: "litter"}}, metav1.CreateOptions{})
+	t.must(err)
 	_, err = t.api.CoreV1().Nodes().Patch(t.Context(), "node-2", types.MergePatchType,
 		[]byte(`{"metadata": {"annotations": {"litter": "yes"}}, "spec": {"unschedulable": true}}`), metav1.PatchOptions{})
 	t.must(err)
-	_, err = t.site.exec(t.Context(), 1, "sh", "-c", `echo "$0" >`+staticPods+"/static.yaml", manifest)
-	t.must(err)
-	t.expect("static-node-2", "ready")
+	t.runStaticPod()
 }
 
 func findNothing(t trial) {
@@ -182,6 +190,9 @@ func findNothing(t trial) {
 	if _, err := t.api.CoreV1().Namespaces().Get(t.Context(), "litter", metav1.GetOptions{}); !apierrors.IsNotFound(err) {
 		t.Errorf("the namespace is left: %v", err)
 	}
+	if _, err := t.api.CoreV1().ConfigMaps(metav1.NamespaceSystem).Get(t.Context(), "litter", metav1.GetOptions{}); !apierrors.IsNotFound(err) {
+		t.Errorf("the ConfigMap in kube-system is left: %v", err)
+	}
 	node, err := t.api.CoreV1().Nodes().Get(t.Context(), "node-2", metav1.GetOptions{})
 	if t.must(err); node.Spec.Unschedulable || node.Annotations["litter"] != "" {
 		t.Errorf("node-2 is still changed: %v, %+v", node.Annotations, node.Spec)
@@ -189,6 +200,11 @@ func findNothing(t trial) {
 	images, err := t.site.images(t.Context(), 1)
 	if t.must(err); strings.Contains(strings.Join(images, " "), "static") {
 		t.Errorf("an image is left: %v", images)
+	}
+	t.runStaticPod()
+	pod, err := t.api.CoreV1().Pods("default").Get(t.Context(), "static-node-2", metav1.GetOptions{})
+	if t.must(err); pod.Status.ContainerStatuses[0].RestartCount > 0 {
+		t.Error("a static pod counts its run in an earlier scenario as a restart")
 	}
 }
 
@@ -223,6 +239,11 @@ func goAway(t trial) {
 	t.must(errors.Join(t.TakeOffline(t.Context(), "node-1", clusters.Paused), t.TakeOffline(t.Context(), "node-2", clusters.Paused)))
 	t.run("late-1", "righting.test/late:1", "node-1")
 	t.run("late-2", "righting.test/late:1", "node-2")
+	// The cluster's own outage and return leave its nodes' as they are.
+	t.must(errors.Join(t.TakeOffline(t.Context(), "", clusters.Paused), t.BringBack(t.Context(), "")))
+	if _, err := t.site.exec(t.Context(), 1, "true"); err == nil {
+		t.Error("node-2 came back with its cluster")
+	}
 	t.must(t.BringBack(t.Context(), "node-2"))
 	t.expect("late-2", "ready")
 	t.expect("late-1", "pending")

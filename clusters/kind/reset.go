@@ -25,6 +25,20 @@ const (
 	// removeStaticPods removes all but the control plane's.
 	removeStaticPods = "find " + staticPods + " -mindepth 1 ! -name etcd.yaml ! -name kube-apiserver.yaml" +
 		" ! -name kube-controller-manager.yaml ! -name kube-scheduler.yaml ! -name .kubelet-keep -delete"
+	// forgetStaticPods removes the dead containers and logs of static pods that are gone. The same manifest gets the same
+	// UID, which has no hyphens, and the kubelet would count them as restarts. containerd must reread its containers.
+	forgetStaticPods = `set -e
+for logs in /var/log/pods/*; do
+	uid=${logs##*_}
+	case $uid in *-*) continue ;; esac
+	test ! -e "/var/lib/kubelet/pods/$uid" || continue
+	for id in $(ctr -n k8s.io containers list -q "labels.\"io.kubernetes.pod.uid\"==$uid,labels.\"io.cri-containerd.kind\"==container"); do
+		ctr -n k8s.io containers remove "$id"
+		removed=yes
+	done
+	rm -rf "$logs"
+done
+test -z "$removed" || systemctl restart containerd`
 )
 
 // remember records the state of a new cluster, for reset to return to.
@@ -69,7 +83,7 @@ func (s *site) reset(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if err := s.eachNode(func(node int) error { return s.removeImages(ctx, node) }); err != nil {
+	if err := s.eachNode(func(node int) error { return s.forget(ctx, node) }); err != nil {
 		return err
 	}
 	return waitUntilUsable(ctx, s.admin, len(s.containers))
@@ -86,6 +100,17 @@ func (s *site) resetNode(ctx context.Context, node int) error {
 func (s *site) images(ctx context.Context, node int) ([]string, error) {
 	names, err := s.exec(ctx, node, "ctr", "--namespace=k8s.io", "images", "list", "--quiet")
 	return strings.Fields(names), err
+}
+
+// forget removes what a node still holds of the pods that are gone.
+func (s *site) forget(ctx context.Context, node int) error {
+	if _, err := s.exec(ctx, node, "sh", "-c", forgetStaticPods); err != nil {
+		return err
+	}
+	if err := s.waitForRuntime(ctx, node); err != nil {
+		return err
+	}
+	return s.removeImages(ctx, node)
 }
 
 func (s *site) removeImages(ctx context.Context, node int) error {

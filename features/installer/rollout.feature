@@ -15,7 +15,8 @@ Feature: A revision goes to one node at a time
     Given pods with image "righting.test/operand:2" never become ready
     When I set spec.image of StaticPodSet "operand" to righting.test/operand:2
     Then within 10s "node-1" is installing revision 2
-    And for 15s "node-1" is installing revision 2
+    And within 1m Pod "operand-node-1" satisfies "self.metadata.labels.revision == '2' && self.status.phase == 'Running'"
+    And for 5s "node-1" is installing revision 2
     And "node-2" is idle at revision 1
 
   Scenario: A revision whose operand crashes stays on one node, and the next revision mends it

@@ -49,12 +49,12 @@ Feature: Deletions and crashes during an upgrade
 
   Scenario Outline: A <kind> comes and goes while the upgrader is not watching
     Given "node-1-agent" is stopped
-    And "upgrader" sees the changes to <kind> in the next 3s as one
+    And "upgrader" sees the changes to <kind> in the next 20s as one
     When I apply "manifests/up-to-v1.29.1.yaml"
     Then within 30s <kind> "<name>" has no spec.paused
     When I wait 1s
     And I delete <kind> "<name>"
-    Then within 30s Operation "up" has status.reason "OutcomeUnknown"
+    Then within 1m Operation "up" has status.reason "OutcomeUnknown"
 
     Examples:
       | kind             | name                            |

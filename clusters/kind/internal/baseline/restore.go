@@ -7,6 +7,7 @@ import (
 	"maps"
 	"reflect"
 	"slices"
+	"strings"
 
 	"golang.org/x/sync/errgroup"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -69,12 +70,18 @@ func (b *Baseline) compare(now map[types.UID]object) (added, changedNodes []obje
 			continue
 		}
 		// A volume's data is on a node, and what is new in kube-system may be Kubernetes' own.
-		if o.is("persistentvolumes") || o.GetNamespace() == metav1.NamespaceSystem {
+		if o.is("persistentvolumes") || o.GetNamespace() == metav1.NamespaceSystem && !o.isNote() {
 			return nil, nil, fmt.Errorf("%s was added, and %w", o, errHopeless)
 		}
 		added = append(added, o)
 	}
 	return added, changedNodes, nil
+}
+
+// isNote says whether an object is one that controllers keep in kube-system for themselves, and Kubernetes has not touched.
+func (o object) isNote() bool {
+	return o.is("configmaps", "leases.coordination.k8s.io") &&
+		!slices.ContainsFunc(o.GetManagedFields(), func(entry metav1.ManagedFieldsEntry) bool { return strings.HasPrefix(entry.Manager, "kube") })
 }
 
 // essence is an object without the parts that Kubernetes keeps rewriting.
