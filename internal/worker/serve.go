@@ -47,6 +47,8 @@ func Serve(ctx context.Context, newRunner func(Settings) (*steps.Runner, error))
 	const in, out = 3, 4
 	syscall.CloseOnExec(in) // or a controller's process would keep the pipes open
 	syscall.CloseOnExec(out)
+	// A blocking read would keep the worker's one processor from each new job, until the runtime took it back 10 ms later.
+	_ = syscall.SetNonblock(in, true) // reading reports a bad descriptor
 	requests := json.NewDecoder(os.NewFile(in, "jobs"))
 	var settings Settings
 	if err := requests.Decode(&settings); err != nil {
