@@ -218,3 +218,10 @@ func TestChaosIsToldOfTheFieldsWhereAMistakeCanBeUndone(t *testing.T) {
 		t.Errorf("got %s", got)
 	}
 }
+
+func TestAManagerThatStartsDuringAnOutageMayExit(t *testing.T) {
+	trial{
+		steps: running + "When \"db\" is stopped\nAnd cluster \"main\" goes offline for 10m\nAnd \"db\" is started\nAnd I wait 20m" + apply + ready,
+		shows: []string{"db#2 exited"},
+	}.run(t)
+}

@@ -8,12 +8,13 @@ Feature: Deployments and ReplicaSets
 
   Scenario: A rolling update stays within its limits
     Given it always holds that Deployment "web" satisfies "self.status.availableReplicas >= 2"
-    And it always holds that Deployment "web" satisfies "self.status.replicas <= 3"
     When I set spec.template.spec.containers[0].image of Deployment "web" to righting.test/app:2
-    Then within 2m every Pod labelled "app=web" has spec.containers[0].image "righting.test/app:2"
+    Then within 1m the number of ReplicaSet labelled "app=web" is 2
+    # The surge bounds what the two sets ask for. The counts in a status may lag behind that.
+    And it never happens that every ReplicaSet labelled "app=web" has spec.replicas 2
+    And within 2m every Pod labelled "app=web" has spec.containers[0].image "righting.test/app:2"
     And within 1m Deployment "web" has condition Progressing=True with reason "NewReplicaSetAvailable"
     And Deployment "web" has metadata.annotations["deployment.kubernetes.io/revision"] "2"
-    And the number of ReplicaSet labelled "app=web" is 2
 
   Scenario: A broken update misses its deadline while the old pods serve, and is rolled back
     Given pods with image "righting.test/app:broken" never become ready
@@ -33,7 +34,7 @@ Feature: Deployments and ReplicaSets
     And the number of ReplicaSet labelled "app=web" is 2
 
   Scenario: Recreate ends every old pod before it starts a new one
-    Given it always holds that the number of Pod labelled "app=web" is at most 2
+    Given it always holds that either every Pod labelled "app=web" has spec.containers[0].image "righting.test/app:1" or every Pod labelled "app=web" satisfies "self.spec.containers[0].image.endsWith(':2') || self.status.phase in ['Succeeded', 'Failed']"
     When I set spec.strategy of Deployment "web" to {type: Recreate, rollingUpdate: null}
     And I set spec.template.spec.containers[0].image of Deployment "web" to righting.test/app:2
     Then within 2m every Pod labelled "app=web" has spec.containers[0].image "righting.test/app:2"

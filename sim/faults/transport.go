@@ -81,6 +81,9 @@ func (t *transport) RoundTrip(req *http.Request) (*http.Response, error) {
 // ungated serves discovery and Events. Their callers hold mutexes, so they can be neither parked nor delayed.
 func (x *exchange) ungated() (*http.Response, error) {
 	if link, _ := x.layer.brokenLink(x.actor, x.event.Target); link != nil && link.State != Slow {
+		if x.event.Verb == "" { // a controller that starts during an outage may get no further
+			link.Fault.Fire(fmt.Sprintf("%s discovery of %s", x.actor, x.event.Target))
+		}
 		return nil, connectionError("dial", syscall.ECONNREFUSED)
 	}
 	return x.endpoint.Transport.RoundTrip(x.request)

@@ -77,16 +77,20 @@ func (c *gatedCache) WaitForCacheSync(ctx context.Context) bool {
 }
 
 func (c *gatedCache) GetInformer(ctx context.Context, object client.Object, options ...cache.InformerGetOption) (cache.Informer, error) {
-	return c.gate(typeName(object), func() (cache.Informer, error) { return c.Cache.GetInformer(ctx, object, options...) })
+	return c.gate(ctx, typeName(object), func() (cache.Informer, error) { return c.Cache.GetInformer(ctx, object, options...) })
 }
 
 func (c *gatedCache) GetInformerForKind(ctx context.Context, gvk schema.GroupVersionKind, options ...cache.InformerGetOption) (cache.Informer, error) {
-	return c.gate(gvk.String(), func() (cache.Informer, error) { return c.Cache.GetInformerForKind(ctx, gvk, options...) })
+	return c.gate(ctx, gvk.String(), func() (cache.Informer, error) { return c.Cache.GetInformerForKind(ctx, gvk, options...) })
 }
 
-func (c *gatedCache) gate(kind string, get func() (cache.Informer, error)) (cache.Informer, error) {
+func (c *gatedCache) gate(ctx context.Context, kind string, get func() (cache.Informer, error)) (cache.Informer, error) {
 	id := c.source + " " + kind
-	c.life.park(id + " informer")
+	// A source's last try falls at the very instant of its deadline, so whether it comes at all is a race.
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	defer context.AfterFunc(c.life.Actor.Alive(), cancel)()
+	c.life.parkWhile(ctx, id+" informer")
 	informer, err := get()
 	if err != nil {
 		return nil, err

@@ -111,8 +111,10 @@ func (l *Life) note(what string) {
 }
 
 // park waits for a turn. A dead process does not wait: it can do no harm, and its code must be able to unwind.
-func (l *Life) park(key string) {
-	_ = l.host.Sched.Park(l.Actor.Alive(), l.Actor.String()+" "+key)
+func (l *Life) park(key string) { l.parkWhile(l.Actor.Alive(), key) }
+
+func (l *Life) parkWhile(ctx context.Context, key string) {
+	_ = l.host.Sched.Park(ctx, l.Actor.String()+" "+key)
 }
 
 func (l *Life) panicked(value any, stack string) {

@@ -2,9 +2,9 @@ package process
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"reflect"
-	"regexp"
 	"strconv"
 	"strings"
 	"sync"
@@ -29,14 +29,16 @@ var SilenceGlobalLoggers = sync.OnceFunc(func() {
 // runs it until ctx ends.
 func (l *Life) RunManager(ctx context.Context, config *rest.Config, options manager.Options, setup func(manager.Manager) error) error {
 	err := l.runManager(ctx, config, options, setup)
-	if err != nil && (l.Starting() || cutOff.MatchString(err.Error())) {
+	switch {
+	case err == nil:
+	case strings.Contains(err.Error(), "timed out waiting for cache"):
+		// Which cache it names is a race, and its log has them all.
+		return cutOffError{errors.New("its caches did not fill in time")}
+	case l.Starting(), strings.Contains(err.Error(), "leader election lost"):
 		return cutOffError{err}
 	}
 	return err
 }
-
-// cutOff is what a manager says when it has lost its lease, or has won it and cannot fill its caches.
-var cutOff = regexp.MustCompile(`leader election lost|caches to sync`)
 
 // cutOffError is ErrCutOff in its cause's own words, since a manager that fails as it starts may have another reason.
 type cutOffError struct{ error }
