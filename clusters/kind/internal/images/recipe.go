@@ -52,11 +52,10 @@ type Program struct {
 
 // Config is how a container of the image runs, under the names that the image format uses. Env gets a PATH if it has none.
 type Config struct {
-	Entrypoint   []string            `json:",omitempty"`
-	Cmd          []string            `json:",omitempty"`
-	Env          []string            `json:",omitempty"`
-	StopSignal   string              `json:",omitempty"`
-	ExposedPorts map[string]struct{} `json:",omitempty"`
+	Entrypoint []string `json:",omitempty"`
+	Cmd        []string `json:",omitempty"`
+	Env        []string `json:",omitempty"`
+	StopSignal string   `json:",omitempty"`
 }
 
 func (r Recipe) key() string {
