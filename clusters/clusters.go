@@ -83,8 +83,8 @@ type Closing struct {
 	Failed bool
 	// Keep asks that a failed scenario's cluster be left running.
 	Keep bool
-	// LogDir is where a failed scenario's cluster may save logs. It does not exist yet, and is empty if none are wanted.
-	LogDir string
+	// Logs is where a failed scenario's cluster may save logs. Its Dir is empty if none are wanted.
+	Logs Logs
 }
 
 // Outage is a way for a machine to go away.

@@ -280,8 +280,8 @@ func (w *World) closeClusters(how clusters.Closing) error {
 	var group errgroup.Group
 	for name, c := range w.prepared {
 		own := how
-		if how.LogDir != "" {
-			own.LogDir = filepath.Join(how.LogDir, name)
+		if how.Logs.Dir != "" {
+			own.Logs.Dir = filepath.Join(how.Logs.Dir, name)
 		}
 		group.Go(func() error {
 			notes, err := c.Close(own)

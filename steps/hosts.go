@@ -1,15 +1,13 @@
 package steps
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
 	"io"
 	"net"
-	"os"
-	"path/filepath"
 	"slices"
-	"strings"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -112,9 +110,9 @@ type logWriter interface {
 func (w *World) saveLog(name string, server logWriter) error {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(w.ctx), time.Minute)
 	defer cancel()
-	var log strings.Builder
-	if err := errors.Join(server.WriteLog(ctx, &log), os.MkdirAll(w.job.LogDir, 0o755)); err != nil {
+	var log bytes.Buffer
+	if err := server.WriteLog(ctx, &log); err != nil {
 		return err
 	}
-	return os.WriteFile(filepath.Join(w.job.LogDir, name+".log"), []byte(w.trace.Secrets.Redact(log.String())), 0o644)
+	return w.logs().Save(name+".log", log.Bytes())
 }

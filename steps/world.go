@@ -233,7 +233,11 @@ func (w *World) close(failed bool) error {
 	for _, cleanup := range slices.Backward(w.cleanups) {
 		cleanup(failed)
 	}
-	return w.closeClusters(clusters.Closing{Failed: failed, Keep: w.job.Keep, LogDir: w.job.LogDir})
+	return w.closeClusters(clusters.Closing{Failed: failed, Keep: w.job.Keep, Logs: w.logs()})
+}
+
+func (w *World) logs() clusters.Logs {
+	return clusters.Logs{Dir: w.job.LogDir, Redact: w.trace.Secrets.Redact}
 }
 
 // awaitProcesses gives up on a process that is hung: its connections are gone, so it can do no harm.

@@ -95,11 +95,11 @@ func (c *cluster) Close(how clusters.Closing) (notes []string, err error) {
 		err = c.death()
 	}
 	c.Disconnect(remote.ErrClosed)
-	if (how.Failed || err != nil) && how.LogDir != "" {
-		if saveErr := c.plane.saveLogs(how.LogDir); saveErr != nil {
+	if (how.Failed || err != nil) && how.Logs.Dir != "" {
+		if saveErr := c.plane.saveLogs(how.Logs); saveErr != nil {
 			notes = append(notes, fmt.Sprintf("the logs of cluster %q were not saved: %v", c.name, saveErr))
 		} else {
-			notes = append(notes, fmt.Sprintf("the logs of cluster %q are in %s", c.name, how.LogDir))
+			notes = append(notes, fmt.Sprintf("the logs of cluster %q are in %s", c.name, how.Logs.Dir))
 		}
 	}
 	if how.Failed && how.Keep {

@@ -178,7 +178,7 @@ func TestADeadServerIsReportedWithItsCause(t *testing.T) {
 	err := c.Subscribe(t.Context(), clusters.Kind{GroupVersionKind: schema.GroupVersionKind{Version: "v1"}, Plural: "pods"}, func(clusters.Change) {})
 	logs := filepath.Join(t.TempDir(), "logs")
 	syncErr := c.Sync(t.Context(), nil)
-	_, closeErr := c.Close(clusters.Closing{LogDir: logs})
+	_, closeErr := c.Close(clusters.Closing{Logs: clusters.Logs{Dir: logs, Redact: strings.Clone}})
 	for _, err := range []error{err, syncErr, closeErr} {
 		if err == nil || !strings.Contains(err.Error(), `cluster "main": kube-apiserver exited with status 137`) {
 			t.Errorf("got %v, want the server's death", err)

@@ -14,6 +14,7 @@ import (
 	"k8s.io/client-go/rest"
 	"sigs.k8s.io/controller-runtime/pkg/envtest"
 
+	"github.com/righting-harness/righting/clusters"
 	"github.com/righting-harness/righting/clusters/remote"
 )
 
@@ -129,16 +130,13 @@ func (r exitReport) Write(line []byte) (int, error) {
 	return len(line), nil
 }
 
-func (p *plane) saveLogs(dir string) error {
-	if err := os.MkdirAll(dir, 0o755); err != nil {
-		return err
-	}
+func (p *plane) saveLogs(logs clusters.Logs) error {
 	for _, name := range servers {
 		log, err := os.ReadFile(p.path(name + ".log"))
 		if err != nil {
 			return err
 		}
-		if err := os.WriteFile(filepath.Join(dir, name+".log"), log, 0o644); err != nil {
+		if err := logs.Save(name+".log", log); err != nil {
 			return err
 		}
 	}

@@ -84,8 +84,8 @@ func (c *cluster) Close(how clusters.Closing) (notes []string, err error) {
 	defer cancel()
 	err = context.Cause(c.life)
 	notes = c.notes
-	if (how.Failed || err != nil) && how.LogDir != "" {
-		notes = append(notes, c.saveLogs(ctx, how.LogDir))
+	if (how.Failed || err != nil) && how.Logs.Dir != "" {
+		notes = append(notes, c.saveLogs(ctx, how.Logs))
 	}
 	keep := how.Failed && how.Keep
 	if keep {

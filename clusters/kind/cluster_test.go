@@ -227,7 +227,7 @@ func goAway(t trial) {
 			t.Errorf("a subscriber to a cluster that is %s was told of %d nodes", how, len(told))
 		}
 		logs := t.TempDir()
-		note := t.saveLogs(t.Context(), logs)
+		note := t.saveLogs(t.Context(), clusters.Logs{Dir: logs, Redact: strings.Clone})
 		if found, _ := filepath.Glob(filepath.Join(logs, "node-1", "pods", "*apiserver*", "*", "*.log")); len(found) == 0 {
 			t.Errorf("no container's log was saved from a cluster that is %s: %s", how, note)
 		}

@@ -20,6 +20,8 @@ const everything = `Feature: Leftovers
     And a cluster
     When I apply:
       """yaml
+      {apiVersion: v1, kind: Secret, metadata: {name: logged-by-the-api-server}, stringData: {words: Serving securely}}
+      ---
       {apiVersion: v1, kind: ConfigMap, metadata: {name: reached}}
       """
     Then `
@@ -43,7 +45,8 @@ func TestNothingIsLeftBehind(t *testing.T) {
 		"fail": func(u *user) {
 			u.start(failing)
 			u.expectExit(1)
-			u.expectLogs("db.log", "host-1.log", "*/node-1/console.log", "*/node-1/pods/*apiserver*/*/*.log")
+			u.expectLogs("db.log", "host-1.log", "*/node-1/console.log")
+			u.expectLogged("*/node-1/pods/*apiserver*/*/*.log", "[redacted] on")
 		},
 		"keep, then clean": func(u *user) {
 			u.start(failing, "--keep")

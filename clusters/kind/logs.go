@@ -5,8 +5,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
-	"path/filepath"
+	"path"
 
 	"github.com/righting-harness/righting/clusters"
 	"github.com/righting-harness/righting/clusters/kind/internal/docker"
@@ -14,25 +15,45 @@ import (
 
 // saveLogs copies the logs of each node and its containers, and returns a note for the user. kind's own collector
 // needs systemd and a running node; this also works on one that is paused or stopped.
-func (c *cluster) saveLogs(ctx context.Context, dir string) string {
+func (c *cluster) saveLogs(ctx context.Context, logs clusters.Logs) string {
 	err := c.site.eachNode(func(node int) error {
-		container, to := c.site.containers[node], filepath.Join(dir, clusters.NodeName(node))
-		if err := os.MkdirAll(to, 0o755); err != nil {
-			return err
-		}
+		container, name := c.site.containers[node], clusters.NodeName(node)
 		var console bytes.Buffer
 		consoleErr := docker.Stream(ctx, &console, "logs", container)
 		// Where there is no journal, the kubelet and containerd log to files.
 		if journal, err := c.site.exec(ctx, node, "journalctl", "--no-pager"); err == nil {
 			console.WriteString(journal)
 		}
-		_, copyErr := docker.Do(ctx, "cp", container+":/var/log/.", to)
-		// That folder holds only links to pods/, by paths on the node.
-		linksErr := os.RemoveAll(filepath.Join(to, "containers"))
-		return errors.Join(consoleErr, copyErr, linksErr, os.WriteFile(filepath.Join(to, "console.log"), console.Bytes(), 0o644))
+		// Until they are redacted, the files stay out of the results.
+		raw, err := os.MkdirTemp(c.site.dir, "logs")
+		if err != nil {
+			return err
+		}
+		_, copyErr := docker.Do(ctx, "cp", container+":/var/log/.", raw)
+		return errors.Join(consoleErr, copyErr, saveTextFiles(os.DirFS(raw), logs, name), os.RemoveAll(raw),
+			logs.Save(path.Join(name, "console.log"), console.Bytes()))
 	})
 	if err != nil {
-		return fmt.Sprintf("not all logs of cluster %q were saved in %s: %v", c.name, dir, err)
+		return fmt.Sprintf("not all logs of cluster %q were saved in %s: %v", c.name, logs.Dir, err)
 	}
-	return fmt.Sprintf("the logs of cluster %q are in %s", c.name, dir)
+	return fmt.Sprintf("the logs of cluster %q are in %s", c.name, logs.Dir)
+}
+
+// saveTextFiles leaves out links, which hold paths on the node, and the formats in which a secret cannot be found.
+func saveTextFiles(from fs.FS, logs clusters.Logs, folder string) error {
+	return fs.WalkDir(from, ".", func(name string, entry fs.DirEntry, err error) error {
+		switch {
+		case err != nil:
+			return err
+		case name == "journal" && entry.IsDir():
+			return fs.SkipDir
+		case !entry.Type().IsRegular() || path.Ext(name) == ".gz":
+			return nil
+		}
+		log, err := fs.ReadFile(from, name)
+		if err != nil {
+			return err
+		}
+		return logs.Save(path.Join(folder, name), log)
+	})
 }

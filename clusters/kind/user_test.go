@@ -211,3 +211,15 @@ func (u *user) awaitNoProcess() {
 		return nil
 	}))
 }
+
+func (u *user) expectLogged(pattern, text string) {
+	u.Helper()
+	found, _ := filepath.Glob(u.path("out", "logs", "*", pattern))
+	for _, path := range found {
+		log, err := os.ReadFile(path)
+		if u.must(err); strings.Contains(string(log), text) {
+			return
+		}
+	}
+	u.Errorf("none of the logs %q says %q:\n%s", found, text, u.output())
+}
