@@ -1,7 +1,6 @@
 package steps
 
 import (
-	"fmt"
 	"regexp"
 	"slices"
 	"strings"
@@ -72,13 +71,8 @@ func celError(err error) error {
 		return badInput("the CEL expression costs more than %d; simplify it, or write a predicate in Go", celCostLimit)
 	case strings.Contains(text, "no such overload"):
 		return badInput("the CEL expression mixes types (%v); convert one side, as with int() or string()", err)
-	case strings.Contains(text, "no such key"):
-		_, key, _ := strings.Cut(text, "no such key: ")
-		return doubt{error: fmt.Errorf("it cannot be evaluated: %w", err), sparesAlways: true, sparesNever: true, missingKey: key}
-	case strings.Contains(text, "out of bounds"), strings.Contains(text, "out of range"):
-		return undecided("it cannot be evaluated: %v", err)
 	}
-	return doubt{error: fmt.Errorf("it cannot be evaluated: %w", err), sparesNever: true}
+	return unevaluable("it cannot be evaluated: %v", err)
 }
 
 // celFalse shows the fields that an expression reads, and does that work only if someone asks.

@@ -48,7 +48,7 @@ func frameSteps() []definition {
 		pattern: `it never happens that {statement}`, example: `it never happens that Database "orders" has status.phase "Failed"`,
 		doc: "An invariant that the statement is false.",
 		act: framed(0, func(w *World, _ Args, g goal) error {
-			w.Always(g.text, negate(g.holds))
+			w.invariants = append(w.invariants, &invariant{guarantee: g.text, line: w.step.Line, holds: g.holds, never: true})
 			return nil
 		}),
 		keepsGoals: true,
@@ -88,25 +88,6 @@ func framed(at int, judge func(*World, Args, goal) error) func(*World, Args) err
 
 func (w *World) claimOf(b *binding, outer Args) (claim, error) {
 	return b.statement(w, b.args(outer.step))
-}
-
-func negate(holds claim) claim {
-	return func() error {
-		found := holds()
-		if found == nil {
-			return errors.New("it happened")
-		}
-		if _, broken := errors.AsType[*result.Failure](found); broken {
-			return found
-		}
-		switch d, _ := errors.AsType[doubt](found); {
-		case d.mistyped:
-			return badInput("as written, this can never happen: %v", found)
-		case d.sparesNever:
-			return undecided("%v", found)
-		}
-		return nil
-	}
 }
 
 // within waits for a goal. If it does not come, the user's declared retry is made, and the goal gets its time again.

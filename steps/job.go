@@ -17,6 +17,8 @@ type Job struct {
 	Defects  []string `json:",omitempty"`
 	// Trace asks for the trace of a run that passes too. Quiet asks for none, nor for the steps, even of one that fails.
 	Trace, Quiet bool `json:",omitempty"`
+	// Trial marks a run of a search, whose goals are known to hold without the faults that it added.
+	Trial bool `json:",omitempty"`
 	// Survey asks for what chaos needs to know of a run.
 	Survey bool `json:",omitempty"`
 	// Diagnose asks for more runs after a failure on the virtual clock: does it replay, and where does it leave a clean one?

@@ -25,25 +25,28 @@ type invariant struct {
 	guarantee string
 	line      int
 	holds     claim
-	evaluated bool
+	// never turns the claim round.
+	never bool
+	// inForce is set once the claim has had a plain answer.
+	inForce bool
 }
 
-// doubt is a claim's failure that says too little to break some kinds of invariant.
-type doubt struct {
-	error
-	// sparesAlways: it does not show that "it always holds" is broken. sparesNever: nor that "never" is kept.
-	sparesAlways, sparesNever bool
-	// untilSeen spares "it always holds" only until the claim has held once.
-	untilSeen bool
-	// missingKey is the field that an expression could not read.
-	missingKey string
-	// mistyped says that the value was there, but is written in the step as another type.
-	mistyped bool
-}
-
-// undecided is the failure of a claim about something that is not there to be judged.
-func undecided(format string, args ...any) error {
-	return doubt{error: fmt.Errorf(format, args...), sparesAlways: true, sparesNever: true}
+// breach returns what breaks the invariant in a claim's answer, or nil. It waits for something to judge, and from
+// then on no doubt spares it.
+func (i *invariant) breach(answer error) error {
+	sort := doubtOf(answer)
+	waits := sort == doubtAbsent || sort == doubtUnevaluable || sort == doubtUnseen && i.never
+	if waits && !i.inForce {
+		return nil
+	}
+	i.inForce = true
+	switch {
+	case !i.never, sort == doubtUnevaluable:
+		return answer
+	case answer == nil:
+		return errors.New("it happened")
+	}
+	return nil
 }
 
 // Always adds an invariant.
@@ -69,11 +72,9 @@ func (w *World) judgeNow() {
 		if !sound {
 			return
 		}
-		if d, doubtful := errors.AsType[doubt](found); doubtful && (d.sparesAlways || d.untilSeen && !i.evaluated) {
-			continue
-		}
-		i.evaluated = true
-		if found != nil {
+		if i.never && doubtOf(found) == doubtMistyped {
+			w.fail(&result.Failure{Check: result.CheckBadInput, Line: i.line, Message: fmt.Sprint("as written, this can never happen: ", found)})
+		} else if found := i.breach(found); found != nil {
 			failure := w.unmet(result.CheckInvariant, i.guarantee, i.holds, found)
 			failure.Line = i.line
 			w.fail(failure)
@@ -116,7 +117,7 @@ func (w *World) update(force bool) {
 // unevaluated reports an invariant that never had anything to judge.
 func (w *World) unevaluated() error {
 	for _, i := range w.invariants {
-		if !i.evaluated {
+		if !i.inForce {
 			failure := result.Errorf(result.CheckUnevaluated, "this invariant was never evaluated, so it proves nothing: %s (%v); check its names and fields",
 				i.guarantee, i.holds())
 			failure.Line = i.line

@@ -128,7 +128,7 @@ func (w *World) nothingRemains(actor string) error {
 	}
 	switch {
 	case made == 0:
-		return undecided("%q has made nothing", actor)
+		return absent("%q has made nothing", actor)
 	case len(remains) > 0:
 		return fmt.Errorf("there remain: %v", remains)
 	}

@@ -1,9 +1,10 @@
 package steps
 
 import (
-	"errors"
+	"fmt"
 	"maps"
 	"reflect"
+	"strings"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/types"
@@ -17,12 +18,12 @@ func readingOmittedAsZero(test objectTest) objectTest {
 		uid := object.GetUID()
 		for {
 			found := test(object)
-			d, _ := errors.AsType[doubt](found)
-			if d.missingKey == "" {
+			_, key, missing := strings.Cut(fmt.Sprint(found), "no such key: ")
+			if !missing {
 				lastJudged[uid] = object.Object
 				return found
 			}
-			filled, changed := withZero(object.Object, lastJudged[uid], d.missingKey)
+			filled, changed := withZero(object.Object, lastJudged[uid], key)
 			if !changed {
 				return found
 			}

@@ -18,7 +18,7 @@ import (
 func predicates() []definition {
 	return []definition{{
 		pattern: `has condition {word}( with reason {string})`, example: `within 5m Database "orders" has condition Ready=True`,
-		doc: "A condition that is left over from an older generation does not count.", predicate: hasCondition,
+		doc: "A condition that is not there has none of the three statuses.", predicate: hasCondition,
 	}, {
 		pattern: `has no {path}`, example: `within 5m Database "orders" has no status.lastError`,
 		doc: "The field is absent or empty.",
@@ -115,7 +115,7 @@ func testField(a Args, holds func(found any) bool) objectTest {
 		case holds(found):
 			return nil
 		case !present:
-			return doubt{error: fmt.Errorf("it has no %s", a.Text(0)), sparesNever: true}
+			return unseen("it has no %s", a.Text(0))
 		}
 		return fmt.Errorf("%s is %s", a.Text(0), encode(found))
 	}
@@ -130,16 +130,9 @@ func hasCondition(a Args) (objectTest, error) {
 	return func(object *unstructured.Unstructured) error {
 		found, present := path.Get(object.Object)
 		if !present {
-			return doubt{error: fmt.Errorf("it has no condition %s", name), sparesNever: true}
+			return fmt.Errorf("it has no condition %s", name)
 		}
 		condition, _ := found.(map[string]any)
-		observed, _ := condition["observedGeneration"].(int64)
-		if observed == 0 {
-			observed, _, _ = unstructured.NestedInt64(object.Object, "status", "observedGeneration")
-		}
-		if generation := object.GetGeneration(); observed != 0 && observed < generation {
-			return undecided("%s=%v is left from generation %d, and the object is at %d", name, condition["status"], observed, generation)
-		}
 		if condition["status"] == status && (!a.given(1) || condition["reason"] == a.Text(1)) {
 			return nil
 		}
@@ -185,7 +178,7 @@ func subset(path string, want, found any) error {
 		}
 	}
 	if found == nil {
-		return doubt{error: fmt.Errorf("it has no %s", path), sparesNever: true}
+		return unseen("it has no %s", path)
 	}
 	return cmp.Or(differsInType(path, want, found), fmt.Errorf("%s is %s", path, encode(found)))
 }
@@ -196,9 +189,9 @@ func differsInType(path string, want, found any) error {
 	foundText, foundIsText := found.(string)
 	switch {
 	case wantIsText && !foundIsText && found != nil && wantText == encode(found):
-		return doubt{error: fmt.Errorf("%s is %s, which is not text; write the value without quotes", path, wantText), mistyped: true}
+		return mistyped("%s is %s, which is not text; write the value without quotes", path, wantText)
 	case foundIsText && !wantIsText && strings.EqualFold(foundText, encode(want)):
-		return doubt{error: fmt.Errorf("%s is the text %q; write the value in quotes", path, foundText), mistyped: true}
+		return mistyped("%s is the text %q; write the value in quotes", path, foundText)
 	}
 	return nil
 }

@@ -27,7 +27,7 @@ func statements() []definition {
 			ref := a.values[0].object
 			return func() error {
 				if w.lookUp(ref).object == nil {
-					return doubt{error: fmt.Errorf("%s does not exist", ref), untilSeen: true}
+					return absent("%s does not exist", ref)
 				}
 				return nil
 			}, nil
@@ -72,7 +72,7 @@ func statements() []definition {
 			return func() error {
 				object := w.lookUp(ref).object
 				if object == nil {
-					return undecided("%s does not exist", ref)
+					return absent("%s does not exist", ref)
 				}
 				return test(object)
 			}, err
@@ -103,7 +103,7 @@ func either(w *World, a Args) (claim, error) {
 	}
 	return func() error {
 		var found []string
-		held, all := false, doubt{sparesAlways: true, sparesNever: true, untilSeen: true}
+		held, sorts := false, []doubtSort(nil)
 		for _, holds := range alternatives { // every one, so that bad input in the last is not hidden by the first
 			err := holds()
 			if _, broken := errors.AsType[*result.Failure](err); broken {
@@ -112,15 +112,17 @@ func either(w *World, a Args) (claim, error) {
 			if held = held || err == nil; err != nil && !slices.Contains(found, err.Error()) {
 				found = append(found, err.Error())
 			}
-			d, _ := errors.AsType[doubt](err)
-			all.sparesAlways, all.sparesNever = all.sparesAlways && d.sparesAlways, all.sparesNever && d.sparesNever
-			all.untilSeen, all.mistyped = all.untilSeen && (d.untilSeen || d.sparesAlways), all.mistyped || d.mistyped
+			sorts = append(sorts, doubtOf(err))
 		}
 		if held {
 			return nil
 		}
-		all.error = errors.New(strings.Join(found, ", and "))
-		return all
+		// One plain "false" is an answer, unless another alternative might be true for all that can be told.
+		sort := slices.Max(sorts)
+		if slices.Contains(sorts, 0) && sort != doubtMistyped && !slices.Contains(sorts, doubtUnevaluable) {
+			sort = 0
+		}
+		return doubt{errors.New(strings.Join(found, ", and ")), sort}
 	}, nil
 }
 
@@ -166,7 +168,7 @@ func every(w *World, a Args) (claim, error) {
 	return func() error {
 		objects := list()
 		if len(objects) == 0 {
-			return undecided("there is no such %s", a.Text(0))
+			return absent("there is no such %s", a.Text(0))
 		}
 		var unsure error
 		for _, object := range objects {
@@ -177,7 +179,7 @@ func every(w *World, a Args) (claim, error) {
 			ref := objectRef{a.Text(3), a.Text(0), object.GetNamespace(), object.GetName()}
 			w.lookUp(ref)
 			found = fmt.Errorf("%s: %w", ref, found)
-			if d, _ := errors.AsType[doubt](found); !d.sparesAlways {
+			if sort := doubtOf(found); sort != doubtAbsent && sort != doubtUnevaluable {
 				return found // before any doubt, which would hide it from an invariant
 			}
 			unsure = cmp.Or(unsure, found)

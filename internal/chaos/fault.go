@@ -115,7 +115,7 @@ func (t trial) job(c clock) steps.Job {
 		}
 		all = append(all, own[i:min(i+1, len(own))]...)
 	}
-	job.Seed = t.seed
+	job.Seed, job.Trial = t.seed, true
 	job.Scenario.Steps = append(all,
 		feature.Step{Keyword: "Then", Text: "it recovers, and stays recovered for " + spell(c.stay())},
 		feature.Step{Keyword: "Then", Text: "nothing is left after a deletion"},

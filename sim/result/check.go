@@ -28,6 +28,7 @@ const (
 	CheckBadInput    Check = "bad-input"
 	CheckUnfired     Check = "fault-never-fired"
 	CheckUnevaluated Check = "invariant-never-evaluated"
+	CheckUntested    Check = "nothing-tested"
 	CheckUnmodelled  Check = "not-modelled"
 	CheckUnsupported Check = "unsupported"
 	CheckHarness     Check = "harness"
@@ -38,7 +39,7 @@ func (c Check) Verdict() Verdict {
 	switch c {
 	case CheckUnsupported:
 		return Skipped
-	case CheckBadInput, CheckUnfired, CheckUnevaluated, CheckUnmodelled, CheckHarness:
+	case CheckBadInput, CheckUnfired, CheckUnevaluated, CheckUntested, CheckUnmodelled, CheckHarness:
 		return Inconclusive
 	}
 	return Failed
