@@ -80,3 +80,8 @@ func definedKinds(crd *unstructured.Unstructured) clusters.Kinds {
 	}
 	return kinds
 }
+
+// testOf makes a predicate's test for the objects of a kind.
+func (w *World) testOf(cluster, kind string, b *binding, outer Args) (objectTest, error) {
+	return b.predicate(b.args(outer.step))
+}

@@ -68,7 +68,7 @@ func statements() []definition {
 		doc: "The object exists, and the predicate is true of it.",
 		statement: func(w *World, a Args) (claim, error) {
 			ref := a.values[0].object
-			test, err := testOf(a.values[1].nested[0], a)
+			test, err := w.testOf(ref.cluster, ref.kind, a.values[1].nested[0], a)
 			return func() error {
 				object := w.lookUp(ref).object
 				if object == nil {
@@ -79,8 +79,6 @@ func statements() []definition {
 		},
 	}}
 }
-
-func testOf(b *binding, outer Args) (objectTest, error) { return b.predicate(b.args(outer.step)) }
 
 func stillThere(ref objectRef, object *unstructured.Unstructured) error {
 	switch {
@@ -164,7 +162,7 @@ func count(w *World, a Args) (claim, error) {
 
 func every(w *World, a Args) (claim, error) {
 	list, listErr := selected(w, a)
-	test, testErr := testOf(a.values[4].nested[0], a)
+	test, testErr := w.testOf(a.Text(3), a.Text(0), a.values[4].nested[0], a)
 	return func() error {
 		objects := list()
 		if len(objects) == 0 {
