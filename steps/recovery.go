@@ -6,8 +6,6 @@ import (
 	"slices"
 	"time"
 
-	"k8s.io/apimachinery/pkg/types"
-
 	"github.com/righting-harness/righting/sim/result"
 	"github.com/righting-harness/righting/steps/feature"
 )
@@ -28,16 +26,7 @@ type recovery struct {
 	retries   int
 	retrying  bool
 
-	exempt    []mayDiffer
-	permanent []string
-	mistakes  []*mistake
-	supplied  []Field
-	deleted   []deletion
-}
-
-type deletion struct {
-	ref objectRef
-	uid types.UID
+	comparison
 }
 
 const retryPattern = `when it stops and waits, its user does this:`
@@ -72,31 +61,6 @@ func recoverySteps() []definition {
 		doc: "Once the faults have stopped, all the goals since the last When hold together, and go on holding (checks converges and stays-recovered).",
 		act: func(w *World, a Args) error { return w.recoversAndStays(w.allGoals(), a.Duration(0)) },
 	}, {
-		pattern: `nothing is left after a deletion`, example: `nothing is left after a deletion`,
-		doc:   "What \"I delete\" deleted is gone, and no controller has left an object that a run without faults lacks (check no-leftovers).",
-		check: needBaseline,
-		act:   func(w *World, a Args) error { return w.comparedGoal(a, result.CheckLeftovers, w.noLeftovers) },
-	}, {
-		pattern: `the end state is that of a run without faults`, example: `the end state is that of a run without faults`,
-		doc: "Every object that was written is as clean runs leave it, but for what varies among those (check same-end-state). " +
-			"Those runs keep the faults that registered steps make.",
-		check: needBaseline,
-		act:   func(w *World, a Args) error { return w.comparedGoal(a, result.CheckEndState, w.sameEndState) },
-	}, {
-		pattern: `({path} of ){kind} may differ between runs`, example: `status.attempts of Database may differ between runs`,
-		doc: "Leaves a field, or all objects of a kind, out of the comparison with clean runs.",
-		act: func(w *World, a Args) error {
-			w.exempt = append(w.exempt, mayDiffer{kind: a.Text(1), path: a.Text(0)})
-			return nil
-		},
-	}, {
-		pattern: `a mistake in {path} cannot be undone`, example: `a mistake in spec.storageClass cannot be undone`,
-		doc: "Chaos makes no mistake in that field, or in any inside it.",
-		act: func(w *World, a Args) error {
-			w.permanent = append(w.permanent, a.Text(0))
-			return nil
-		},
-	}, {
 		pattern: writeRatePattern, example: `"db" writes at most 20 times in any 1m`,
 		doc: "Bounds the write rate for the whole scenario, before this step and after it. Refused writes count; Events and Leases do not.",
 		act: func(w *World, a Args) error {
@@ -127,15 +91,11 @@ func recoverySteps() []definition {
 			return nil
 		},
 	}}
+	definitions = append(definitions, comparisonSteps()...)
 	for i := range definitions {
 		definitions[i].keepsGoals = true
 	}
 	return definitions
-}
-
-func needBaseline(s *scope, _ Args) error {
-	s.needsBaseline = true
-	return nil
 }
 
 // checkRetry can only bind the steps: they may name what later steps will make.
@@ -253,14 +213,6 @@ func (w *World) recoversAndStays(g goal, d time.Duration) error {
 			return broken
 		}
 	}
-}
-
-// comparedGoal waits for a claim about the baseline, which a clean run itself does not have.
-func (w *World) comparedGoal(a Args, check result.Check, holds claim) error {
-	if w.job.baseline == nil {
-		return nil
-	}
-	return w.within(goal{text: a.step.Text, holds: holds, limit: w.settleTime(), check: check})
 }
 
 // settleTime is how long the last writes may take after the goals hold.
