@@ -46,8 +46,12 @@ func (w *World) startCommand(controller, name, clusterName string) error {
 	if err := w.runner.build(w.ctx, controller); err != nil {
 		return err
 	}
-	file, c, as := w.runner.Config, w.runner.Config.Controllers[controller], w.accountOf(controller)
+	file, c := w.runner.Config, w.runner.Config.Controllers[controller]
 	cluster, err := w.cluster(cmp.Or(clusterName, c.Cluster))
+	if err != nil {
+		return err
+	}
+	as, err := w.identityOf(controller, cluster.name)
 	if err != nil {
 		return err
 	}
@@ -55,10 +59,11 @@ func (w *World) startCommand(controller, name, clusterName string) error {
 	_, err = w.launch(process.Spec{Name: name, Home: cluster.name, Main: func(running context.Context, life *process.Life) error {
 		alive, cutOff := life.Actor.Alive(), false
 		err := command.Program{
-			Place: fmt.Sprintf("%s:%d", file.Path, c.Line), Dir: file.Dir, Command: c.Command, Env: c.Env,
+			Place: fmt.Sprintf("%s:%d", file.Path, c.Line), Dir: file.Dir, Command: c.Command,
+			Env: c.Env, PassEnv: c.PassEnv, StepEnv: w.stepVariables(),
 			Cluster: cluster.name, Namespace: as.home(),
 			Reach: commandReach{life, cluster.name, w.actAs(as, life.Transport(cluster.name))},
-			Log:   life.Log, Secret: w.Secret, Ready: life.MarkReady,
+			Log:   life.Log, Secrets: &w.trace.Secrets, Ready: life.MarkReady,
 			Webhooks: func(server http.RoundTripper) { router.Add(alive, server) },
 			CutOff:   func() { cutOff = true },
 		}.Run(running, alive)

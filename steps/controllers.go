@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"maps"
-	"os"
 	"slices"
 	"strconv"
 	"time"
@@ -37,21 +36,9 @@ func controllerSteps() []definition {
 			return nil
 		},
 	}, {
-		pattern: `the environment variable {word} is {string}`, example: `the environment variable DB_IMAGE is "db:1.2"`,
+		pattern: variablePattern, example: `the environment variable DB_IMAGE is "db:1.2"`,
 		doc: "For the rest of the scenario, in every controller that starts from now on.",
-		act: func(w *World, a Args) error {
-			name := a.Text(0)
-			old, wasSet := os.LookupEnv(name)
-			if err := os.Setenv(name, a.Text(1)); err != nil {
-				return badInput("%s cannot be set: %v", name, err)
-			}
-			w.cleanUp(func(bool) {
-				if _ = os.Unsetenv(name); wasSet { // the name was just accepted
-					_ = os.Setenv(name, old)
-				}
-			})
-			return nil
-		},
+		act: func(w *World, a Args) error { return w.setVariable(a.Text(0), a.Text(1)) },
 	}, {
 		pattern: `{actor} reconciles one object at a time`, example: `"db" reconciles one object at a time`,
 		doc: "The way out for a controller that holds a sync.Mutex across API calls, which virtual time cannot wait on.",
@@ -97,15 +84,15 @@ func (w *World) startNamed(controller, name, cluster string) error {
 	if cluster != "" {
 		c.Cluster = cluster
 	}
-	return w.startManager(name, c, w.accountOf(controller))
+	return w.startManager(controller, name, c)
 }
 
 // Start starts a controller. The step that calls it ends once the controller is ready, or after startLimit.
 func (w *World) Start(name string, c Controller) error {
-	return w.startManager(name, c, w.accountOf(name))
+	return w.startManager(name, name, c)
 }
 
-func (w *World) startManager(name string, c Controller, as *account) error {
+func (w *World) startManager(controller, name string, c Controller) error {
 	cluster, err := w.cluster(c.Cluster)
 	if err != nil {
 		return err
@@ -115,6 +102,10 @@ func (w *World) startManager(name string, c Controller, as *account) error {
 		if home, err = w.cluster(c.Home); err != nil {
 			return err
 		}
+	}
+	as, err := w.identityOf(controller, cluster.name)
+	if err = cmp.Or(err, w.fenceKubeconfig()); err != nil {
+		return err
 	}
 	router := w.webhooksOf(cluster.name)
 	_, err = w.launch(process.Spec{Name: name, Home: home.name, Manager: true, Main: func(ctx context.Context, life *process.Life) error {

@@ -23,8 +23,13 @@ func installSteps() []definition {
 		act:   func(w *World, a Args) error { return w.install(a, dropWebhooks) },
 	}, {
 		pattern: `{actor} has only the permissions that it ships with`, example: `"db" has only the permissions that it ships with`,
-		doc: "It acts as the service account of the workload that was left out, so that a missing rule shows. Say this before it starts.",
-		act: func(w *World, a Args) error { return w.confine(a.Text(0)) },
+		doc: "It acts as the installed service account, so that a missing rule shows. That is the default; " +
+			"this step also demands that there is such an account. Say it before the controller starts.",
+		act: func(w *World, a Args) error { return w.statePermissions(a.Text(0), true) },
+	}, {
+		pattern: `{actor} has every permission`, example: `"db" has every permission`,
+		doc: "It is an administrator, whatever is installed. Say this before it starts.",
+		act: func(w *World, a Args) error { return w.statePermissions(a.Text(0), false) },
 	}}
 }
 
@@ -32,7 +37,7 @@ func checkInstall(s *scope, a Args) error {
 	objects, err := s.load(a.Text(0))
 	s.declareKinds(objects)
 	s.open = s.open || err != nil // or each use of its kinds would be reported too
-	return errors.Join(err, s.checkCluster(a.Text(1)))
+	return errors.Join(err, s.checkCluster(a.Text(1)), checkPodCounts(objects))
 }
 
 // installation is one step's install into one cluster.
@@ -79,9 +84,8 @@ func (w *World) install(a Args, handleWebhooks func(*installation) error) error 
 		}
 	}
 	operators := shipped.Operators(objects)
-	w.addOperators(operators)
 
-	i := &installation{cluster: c, objects: objects}
+	i := &installation{cluster: c, objects: slices.Clone(objects)}
 	i.leaveOut("the operator itself", func(object manifest.Object) bool {
 		return slices.ContainsFunc(operators, func(o shipped.Operator) bool { return o.Unstructured == object.Unstructured })
 	})
@@ -99,7 +103,10 @@ func (w *World) install(a Args, handleWebhooks func(*installation) error) error 
 	shipped.Sort(i.objects)
 	err = w.applyAll(i.objects, func(object manifest.Object) error { return w.apply(c.name, object) }, c.name)
 	if err == nil && i.probe != nil {
-		return i.probe()
+		err = i.probe()
 	}
-	return err
+	if err != nil {
+		return err
+	}
+	return w.addAccounts(c.name, objects)
 }

@@ -48,6 +48,7 @@ func (w *World) observeRequest(o faults.Observation) {
 		return
 	}
 	defer w.sched.Wake()
+	w.limitPods(o.Event)
 	w.ledger.record(o.Event)
 	if o.Role != trace.Controller || o.Verb == "watch" {
 		return

@@ -128,9 +128,7 @@ func (r *Runner) runOnce(ctx context.Context, job Job, s *scope) Outcome {
 func (w *World) run() Outcome {
 	o := Outcome{Result: w.job.Result(w.backendName())}
 	o.Result.Verdict = result.Passed
-	for _, secret := range w.scope.secrets {
-		w.Secret(secret)
-	}
+	w.learnSecrets()
 	if w.job.baseline != nil {
 		w.trace.Secrets.AddAll(&w.job.baseline.secrets)
 	}
@@ -145,6 +143,7 @@ func (w *World) run() Outcome {
 	w.record(&o, steps)
 	if err != nil {
 		o.Fail(err)
+		w.nameLackingRules(o.Result.Failure)
 		if o.Result.Verdict == result.Failed {
 			w.explain(o.Result.Failure)
 			if w.job.Cures && w.stuck != nil {

@@ -90,7 +90,7 @@ func (s *scope) parseBlock(a Args) ([]manifest.Object, error) {
 
 func (s *scope) checkManifests(cluster string, objects []manifest.Object) error {
 	s.declareKinds(objects)
-	problems := []error{s.checkCluster(cluster)}
+	problems := []error{s.checkCluster(cluster), checkPodCounts(objects)}
 	for _, object := range objects {
 		if _, known := s.kinds.Find(object.GroupVersionKind()); !known && !s.open {
 			problems = append(problems, unservedKind(object, s.kinds))

@@ -18,6 +18,9 @@ import (
 	"github.com/righting-harness/righting/sim/sched"
 )
 
+// MaxPods is how many pods a cluster can have.
+const MaxPods = 5000
+
 // Config says where the stand-ins work.
 type Config struct {
 	// Name is the cluster's. It keeps the order of turns repeatable when a run has several clusters.
@@ -39,6 +42,7 @@ type Set struct {
 	clients   []*control.Client
 	observers []observer
 	started   atomic.Bool
+	pods      atomic.Int64
 
 	machines machines
 	rules    podRules
@@ -111,8 +115,20 @@ func (s *Set) changed(before, after *control.Entry) {
 	if c.gone {
 		c.Entry = before
 	}
+	s.countPods(c)
 	for _, o := range s.observers {
 		o.observe(c)
+	}
+}
+
+// countPods reports the pod that is one too many, whichever workloads have added up to it.
+func (s *Set) countPods(c change) {
+	switch {
+	case !c.is(podKind.Kind):
+	case c.gone:
+		s.pods.Add(-1)
+	case c.before == nil && s.pods.Add(1) > MaxPods && s.config.Unmodelled != nil:
+		s.config.Unmodelled(fmt.Sprintf("more than %d pods in a cluster", MaxPods))
 	}
 }
 

@@ -23,6 +23,8 @@ type Recorder struct {
 	mu      sync.Mutex
 	events  []Event
 	dropped int
+	// logged is no less than the size of the log lines among events.
+	logged  int
 	hash    hash.Hash
 	scratch []byte
 	closed  bool
@@ -36,6 +38,11 @@ func (r *Recorder) Now() time.Duration { return time.Since(r.start) }
 
 // Add stamps an event, records it and returns it.
 func (r *Recorder) Add(e Event) Event {
+	if e.Type == Log {
+		e.Text = Shorten(e.Text, MaxLogLine)
+	} else if e.Kind != "" {
+		r.Secrets.AddNames(e.Actor, e.Target, e.Kind, e.Namespace, e.Name)
+	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	e.At = r.Now()
@@ -50,6 +57,11 @@ func (r *Recorder) Add(e Event) Event {
 		e.sum = r.digest(e)
 	}
 	r.events = append(r.events, e)
+	if r.logged += logSize(&e); r.logged > 3*logKeptAtEachEnd {
+		count := len(r.events)
+		r.events, r.logged = thinLog(r.events)
+		r.dropped += count - len(r.events)
+	}
 	return e
 }
 

@@ -59,7 +59,7 @@ func TestALongTraceKeepsItsEnds(t *testing.T) {
 
 func TestRedaction(t *testing.T) {
 	var s Secrets
-	s.AddSecret([]byte(`{"data":{"a":"cGEvc3MgInci"},"stringData":{"b":"1","c":"long","d":"longer"}}`))
+	s.AddSecret([]byte(`{"data":{"a":"cGEvc3MgInci"},"stringData":{"b":"1","key":"long","token":"longer"}}`))
 	s.AddPasswords([]byte(`{"usePassword":"false","adminPassword":"in a field","DB_PASSWORD":"in capitals"}`))
 	s.AddTokens([]byte(`{"status":{"token":"eyJhbGci"}}`))
 	s.Add("a\nthe second line of a key\n")

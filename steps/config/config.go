@@ -34,6 +34,8 @@ type Controller struct {
 	// Command and the values of Env may hold placeholders: see Expand.
 	Command []string          `json:"command"`
 	Env     map[string]string `json:"env,omitempty"`
+	// PassEnv names the variables that it inherits, beyond the usual. A name that ends in * is a prefix.
+	PassEnv []string `json:"passEnv,omitempty"`
 	// Cluster is the one that its kubeconfig names; "" is the first.
 	Cluster string `json:"cluster,omitempty"`
 }

@@ -56,6 +56,18 @@ func TestAnAbsentFileIsAnErrorOnlyIfRequired(t *testing.T) {
 	}
 }
 
+func TestPassEnv(t *testing.T) {
+	for list, problem := range map[string]string{
+		"[A, AWS_*]": "", "A": "must list names", "[A=1]": "cannot name", `["*"]`: "cannot name", "[[A]]": "must be text", "[KUBECONFIG]": "never passed on",
+	} {
+		file, err := parse("r.yaml", []byte("controllers: {a: {command: [x], passEnv: "+list+"}}"))
+		if problem == "" && (err != nil || !cmp.Equal(file.Controllers["a"].PassEnv, []string{"A", "AWS_*"})) ||
+			problem != "" && (err == nil || !strings.Contains(err.Error(), problem)) {
+			t.Errorf("%s: got %v, %v", list, file, err)
+		}
+	}
+}
+
 func TestEveryProblemComesAtOnce(t *testing.T) {
 	_, err := parse("r.yaml", []byte(`controllers:
   a:

@@ -41,6 +41,7 @@ func (d decoder) controller(name, node *yaml.Node) Controller {
 		"build":   func(node *yaml.Node) { c.Build = d.command(node, "build", d.text) },
 		"command": func(node *yaml.Node) { c.Command, hasCommand = d.command(node, "command", d.template), true },
 		"cluster": func(node *yaml.Node) { c.Cluster = d.text(node, "cluster") },
+		"passEnv": func(node *yaml.Node) { c.PassEnv = d.passEnv(node) },
 		"env": func(node *yaml.Node) {
 			c.Env = map[string]string{}
 			d.entries(node, "env", func(key, value *yaml.Node) {
@@ -55,6 +56,34 @@ func (d decoder) controller(name, node *yaml.Node) Controller {
 		d.Add(name.Line, "the controller %s has no command; add one, such as command: [./bin/manager]", source.Quote(name.Value))
 	}
 	return c
+}
+
+var variablePattern = regexp.MustCompile(`^[\pL_][\pL\pN_.-]*\*?$`)
+
+// ownVariables lead a program to its scratch home and to the scenario's cluster.
+var ownVariables = regexp.MustCompile(`^(HOME|TMPDIR|XDG_(\w+_HOME|RUNTIME_DIR)|KUBECONFIG|KUBECACHEDIR|KUBERC|KUBERNETES_(SERVICE_|PORT|MASTER).*|HELM_KUBE.*)$`)
+
+// Withheld says whether a variable is one that no command inherits, whatever PassEnv says.
+func Withheld(variable string) bool { return ownVariables.MatchString(variable) }
+
+func (d decoder) passEnv(node *yaml.Node) []string {
+	if node.Kind != yaml.SequenceNode && node.ShortTag() != "!!null" {
+		d.Add(node.Line, "passEnv must list names of variables; write it as [HTTPS_PROXY, AWS_*]")
+		return nil
+	}
+	var names []string
+	for _, item := range node.Content {
+		name := d.text(item, "each name in passEnv")
+		switch {
+		case item.Kind != yaml.ScalarNode:
+		case !variablePattern.MatchString(name):
+			d.Add(item.Line, "%s cannot name a variable; write a name or a prefix, such as AWS_*, and give values under env", source.Quote(name))
+		case Withheld(name):
+			d.Add(item.Line, "%s is never passed on, since it could lead to your own files or cluster; give it a value under env", name)
+		}
+		names = append(names, name)
+	}
+	return names
 }
 
 func (d decoder) command(node *yaml.Node, key string, word func(*yaml.Node, string) string) []string {

@@ -122,17 +122,17 @@ func TestByBothRoutes(t *testing.T) {
 	}, {
 		name: "a missing rule shows",
 		steps: `Given "shipped" is installed without webhooks
-			And "echo" has only the permissions that it ships with
 			And the controller "echo" is running
 			When I apply:
 			"""
 			{apiVersion: v1, kind: ConfigMap, metadata: {name: a}, data: {say: psst, whisper: "yes"}}
 			"""
 			Then within 2s Secret "a" exists`,
-		check: result.CheckStep, said: []string{`system:serviceaccount:ops:echo-manager cannot create resource "secrets"`},
+		check: result.CheckStep, said: []string{`system:serviceaccount:ops:echo-manager cannot create resource "secrets"`, `or say: "echo" has every permission`},
 	}, {
 		name: "an administrator needs no rule",
 		steps: `Given "shipped" is installed without webhooks
+			And "echo" has every permission
 			And the controller "echo" is running
 			When I apply "greeting.yaml"
 			Then ConfigMap "greeting" has no data

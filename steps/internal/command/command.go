@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"github.com/righting-harness/righting/sim/result"
+	"github.com/righting-harness/righting/sim/trace"
 	"github.com/righting-harness/righting/steps/config"
 	"github.com/righting-harness/righting/steps/internal/loopback"
 )
@@ -33,14 +34,17 @@ type Program struct {
 	// Command and the values of Env may hold placeholders.
 	Command []string
 	Env     map[string]string
+	// PassEnv is as in righting.yaml. StepEnv is what the scenario has set; it is taken as it is, and wins over Env.
+	PassEnv []string
+	StepEnv map[string]string
 	// Cluster and Namespace are those of its kubeconfig.
 	Cluster, Namespace string
 
 	Reach Reach
 	// Log is told each line of output.
 	Log func(line string)
-	// Secret is told each credential that is made for the program.
-	Secret func(value string)
+	// Secrets is told each credential that the program is given.
+	Secrets *trace.Secrets
 	// Ready, if set, is told when the program has finished starting.
 	Ready func()
 	// Webhooks is told the way to the program's webhook server, if it has a {{webhookPort}}, once that listens.
@@ -97,10 +101,12 @@ func (s *surroundings) command() (cmd *exec.Cmd, err error) {
 		if words[i], err = config.Expand(word, s.value); err != nil {
 			return nil, err
 		}
+		s.Secrets.AddDSN(words[i])
 	}
 	cmd = exec.Command(words[0], words[1:]...)
 	cmd.Dir = s.Dir
 	cmd.Env, err = s.environment()
+	s.Secrets.AddEnviron(cmd.Env)
 	return cmd, err
 }
 
@@ -118,7 +124,7 @@ func (s *surroundings) awaitStart() {
 	}
 }
 
-// Build runs a controller's build command, if it has one.
+// Build runs a controller's build command, if it has one, in the user's own environment.
 func Build(ctx context.Context, file config.File, name string) error {
 	c := file.Controllers[name]
 	if len(c.Build) == 0 {
@@ -131,5 +137,8 @@ func Build(ctx context.Context, file config.File, name string) error {
 	if err == nil || ctx.Err() != nil {
 		return context.Cause(ctx)
 	}
-	return result.Errorf(result.CheckBadInput, "%s:%d: the build of %q failed; mend it or its command: %v", file.Path, c.Line, name, last.explain(err))
+	var secrets trace.Secrets
+	secrets.AddEnviron(os.Environ())
+	return result.Errorf(result.CheckBadInput, "%s:%d: the build of %q failed; mend it or its command: %s",
+		file.Path, c.Line, name, secrets.Redact(last.explain(err).Error()))
 }

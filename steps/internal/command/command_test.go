@@ -21,6 +21,7 @@ import (
 	"k8s.io/client-go/tools/clientcmd"
 
 	"github.com/righting-harness/righting/sim/result"
+	"github.com/righting-harness/righting/sim/trace"
 	"github.com/righting-harness/righting/steps/config"
 )
 
@@ -48,7 +49,7 @@ func (mirror) Dial(_ context.Context, address string) (net.Conn, error) {
 }
 
 func shell(script string, log func(string)) Program {
-	return Program{Place: "righting.yaml:2", Command: []string{"sh", "-c", script}, Cluster: "main", Reach: mirror{}, Log: log, Secret: func(string) {}}
+	return Program{Place: "righting.yaml:2", Command: []string{"sh", "-c", script}, Cluster: "main", Reach: mirror{}, Log: log, Secrets: &trace.Secrets{}}
 }
 
 // running is a script that has been started.
@@ -127,9 +128,9 @@ func TestTheKubeconfigIsPrivateAndAloneOpensTheCluster(t *testing.T) {
 }
 
 func TestServicesDatastoresAndPortsAreFilledIn(t *testing.T) {
-	var secrets []string
+	var secrets trace.Secrets
 	r := start(t, `echo "$STORE"; echo {{datastore:db}}; echo {{port}} {{port}} {{port:b}}; sleep 600`, func(p *Program) {
-		p.Env, p.Secret = map[string]string{"STORE": "{{service:store}}"}, func(s string) { secrets = append(secrets, s) }
+		p.Env, p.Secrets = map[string]string{"STORE": "{{service:store}}"}, &secrets
 	})
 	service, datastore, ports := <-r.lines, <-r.lines, strings.Fields(<-r.lines)
 	want(t, service, "http://127.0.0.1:")
@@ -144,8 +145,8 @@ func TestServicesDatastoresAndPortsAreFilledIn(t *testing.T) {
 	_ = conn.Close()
 	r.kill()
 	<-r.ended
-	if string(said) != "db" || ports[0] != ports[1] || ports[0] == ports[2] || !strings.Contains(strings.Join(secrets, " "), service[slash+1:]) {
-		t.Errorf("got %q, ports %q, %d secrets", said, ports, len(secrets))
+	if string(said) != "db" || ports[0] != ports[1] || ports[0] == ports[2] || secrets.Redact(service[slash+1:]) != trace.Redacted {
+		t.Errorf("got %q, ports %q, service %s", said, ports, secrets.Redact(service))
 	}
 }
 

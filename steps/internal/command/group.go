@@ -2,6 +2,7 @@ package command
 
 import (
 	"bufio"
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -11,14 +12,13 @@ import (
 	"strings"
 	"syscall"
 	"time"
+
+	"github.com/righting-harness/righting/sim/trace"
 )
 
 // guardScript leads the process group. Its input ends when the harness closes it or dies, however it dies, and it
 // then takes the whole group with it. While it lives, the group's number cannot pass to a stranger.
 const guardScript = `trap '' TERM INT HUP; echo; read -r _; [ -z "$1" ] || rm -rf -- "$1"; kill -KILL 0`
-
-// maxLogLine is where a longer line of output is cut in two.
-const maxLogLine = 64 << 10
 
 // group is a program and all that it starts.
 type group struct {
@@ -96,15 +96,17 @@ func startGuard(scratch string) (id int, release func(), err error) {
 	return guard.Process.Pid, release, nil
 }
 
+// copyLines reads enough of a long line for the trace to see that it is too long, and skips the rest.
 func copyLines(from io.Reader, log func(string)) {
-	for lines := bufio.NewReaderSize(from, maxLogLine); ; {
-		line, _, err := lines.ReadLine()
+	for lines, skipping := bufio.NewReaderSize(from, 2*trace.MaxLogLine), false; ; {
+		line, goesOn, err := lines.ReadLine()
 		if err != nil {
 			return
 		}
-		if text := strings.TrimRight(string(line), " \t\r"); text != "" {
-			log(strings.ToValidUTF8(text, "\ufffd"))
+		if text := bytes.TrimRight(line, " \t\r"); len(text) > 0 && !skipping {
+			log(strings.ToValidUTF8(string(text), "\ufffd"))
 		}
+		skipping = goesOn
 	}
 }
 
@@ -115,8 +117,8 @@ type startError struct{ error }
 type tail []string
 
 func (t *tail) add(line string) {
-	const kept = 12
-	*t = append((*t)[max(0, len(*t)-kept+1):], line)
+	const kept, width = 12, 2 << 10
+	*t = append((*t)[max(0, len(*t)-kept+1):], trace.Shorten(line, width))
 }
 
 // explain adds the output to how the program ended.

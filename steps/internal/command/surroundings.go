@@ -4,14 +4,11 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"maps"
 	"net"
 	"net/http"
 	"os"
 	"path/filepath"
-	"slices"
 	"strconv"
-	"strings"
 
 	"k8s.io/client-go/tools/clientcmd"
 	clientcmdapi "k8s.io/client-go/tools/clientcmd/api"
@@ -67,7 +64,7 @@ func (s *surroundings) make(p config.Placeholder) (string, error) {
 func (s *surroundings) serve(door loopback.Door, next http.RoundTripper) (loopback.Server, error) {
 	server, err := loopback.Serve(s.alive, door, next)
 	if err == nil {
-		s.Secret(server.Credential)
+		s.Secrets.Add(server.Credential)
 	}
 	return server, err
 }
@@ -88,27 +85,11 @@ func (s *surroundings) kubeconfig(cluster string) (string, error) {
 		return "", err
 	}
 	path := filepath.Join(s.scratch, "kubeconfig-"+strconv.Itoa(len(s.values)))
+	if cluster == s.Cluster {
+		path = filepath.Join(s.home(), clientcmd.RecommendedHomeDir, clientcmd.RecommendedFileName)
+	}
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		return "", err
+	}
 	return path, os.WriteFile(path, data, 0o600)
-}
-
-// environment is the harness's own, without whatever could lead a client to another cluster, plus the program's.
-func (s *surroundings) environment() ([]string, error) {
-	kubeconfig, err := s.value(config.Placeholder{Sort: config.Kubeconfig})
-	if err != nil {
-		return nil, err
-	}
-	env := slices.DeleteFunc(os.Environ(), func(entry string) bool {
-		return slices.ContainsFunc([]string{"KUBERNETES_SERVICE_", "KUBERNETES_PORT", "KUBERNETES_MASTER", "HELM_KUBE"},
-			func(prefix string) bool { return strings.HasPrefix(entry, prefix) })
-	})
-	direct := strings.Trim(cmp.Or(os.Getenv("NO_PROXY"), os.Getenv("no_proxy"))+",127.0.0.1", ",")
-	env = append(env, "KUBECONFIG="+kubeconfig, "KUBECACHEDIR="+filepath.Join(s.scratch, "cache"), "KUBERC=off", "NO_PROXY="+direct, "no_proxy="+direct)
-	for _, name := range slices.Sorted(maps.Keys(s.Env)) {
-		value, err := config.Expand(s.Env[name], s.value)
-		if err != nil {
-			return nil, err
-		}
-		env = append(env, name+"="+value)
-	}
-	return env, nil
 }
