@@ -15,6 +15,16 @@ type Kind struct {
 	Namespaced bool
 	// Watchable is false for kinds that are never stored, such as TokenReview.
 	Watchable bool
+	// Schema is the openAPIV3Schema of a custom kind, and nil for any other. It is shared and must not be changed.
+	Schema map[string]any
+}
+
+// SchemaOf returns the openAPIV3Schema of an item of a CRD's spec.versions, or nil.
+func SchemaOf(version any) map[string]any {
+	fields, _ := version.(map[string]any)
+	validation, _ := fields["schema"].(map[string]any)
+	openAPI, _ := validation["openAPIV3Schema"].(map[string]any)
+	return openAPI
 }
 
 // Resource returns the kind's group, version and plural.

@@ -63,6 +63,9 @@ func (v *Vocabulary) bindStep(text string) (*binding, error) {
 	return b, err
 }
 
+// noField matches the words after "has" that go on with a sentence, and so are not taken for a field.
+var noField = regexp.MustCompile(`^(\d+|been|become|an?|the|its|no|not|never|nothing|only|all|any|at|exactly|more|fewer|already|just|condition)$`)
+
 // maxNesting allows a deferred step that frames alternatives about an object.
 const maxNesting = 4
 
@@ -76,7 +79,7 @@ func (v *Vocabulary) bind(text string, sort func(*definition) bool, depth int) (
 			continue
 		}
 		groups := d.regexp.FindStringSubmatch(text)
-		if groups == nil {
+		if groups == nil || d.pattern == hasValuePattern && noField.MatchString(groups[1]) {
 			continue
 		}
 		values, err := v.parseValues(d, groups[1:], depth)
@@ -178,6 +181,10 @@ func (b *binding) secrets() []string {
 	var secrets []string
 	for _, text := range values {
 		parsed, _ := stepValue(text) // the step's own check reports a bad one
+		switch parsed.(type) {
+		case int64, float64:
+			parsed = text // a Secret holds it as it was written
+		}
 		fieldpath.Leaves("", parsed, nil, func(_ string, leaf any) { secrets = append(secrets, fmt.Sprint(leaf)) })
 	}
 	return secrets

@@ -37,7 +37,7 @@ func comparisonSteps() []definition {
 		doc: "Leaves a field, or all objects of a kind, out of the comparison with clean runs.",
 		act: func(w *World, a Args) error {
 			w.exempt = append(w.exempt, mayDiffer{kind: a.Text(1), path: a.Text(0)})
-			return nil
+			return w.checkCovering(a.Text(1), a.values[0].path)
 		},
 	}, {
 		pattern: `a mistake in {path} cannot be undone`, example: `a mistake in spec.storageClass cannot be undone`,

@@ -74,14 +74,9 @@ func definedKinds(crd *unstructured.Unstructured) clusters.Kinds {
 			name, _ := fields["name"].(string)
 			kinds = append(kinds, clusters.Kind{
 				GroupVersionKind: schema.GroupVersionKind{Group: text("spec", "group"), Version: name, Kind: text("spec", "names", "kind")},
-				Plural:           text("spec", "names", "plural"), ShortNames: short,
+				Plural:           text("spec", "names", "plural"), ShortNames: short, Schema: clusters.SchemaOf(fields),
 			})
 		}
 	}
 	return kinds
-}
-
-// testOf makes a predicate's test for the objects of a kind.
-func (w *World) testOf(cluster, kind string, b *binding, outer Args) (objectTest, error) {
-	return b.predicate(b.args(outer.step))
 }

@@ -9,6 +9,8 @@ import (
 
 	"github.com/righting-harness/righting/steps/feature"
 	"github.com/righting-harness/righting/steps/internal/fieldpath"
+	"github.com/righting-harness/righting/steps/internal/kindschema"
+	"github.com/righting-harness/righting/steps/internal/predicate"
 )
 
 // placeholder is a typed hole in a pattern.
@@ -134,7 +136,7 @@ func parseDuration(text string) (value, error) {
 
 func parsePath(text string) (value, error) {
 	path, err := fieldpath.Parse(text)
-	return value{text: text, path: path}, err
+	return value{text: path.String(), path: path}, err
 }
 
 func parseObject(text string) (value, error) {
@@ -143,7 +145,7 @@ func parseObject(text string) (value, error) {
 	if ref.name == "" || strings.ContainsAny(ref.name+ref.namespace, "/ ") {
 		return value{}, fmt.Errorf(`%s is no object's name; write "name" or "namespace/name"`, m[2])
 	}
-	return value{text: text, object: ref}, nil
+	return value{text: text, object: ref}, kindschema.CheckName(ref.namespace, ref.name)
 }
 
 func parseCalls(text string) (value, error) {
@@ -155,7 +157,7 @@ func parseCalls(text string) (value, error) {
 	if calls.itself && calls.subresource != "" {
 		return value{}, fmt.Errorf(`"itself" leaves out the %s; drop one of the two`, calls.subresource)
 	}
-	return value{text: text, calls: calls}, nil
+	return value{text: text, calls: calls}, kindschema.CheckName(calls.object.namespace, strings.TrimSuffix(calls.object.name, "*"))
 }
 
 // objectRef is an object as a step names it. An empty cluster or namespace is the default one.
@@ -197,6 +199,8 @@ type callsRef struct {
 type Args struct {
 	values []value
 	step   feature.Step
+	// kind is what a predicate is about.
+	kind predicate.Kind
 }
 
 // Text returns a {string} or a {word}.

@@ -1,6 +1,7 @@
 package steps
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -13,6 +14,7 @@ import (
 	"github.com/righting-harness/righting/clusters"
 	"github.com/righting-harness/righting/sim/result"
 	"github.com/righting-harness/righting/steps/feature"
+	"github.com/righting-harness/righting/steps/internal/kindschema"
 	"github.com/righting-harness/righting/steps/manifest"
 )
 
@@ -114,8 +116,7 @@ func (s *scope) checkPart(b *binding, step feature.Step) error {
 			}
 		}
 	}
-	if b.predicate != nil {
-		_, err := b.predicate(b.args(step))
+	if err := s.checkFields(b, step); err != nil {
 		return err
 	}
 	if b.check != nil {
@@ -139,7 +140,12 @@ func (s *scope) checkValue(placeholder string, v value, line int) error {
 	case "kind":
 		return s.checkObject(objectRef{kind: v.text})
 	case "object":
-		return s.checkObject(v.object)
+		return cmp.Or(s.checkObject(v.object), s.checkKind(v.object.kind, func(kind *clusters.Kind) error {
+			if kind == nil {
+				return nil
+			}
+			return kindschema.CheckNameOf(kind.GroupVersionKind, v.object.name)
+		}))
 	case "calls":
 		if v.calls.service != "" {
 			return s.knows("service", v.calls.service, s.targets, cureForTarget)

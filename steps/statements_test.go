@@ -55,7 +55,7 @@ func TestStatementsThatDoNotHoldSayWhatWasFound(t *testing.T) {
 		`Database "typo" has no status.phase`:                             "does not exist",
 		`Database "orders" has no status.open`:                            "status.open is true",
 		`Database "orders" has status.phase "Failed"`:                     `status.phase is "Ready"`,
-		`Database "orders" has status.typo ""`:                            "it has no status.typo",
+		`Database "orders" has status.typo "x"`:                           "it has no status.typo",
 		`Database "orders" has status.open "true"`:                        "is true, which is not text",
 		`Database "orders" has status.count 3`:                            `is the text "3"`,
 		`Database "orders" has spec.ports[1] {port: 2}`:                   `spec.ports[1] is {"name"`,

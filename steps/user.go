@@ -49,7 +49,11 @@ func userSteps() []definition {
 			return err
 		},
 		act: func(w *World, a Args) error {
-			value, err := stepValue(a.Text(2))
+			field, err := w.fieldOf(a.values[1].object, a.values[0].path)
+			if err != nil {
+				return err
+			}
+			value, err := valueFor(a.Text(2), field)
 			if err != nil {
 				return err
 			}
@@ -101,6 +105,9 @@ func (s *scope) checkManifests(cluster string, objects []manifest.Object) error 
 
 func remove(w *World, a Args) error {
 	ref, path := a.values[1].object, a.values[0].path
+	if _, err := w.fieldOf(ref, path); err != nil {
+		return err
+	}
 	live, err := w.fetch(ref)
 	if err != nil {
 		return err

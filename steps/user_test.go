@@ -74,7 +74,7 @@ func TestBadInputNamesItsFileLineAndCure(t *testing.T) {
 		`Database "orders" satisfies "slef.a"`:                              "the object is called self",
 		`Database "orders" satisfies "1 + 1"`:                               "make it a comparison",
 		`Database "orders" satisfies "self.spec.replicas"`:                  "make it a comparison",
-		`it never happens that Database "orders" satisfies "self.kind > 1"`: "mixes types",
+		`it never happens that Database "orders" satisfies "self.kind > 1"`: "convert one side",
 		`either Database "orders" exists or Databse "a" exists`:             "unknown kind",
 		`Database "orders" matches:`:                                        "needs a doc string",
 		`Database "orders" matches: <--` + block("{}"):                      "anything would match",

@@ -14,6 +14,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/righting-harness/righting/clusters"
+	"github.com/righting-harness/righting/steps/internal/predicate"
 )
 
 // syncTimeout is how long a real API server may take to say what it holds.
@@ -43,8 +44,9 @@ type pendingChange struct {
 
 // table holds the objects of one kind.
 type table struct {
-	kind clusters.Kind
-	rows []row // sorted by namespace and name
+	kind   clusters.Kind
+	memory predicate.Memory
+	rows   []row // sorted by namespace and name
 	// objects is what List last returned, until the next change.
 	objects []*unstructured.Unstructured
 	// revisions are those of its changes, oldest first.

@@ -11,6 +11,7 @@ import (
 	discovery "k8s.io/api/apidiscovery/v2"
 	"k8s.io/apiextensions-apiserver/pkg/apihelpers"
 	apiextensions "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
@@ -40,8 +41,9 @@ type catalog struct {
 type basis struct {
 	writes uint64
 	// told is how many changes of definitions the feed had told.
-	told   uint64
-	served map[schema.GroupVersionResource]bool
+	told    uint64
+	served  map[schema.GroupVersionResource]bool
+	schemas map[schema.GroupVersionResource]map[string]any
 	// settled is false while a definition is on its way in or out.
 	settled bool
 }
@@ -69,6 +71,9 @@ func (s *Server) Kinds(ctx context.Context) (clusters.Kinds, error) {
 		now.writes = writes
 		if kinds, err = s.discover(ctx); err != nil {
 			return err
+		}
+		for i := range kinds {
+			kinds[i].Schema = now.schemas[kinds[i].Resource()]
 		}
 		return s.catalog.store(kinds, now)
 	})
@@ -109,7 +114,7 @@ func (c *catalog) store(kinds clusters.Kinds, from basis) error {
 func readDefinitions(f *feed) (basis, error) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	now := basis{told: f.told, served: map[schema.GroupVersionResource]bool{}, settled: true}
+	now := basis{told: f.told, served: map[schema.GroupVersionResource]bool{}, schemas: map[schema.GroupVersionResource]map[string]any{}, settled: true}
 	for _, object := range f.objects {
 		var crd apiextensions.CustomResourceDefinition
 		if err := runtime.DefaultUnstructuredConverter.FromUnstructured(object.Object, &crd); err != nil {
@@ -117,9 +122,11 @@ func readDefinitions(f *feed) (basis, error) {
 		}
 		settled := apihelpers.IsCRDConditionTrue(&crd, apiextensions.Established) && crd.DeletionTimestamp == nil
 		now.settled = now.settled && settled
-		for _, version := range crd.Spec.Versions {
+		versions, _, _ := unstructured.NestedFieldNoCopy(object.Object, "spec", "versions")
+		for i, version := range crd.Spec.Versions {
 			if version.Served {
-				now.served[schema.GroupVersionResource{Group: crd.Spec.Group, Version: version.Name, Resource: crd.Spec.Names.Plural}] = settled
+				resource := schema.GroupVersionResource{Group: crd.Spec.Group, Version: version.Name, Resource: crd.Spec.Names.Plural}
+				now.served[resource], now.schemas[resource] = settled, clusters.SchemaOf(versions.([]any)[i])
 			}
 		}
 	}

@@ -12,19 +12,24 @@ import (
 )
 
 // Path is a parsed path.
-type Path []segment
+type Path []Segment
 
-// segment is a map's key, a list's index, or the item of a list whose field has a value.
-type segment struct {
-	key          string
-	index        int
-	field, value string
-	inList       bool
+// Segment is a map's key, a list's index, or the item of a list whose field has a value.
+type Segment struct {
+	Key          string
+	Index        int
+	Field, Value string
+	InList       bool
 }
 
+const quoted = `"((?:[^"\\]|\\["\\])*)"`
+
 var (
-	nextSegment = regexp.MustCompile(`^(?:\.([^.\[\]\s"]+)|\[(\d{1,6})\]|\["((?:[^"\\]|\\["\\])*)"\]|\[(\w+)=([^\]]+)\])`)
+	nextSegment = regexp.MustCompile(`^(?:\.([^.\[\]\s"]+)|\[(\d{1,6})\]|\[` + quoted + `\]|\[(\w+)=(?:` + quoted + `|'([^']*)'|([^\]"'=][^\]]*))\])`)
 	plainKey    = regexp.MustCompile(`^[^.\[\]\s"]+$`)
+	// jsonPath finds, outside quotes, what JSONPath would give a meaning, and a path would take for part of a name.
+	jsonPath    = regexp.MustCompile(`^\{|^\$\.|\\\.|\.\*($|[.\[])|\[\w+=[^\]]*(,|&&)\w+=`)
+	quotedParts = regexp.MustCompile(quoted)
 	escaper     = strings.NewReplacer(`"`, `\"`, `\`, `\\`)
 	unescaper   = strings.NewReplacer(`\"`, `"`, `\\`, `\`)
 )
@@ -36,37 +41,60 @@ func Parse(text string) (Path, error) {
 	if rest == "" || rest[0] != '.' && rest[0] != '[' {
 		rest = "." + rest
 	}
+	foreign := jsonPath.MatchString(quotedParts.ReplaceAllString(text, `""`))
 	for rest != "" {
 		m := nextSegment.FindStringSubmatch(rest)
-		if m == nil {
-			return nil, fmt.Errorf(`%s is no field path; write one like spec.ports[0].name or metadata.labels["a.b/c"]`, text)
+		if m == nil || foreign {
+			return nil, fmt.Errorf(`%s is no field path; write one like spec.ports[0].name, status.conditions[type=Ready] or metadata.labels["a.b/c"]`, text)
 		}
 		index, _ := strconv.Atoi(m[2])
-		path = append(path, segment{key: m[1] + unescaper.Replace(m[3]), index: index, field: m[4], value: m[5], inList: m[2] != "" || m[4] != ""})
+		path = append(path, Segment{
+			Key: m[1] + unescaper.Replace(m[3]), Index: index, Field: m[4], Value: unescaper.Replace(m[5]) + m[6] + m[7], InList: m[2] != "" || m[4] != "",
+		})
 		rest = rest[len(m[0]):]
 	}
 	return path, nil
 }
 
+// String spells the path as Leaves does.
+func (p Path) String() string {
+	text := ""
+	for _, s := range p {
+		text = s.After(text)
+	}
+	return text
+}
+
+// After spells the segment after the path of its parent.
+func (s Segment) After(parent string) string {
+	switch {
+	case !s.InList:
+		return Child(parent, s.Key)
+	case s.Field != "":
+		return parent + "[" + s.Field + "=" + s.Value + "]"
+	}
+	return parent + "[" + strconv.Itoa(s.Index) + "]"
+}
+
 // find returns the position in list that the segment names, or -1.
-func (s segment) find(list []any) int {
-	if s.field == "" {
-		if s.index < len(list) {
-			return s.index
+func (s Segment) find(list []any) int {
+	if s.Field == "" {
+		if s.Index < len(list) {
+			return s.Index
 		}
 		return -1
 	}
 	return slices.IndexFunc(list, func(item any) bool {
 		fields, _ := item.(map[string]any)
-		value, has := fields[s.field]
-		return has && fmt.Sprint(value) == s.value
+		value, has := fields[s.Field]
+		return has && fmt.Sprint(value) == s.Value
 	})
 }
 
 // Get returns the value at the path.
 func (p Path) Get(value any) (any, bool) {
 	for _, s := range p {
-		if s.inList {
+		if s.InList {
 			list, _ := value.([]any)
 			at := s.find(list)
 			if at < 0 {
@@ -76,7 +104,7 @@ func (p Path) Get(value any) (any, bool) {
 			continue
 		}
 		fields, _ := value.(map[string]any)
-		if value = fields[s.key]; value == nil {
+		if value = fields[s.Key]; value == nil {
 			return nil, false
 		}
 	}
@@ -92,21 +120,21 @@ func (p Path) Set(root, value any) (any, error) {
 	if _, present := p.Get(root); value == nil && !present {
 		return root, nil
 	}
-	if p[0].inList {
+	if p[0].InList {
 		return p.setItem(root, value)
 	}
 	fields, isMap := root.(map[string]any)
 	if root == nil {
 		fields = map[string]any{}
 	} else if !isMap {
-		return nil, fmt.Errorf("the parent of %q is not an object", p[0].key)
+		return nil, fmt.Errorf("the parent of %q is not an object", p[0].Key)
 	}
-	child, err := p[1:].Set(fields[p[0].key], value)
+	child, err := p[1:].Set(fields[p[0].Key], value)
 	if err != nil {
 		return nil, err
 	}
-	if fields[p[0].key] = child; child == nil {
-		delete(fields, p[0].key)
+	if fields[p[0].Key] = child; child == nil {
+		delete(fields, p[0].Key)
 	}
 	return fields, nil
 }
@@ -115,17 +143,17 @@ func (p Path) setItem(root, value any) (any, error) {
 	s := p[0]
 	list, isList := root.([]any)
 	if root != nil && !isList {
-		return nil, fmt.Errorf("what is indexed by [%d] is not a list", s.index)
+		return nil, fmt.Errorf("what is indexed by [%d] is not a list", s.Index)
 	}
 	at := s.find(list)
 	switch {
 	case at >= 0:
-	case s.field != "":
-		at, list = len(list), append(list, map[string]any{s.field: s.value})
-	case s.index == len(list):
+	case s.Field != "":
+		at, list = len(list), append(list, map[string]any{s.Field: s.Value})
+	case s.Index == len(list):
 		at, list = len(list), append(list, nil)
 	default:
-		return nil, fmt.Errorf("there is no item [%d] in a list of %d", s.index, len(list))
+		return nil, fmt.Errorf("there is no item [%d] in a list of %d", s.Index, len(list))
 	}
 	child, err := p[1:].Set(list[at], value)
 	if err != nil {

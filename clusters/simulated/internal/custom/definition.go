@@ -10,6 +10,7 @@ import (
 	"encoding/json"
 	"sync"
 
+	"github.com/righting-harness/righting/clusters"
 	"github.com/righting-harness/righting/clusters/simulated/internal/resource"
 	v1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	"k8s.io/apimachinery/pkg/runtime"
@@ -56,6 +57,7 @@ func define(spec *v1.CustomResourceDefinitionSpec) (*Definition, error) {
 	d.schemas = sync.OnceValues(d.compileSchemas)
 	for i := range d.spec.Versions {
 		v := newVersion(d, &d.spec.Versions[i])
+		v.Schema = clusters.SchemaOf(d.tree()["versions"].([]any)[i])
 		d.versions[v.Version] = v
 		if v.spec.Storage {
 			d.storage = v
