@@ -50,7 +50,7 @@ func statements() []definition {
 	}, {
 		pattern: `every ` + selection + ` {predicate}`, example: `within 5m every Pod labelled "db=orders" has status.phase "Running"`,
 		doc: "There is at least one such object, and the predicate is true of each.", statement: every, check: checkSelector,
-	}, {
+	}, writtenSince, {
 		pattern: `an Event with reason {string} was emitted for {object}`, example: `within 1m an Event with reason "Resized" was emitted for Database "orders"`,
 		doc: "By either Events API.", statement: emitted,
 	}, {

@@ -1,6 +1,7 @@
 package trace
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/binary"
 	"encoding/hex"
@@ -63,6 +64,14 @@ func (r *Recorder) Add(e Event) Event {
 		r.dropped += count - len(r.events)
 	}
 	return e
+}
+
+// Since reports whether an event from a moment on matches.
+func (r *Recorder) Since(at time.Duration, match func(Event) bool) bool {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	first, _ := slices.BinarySearchFunc(r.events, at, func(e Event, at time.Duration) int { return cmp.Compare(e.At, at) })
+	return slices.ContainsFunc(r.events[first:], match)
 }
 
 func (r *Recorder) digest(e Event) uint32 {

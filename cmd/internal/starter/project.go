@@ -33,7 +33,6 @@ type project struct {
 	Env  map[string]string
 	// Install is the step's ending: webhooks are left out if the manager cannot be told where to serve them.
 	Install string
-	RBAC    bool
 	Samples []sample
 	notes   []string
 }
@@ -63,7 +62,6 @@ func inspect(fsys fs.FS) (project, error) {
 	}
 	p.chooseFlags(goSource(fsys, p.Main), slices.ContainsFunc(objects, shipped.HasWebhooks))
 	if operators := shipped.Operators(objects); len(operators) == 1 {
-		p.RBAC = true
 		p.copyEnv(operators[0])
 	}
 	if err := p.findSamples(fsys, objects); err != nil {

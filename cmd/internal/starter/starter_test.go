@@ -81,17 +81,18 @@ func write(t *testing.T, dir string) (said string, c config.Controller, steps st
 func TestWriteFollowsTheProject(t *testing.T) {
 	said, got, steps := write(t, scaffold(t, nil))
 	want := config.Controller{
-		Line: 3, Build: []string{"go", "build", "-o", "bin/manager", "./cmd"}, Env: map[string]string{"IMAGE": `a: "b" #c`, "NS": "ops"},
+		Line: 4, Build: []string{"go", "build", "-o", "bin/manager", "./cmd"}, Env: map[string]string{"IMAGE": `a: "b" #c`, "NS": "ops"},
 		Command: []string{"./bin/manager", "--metrics-bind-address=0", "--webhook-port={{webhookPort}}", "--webhook-cert-path={{certDir}}"},
 	}
 	const wantSteps = `a cluster
 "../config/default" is installed
-"shop" has only the permissions that it ships with
 the controller "shop" is running
-"shop" is killed after its next write of status of DB "team/one"
+"shop" is killed before its next write of status of DB "team/one"
 I apply:
 I apply "../config/samples/db.yaml"
 within 2m DB "team/one" has condition Ready=True
+I delete DB "team/one"
+within 2m DB "team/one" is gone
 `
 	if diff := cmp.Diff(want, got) + cmp.Diff(wantSteps, steps); diff != "" || !strings.Contains(said, "takes KEY from elsewhere") {
 		t.Error(diff, said)
@@ -101,7 +102,7 @@ within 2m DB "team/one" has condition Ready=True
 func TestWriteSaysWhatItCouldNotWorkOut(t *testing.T) {
 	said, got, steps := write(t, scaffold(t, map[string]string{"cmd/main.go": "NewManager()", "internal/controller/db_controller.go": ""}))
 	if got.Env["ENABLE_WEBHOOKS"] != "false" || !strings.Contains(steps, "is installed without webhooks") ||
-		!strings.Contains(said, "Webhooks are off") || !strings.Contains(said, "checks only that it exists") {
+		!strings.Contains(said, "Webhooks are off") || !strings.Contains(said, "check only that the operator writes") {
 		t.Error(got, steps, said)
 	}
 }

@@ -46,7 +46,7 @@ func Write(dir string, out io.Writer) error {
 	}
 	for _, s := range p.Samples {
 		if s.Goal == "" {
-			p.notes = append(p.notes, fmt.Sprintf("The scenario for %s checks only that it exists; say there what your operator makes of it.", s.Kind))
+			p.notes = append(p.notes, fmt.Sprintf("The scenarios for %s check only that the operator writes something; say there what it makes of one.", s.Kind))
 		}
 	}
 	for _, note := range p.notes {
