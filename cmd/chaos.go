@@ -14,10 +14,7 @@ import (
 	"github.com/righting-harness/righting/internal/chaos"
 	"github.com/righting-harness/righting/internal/worker"
 	"github.com/righting-harness/righting/sim/result"
-	"github.com/righting-harness/righting/steps"
 )
-
-const chaosTag = "@chaos"
 
 type chaosFlags struct {
 	flags
@@ -38,11 +35,13 @@ func (a *app) chaosCommand() *cobra.Command {
 			if f.Tags == "" && f.Name == "" && len(paths) == 0 {
 				f.Tags = chaosTag
 			}
+			if err := a.needFeatures(f.flags, paths); err != nil && flagsErr == nil {
+				return err
+			}
 			in, err := a.read(c, f.flags, paths)
 			if err := errors.Join(flagsErr, err); err != nil {
 				return err
 			}
-			in.preferChaosTag()
 			return a.search(c.Context(), in, f)
 		},
 	}
@@ -91,6 +90,10 @@ func (f *chaosFlags) settle(c *cobra.Command) error {
 }
 
 func (a *app) search(ctx context.Context, in *input, f chaosFlags) error {
+	named, err := in.chooseStarts()
+	if err != nil {
+		return err
+	}
 	var confirmers *worker.Pool
 	if f.confirm != "" {
 		settings := worker.Settings{Backend: f.confirm}
@@ -109,21 +112,21 @@ func (a *app) search(ctx context.Context, in *input, f chaosFlags) error {
 		return err
 	}
 	o.console.Line(fmt.Sprintf("Searching on %s with --seed %d", in.backend, in.Seed))
+	for _, n := range named {
+		if len(n.starts) == 0 {
+			o.console.Line("--tags or --name leaves out all of " + n.path)
+		}
+	}
 	o.report.Chaos, f.search.Parallel = &result.Chaos{}, o.workers.Size()
 	search := chaos.Search{Options: f.search, Run: o.workers.Run, Observer: &observer{output: o}, Result: o.report.Chaos}
 	search.Explore(o.ctx, o.selected)
+	if o.ctx.Err() == nil {
+		o.report.Error = strings.Join(unsearched(named, &o.report), "\n")
+	}
 	if confirmers != nil {
 		search.Confirm(o.ctx, f.confirm, confirmers.Run)
 		o.must(confirmers.Close())
 	}
 	o.finish()
 	return nil
-}
-
-// preferChaosTag narrows a selection to its scenarios that are tagged @chaos, if it has any and did not name that tag itself.
-func (in *input) preferChaosTag() {
-	tagged := slices.DeleteFunc(slices.Clone(in.selected), func(job steps.Job) bool { return !job.Scenario.HasTag(chaosTag) })
-	if len(tagged) > 0 && !strings.Contains(in.Tags, chaosTag) {
-		in.selected = tagged
-	}
 }

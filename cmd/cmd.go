@@ -18,9 +18,7 @@ import (
 	"io/fs"
 	"os"
 	"os/exec"
-	"os/signal"
 	"path/filepath"
-	"syscall"
 
 	"github.com/spf13/cobra"
 
@@ -37,6 +35,9 @@ type Options struct {
 	Suite *righting.Suite
 	// Features are run when no path is given and there is no ./features.
 	Features fs.FS
+	// FeaturesAreExamples says that Features test nothing of the user's. They then do not stand in for the missing
+	// ./features of a folder with a go.mod or a righting.yaml.
+	FeaturesAreExamples bool
 	// Kind is New from package clusters/kind, for a program that wants the kind backend and its dependencies.
 	// No other function will do: the methods of a backend are no promise.
 	Kind func(nodeImage string) clusters.Backend
@@ -44,8 +45,7 @@ type Options struct {
 
 // Main runs the command line on this process's arguments, and exits.
 func Main(options Options) {
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
-	context.AfterFunc(ctx, stop) // a second Ctrl-C ends this process at once; its workers still clean up
+	ctx := untilSignalled()
 	if options.Suite == nil {
 		options.Suite = righting.New()
 	}
@@ -60,6 +60,8 @@ type app struct {
 	out, errOut io.Writer
 	// exitCode is that of a command which returns no error.
 	exitCode int
+	// locked is the results folder, held open for its lock.
+	locked *os.File
 }
 
 // program is how a shell finds this very binary: by its name if that is on the PATH, else as it was called.
@@ -108,16 +110,24 @@ func (a *app) execute(ctx context.Context, args []string) int {
 	root.SetArgs(args)
 	root.SetOut(a.out)
 	root.SetErr(a.errOut)
-	err := root.ExecuteContext(ctx)
+	if c, _, err := root.Find(args); err == nil && c.Flags().Lookup("out") != nil {
+		outliveReader()
+	}
+	c, err := root.ExecuteContextC(ctx)
 	if err == nil {
 		return a.exitCode
 	}
-	if ctx.Err() != nil {
-		return result.ExitInterrupted
-	}
-	reports.NewConsole(a.errOut).Error(err)
+	console, exitCode := reports.NewConsole(a.errOut), result.ExitBadInput
 	if _, notInput := errors.AsType[trouble](err); notInput {
-		return result.ExitInconclusive
+		exitCode = result.ExitInconclusive
 	}
-	return result.ExitBadInput
+	if ctx.Err() != nil {
+		exitCode = result.ExitInterrupted
+	} else {
+		console.Error(err)
+	}
+	if err := a.withdrawResults(c, args, exitCode); err != nil {
+		console.Error(err)
+	}
+	return exitCode
 }

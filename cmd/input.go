@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -18,7 +19,6 @@ import (
 const (
 	configUsage = "the settings `file` (default righting.yaml, if it is there)"
 	defaultOut  = "righting-out"
-	featuresDir = "features"
 )
 
 // flags are those of the commands that run scenarios.
@@ -78,13 +78,43 @@ func (a *app) load(paths []string) ([]feature.Scenario, error) {
 	if len(paths) > 0 {
 		return feature.Load(paths)
 	}
-	if info, err := os.Stat(featuresDir); err == nil && info.IsDir() {
-		return feature.Load([]string{featuresDir})
+	if info, err := os.Stat(feature.Dir); err == nil && info.IsDir() {
+		return feature.Load([]string{feature.Dir})
 	}
 	if a.Features == nil {
 		return nil, errors.New("there is no ./features; give the path of a .feature file, or of a folder that holds some")
 	}
 	return feature.LoadBundled(a.Features)
+}
+
+// needFeatures keeps a project that has no scenarios from passing on the strength of the bundled ones.
+func (a *app) needFeatures(f flags, paths []string) error {
+	if len(paths) > 0 || a.Features != nil && !a.FeaturesAreExamples || !feature.NoneIn(feature.Dir) {
+		return nil
+	}
+	for _, mark := range []string{cmp.Or(f.config, config.Name), "go.mod"} {
+		if _, err := os.Stat(mark); err != nil {
+			continue
+		}
+		problem := fmt.Sprintf(`this project has %s but no feature in ./features, so nothing was tested; write a first one with "%s init", or give the path of yours`, mark, a.name)
+		if a.Features != nil {
+			problem += ". The bundled scenarios run in a folder that is no project"
+		}
+		return trouble{errors.New(problem)}
+	}
+	return nil
+}
+
+// files lists what the selected scenarios read from the disk.
+func (in *input) files() []string {
+	var files []string
+	for _, job := range in.selected {
+		if !job.Scenario.Bundled {
+			files = append(append(files, job.Scenario.File), job.Plan.Files...)
+		}
+	}
+	slices.Sort(files)
+	return slices.Compact(files)
 }
 
 // pool returns the workers, if the backend can run.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"path/filepath"
 	"strings"
 
@@ -32,13 +33,14 @@ func (a *app) begin(ctx context.Context, in *input) (*output, error) {
 	if err != nil {
 		return nil, err
 	}
-	folder, err := reports.OpenFolder(in.out, in.paths...)
+	folder, err := a.openFolder(in.out, in.files()...)
 	if err != nil {
 		return nil, err
 	}
 	o := &output{input: in, app: a, console: reports.NewConsole(a.out), folder: folder, workers: workers}
 	o.report = result.Report{Version: version(), Backend: in.backend, Seed: in.Seed}
 	o.ctx, o.abort = context.WithCancelCause(ctx)
+	o.checkpoint() // from here on, not even a kill leaves the earlier results to pass for this run's
 	return o, nil
 }
 
@@ -71,9 +73,14 @@ func (o *output) store(job steps.Job, outcome *steps.Outcome, name string, comme
 	if r.Verdict == result.Passed || r.Verdict == result.Skipped || r.Failure.Check == result.CheckBadInput || r.Failure.Check == result.CheckKnownBug {
 		return
 	}
-	featureFile, files, err := repro.Files(job, o.app.Features, reports.Slug(name), comment...)
-	if err == nil {
-		r.Repro, err = o.folder.SaveRepro(name, featureFile, files)
+	// A search adds steps, so its runs are not those of the file.
+	if own := o.folder.Repro(job.Scenario.File); own != "" && o.report.Chaos == nil && !job.Scenario.Bundled {
+		r.Repro, r.Command = own, o.replayCommand(fmt.Sprintf("%s:%d", filepath.Join(o.out, own), job.Scenario.Line), o.overrides()...)
+		return
+	}
+	text, err := repro.Feature(o.runner, job, comment...)
+	if file := reports.Slug(name) + ".feature"; err == nil {
+		r.Repro, err = o.folder.SaveRepro(name, file, map[string][]byte{file: text})
 	}
 	o.must(err)
 	if err == nil {
@@ -81,11 +88,22 @@ func (o *output) store(job steps.Job, outcome *steps.Outcome, name string, comme
 	}
 }
 
-func (o *output) replayCommand(path string) string {
+// overrides are the flags of this run that go beyond a scenario's own tags.
+func (o *output) overrides() (words []string) {
+	if o.SeedChosen {
+		words = append(words, "--seed", fmt.Sprint(o.Seed))
+	}
+	for _, defect := range o.Defects {
+		words = append(words, "--defect", defect)
+	}
+	return words
+}
+
+func (o *output) replayCommand(path string, more ...string) string {
 	if strings.HasPrefix(path, "-") {
 		path = "./" + path
 	}
-	words := []string{o.app.program(), "run", path}
+	words := append([]string{o.app.program(), "run", path}, more...)
 	if o.backend != "sim" {
 		words = append(words, "--backend", o.backend)
 	}
@@ -116,7 +134,7 @@ func (o *output) finish() {
 	}
 	o.abort(nil)
 	if problem != nil {
-		o.report.Error = problem.Error()
+		o.report.Error = strings.TrimSpace(problem.Error() + "\n" + o.report.Error)
 	}
 	o.app.publish(o.folder, &o.report, o.out)
 }

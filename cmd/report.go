@@ -17,7 +17,7 @@ func (a *app) reportCommand() *cobra.Command {
 			if len(dirs) == 0 {
 				return errors.New("report needs at least one folder of results, such as " + defaultOut)
 			}
-			folder, err := reports.OpenFolder(out, dirs...)
+			folder, err := a.openFolder(out, dirs...)
 			if err != nil {
 				return err
 			}

@@ -13,9 +13,12 @@ func (a *app) runCommand() *cobra.Command {
 	c := &cobra.Command{
 		Use:     "run [PATH[:LINE]...]",
 		Short:   "Run scenarios",
-		Long:    "Runs the scenarios at the paths. With none, it runs ./features if that is there, and else the bundled ones.",
+		Long:    "Runs the scenarios at the paths. With none, it runs ./features or, outside a project, the bundled ones.",
 		Example: "  " + a.name + " run --tags '@headline and @autopilot' --defect autopilot/plan-edit-ignored",
 		RunE: func(c *cobra.Command, paths []string) error {
+			if err := a.needFeatures(f, paths); err != nil {
+				return err
+			}
 			in, err := a.read(c, f, paths)
 			if err != nil {
 				return err

@@ -10,8 +10,8 @@ import (
 	"github.com/righting-harness/righting/sim/result"
 )
 
-// wholeRun names the entry for what is wrong with no one scenario.
-const wholeRun = "The run as a whole"
+// WholeRun names the entry for what is wrong with no one scenario.
+const WholeRun = "The run as a whole"
 
 // entry is one item of a report: a scenario, a finding's run, or the run as a whole.
 type entry struct {
@@ -49,7 +49,7 @@ func entries(r *result.Report) []entry {
 	problems := troubles(r)
 	if len(problems) > 0 {
 		all = append(all, entry{Scenario: result.Scenario{
-			Feature: "Righting", Name: wholeRun, Verdict: result.Inconclusive,
+			Feature: "Righting", Name: WholeRun, Verdict: result.Inconclusive,
 			Failure: result.Errorf(result.CheckHarness, "%s", strings.Join(problems, "\n")),
 		}})
 	}
@@ -67,6 +67,9 @@ func troubles(r *result.Report) []string {
 	}
 	if r.Chaos != nil && r.Chaos.BrokenRuns > 0 {
 		found = append(found, numbers.Count(r.Chaos.BrokenRuns, "chaos run")+" could not be judged.")
+	}
+	if r.Chaos != nil && r.Chaos.Untried > 0 {
+		found = append(found, "The sweep was cut short, with "+numbers.Count(r.Chaos.Untried, "fault")+" untried; give it more time, or more shards.")
 	}
 	if len(found) == 0 && r.ExitCode() == result.ExitInconclusive && r.Summary.Inconclusive == 0 {
 		if r.Summary.Passed == 0 {

@@ -48,27 +48,70 @@ type Folder struct {
 
 // OpenFolder creates dir if need be, and fails if another's file has a name that the results need.
 // The earlier run's files are cleared at the first write. Inputs are the paths that this run reads:
-// when it replays one of dir's own reproductions, they all stay.
+// when it replays one of dir's own reproductions, they all stay. So does the whole of one that the user has changed.
 func OpenFolder(dir string, inputs ...string) (*Folder, error) {
 	files, err := store.Open(dir)
 	if err != nil {
 		return nil, fmt.Errorf("the results folder: %w", err)
 	}
-	problems := []error{files.CheckDir(traceDir), files.CheckDir(reproDir), files.CheckDir(logDir)}
-	for _, name := range []string{junitFile, cucumberFile, pageFile, markdownFile} {
-		problems = append(problems, files.CheckFile(name))
-	}
+	problems := []error{files.CheckDir(traceDir), files.CheckDir(reproDir), files.CheckDir(logDir), checkReports(files)}
 	// If dir is an input, its result may have been copied there on its own. Merge looks at it.
-	isInput := slices.ContainsFunc(inputs, func(input string) bool { return sameFile(input, dir) })
+	isInput := slices.ContainsFunc(inputs, func(input string) bool { return SameFile(input, dir) })
 	if !isInput {
 		problems = append(problems, files.CheckFile(resultFile))
 	}
 	if err := errors.Join(problems...); err != nil {
 		return nil, err
 	}
-	replays := isInput || slices.ContainsFunc(inputs, func(input string) bool { return within(input, filepath.Join(dir, reproDir)) })
-	keep := func(name string) bool { return replays && strings.HasPrefix(name, reproDir+"/") }
-	return &Folder{dir: dir, store: files, keep: keep, tries: map[string]int{}, promised: map[string]bool{}}, nil
+	replays := isInput || slices.ContainsFunc(inputs, func(input string) bool {
+		_, within := below(input, filepath.Join(dir, reproDir))
+		return within
+	})
+	touched := map[string]bool{}
+	saved, _ := fs.ReadDir(files.FS(), reproDir) // there may be none
+	for _, repro := range saved {
+		touched[repro.Name()] = files.Touched(path.Join(reproDir, repro.Name()))
+	}
+	return folderOf(dir, files, func(name string) bool {
+		rest, isRepro := strings.CutPrefix(name, reproDir+"/")
+		repro, _, _ := strings.Cut(rest, "/")
+		return isRepro && (replays || touched[repro])
+	}), nil
+}
+
+func folderOf(dir string, files *store.Store, keep func(name string) bool) *Folder {
+	return &Folder{dir: dir, store: files, keep: keep, tries: map[string]int{}, promised: map[string]bool{}}
+}
+
+// Supersede replaces the reports in dir, if it has any, with those of a run that could not start. The earlier run's
+// reproductions, traces and logs stay.
+func Supersede(dir string, r *result.Report) error {
+	files, err := store.Open(dir)
+	if err != nil || !files.Used() {
+		return nil // nothing here is known to be ours
+	}
+	f := folderOf(dir, files, func(name string) bool { return strings.Contains(name, "/") })
+	if err := f.begin(); err != nil {
+		return err
+	}
+	if checkReports(files) != nil || files.CheckFile(resultFile) != nil {
+		return nil // ours are gone, and the user's own stay
+	}
+	return f.Render(r)
+}
+
+// checkReports fails if another's file has the name of a report that is made from result.json.
+func checkReports(files *store.Store) error {
+	return errors.Join(files.CheckFile(junitFile), files.CheckFile(cucumberFile), files.CheckFile(pageFile), files.CheckFile(markdownFile))
+}
+
+// Repro returns the path in the folder of a feature file that is one of its reproductions, and "" for any other.
+func (f *Folder) Repro(file string) string {
+	rel, _ := below(file, filepath.Join(f.dir, reproDir))
+	if rel == "" {
+		return ""
+	}
+	return path.Join(reproDir, rel)
 }
 
 // begin clears the earlier run's files, once.

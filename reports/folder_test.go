@@ -44,7 +44,7 @@ func TestTheNextRunClearsOnlyWhatIsOurs(t *testing.T) {
 		t.Errorf("opening alone left: %s", got)
 	}
 	check(t, f.Save(reportOf()))
-	want := "logs logs/resize logs/resize/mine.txt notes.txt repro repro/resize repro/resize/r.feature result.json righting-files.txt"
+	want := "logs logs/resize logs/resize/mine.txt notes.txt repro repro/resize repro/resize/data repro/resize/data/orders.yaml repro/resize/r.feature result.json righting-files.txt"
 	if got := listing(t, dir); got != want {
 		t.Errorf("got %s\nwanted %s", got, want)
 	}

@@ -150,7 +150,7 @@ func TestARunThatDidNotPassNeverLooksGreen(t *testing.T) {
 		f, r := newFolder(t), reportOf(passing("a"))
 		spoil(r)
 		check(t, f.Render(r))
-		if readJUnit(t, f.dir).attr("errors") != "1" || cucumberStatuses(t, f.dir)[wholeRun] != "failed" {
+		if readJUnit(t, f.dir).attr("errors") != "1" || cucumberStatuses(t, f.dir)[WholeRun] != "failed" {
 			t.Errorf("%s: it looks like a pass", why)
 		}
 		for _, file := range []string{junitFile, markdownFile, pageFile} {

@@ -32,9 +32,7 @@ func GitHub(w io.Writer, r *result.Report) error {
 			continue
 		}
 		explanations[i] = explanation(e, nil)
-		if _, err := fmt.Fprintln(w, annotation(e, explanations[i])); err != nil {
-			return fmt.Errorf("writing an annotation: %w", err)
-		}
+		_, _ = fmt.Fprintln(w, annotation(e, explanations[i])) // a closed console must not cost the summary
 	}
 	name := os.Getenv("GITHUB_STEP_SUMMARY")
 	if name == "" {

@@ -13,7 +13,7 @@ func html(r *result.Report, all []entry, folder fs.FS) ([]byte, error) {
 	word, _ := outcome(r)
 	content := page.Content{Report: r, Outcome: word, Totals: totals(r), Facts: chaosFacts(r.Chaos), Troubles: troubles(r)}
 	for _, e := range all {
-		if e.File == "" && e.Name == wholeRun {
+		if e.File == "" && e.Name == WholeRun {
 			continue // It is among the troubles.
 		}
 		run := page.Run{Scenario: e.Scenario, Slug: Slug(e.Name), Replay: e.replay(), Setting: setting(e.Scenario)}

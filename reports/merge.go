@@ -32,7 +32,7 @@ func Merge(out *Folder, dirs []string) (*result.Report, error) {
 		return nil, fmt.Errorf("%w: %w", ErrInput, err)
 	}
 	merged, origins := combine(sources)
-	if sameFile(sources[0].dir, out.dir) {
+	if SameFile(sources[0].dir, out.dir) {
 		return merged, out.reuse()
 	}
 	for run, dir := range origins.of(merged) {
@@ -52,7 +52,7 @@ func loadSources(out *Folder, dirs []string) ([]source, error) {
 	var sources []source
 	var problems []error
 	for _, dir := range dirs {
-		if slices.ContainsFunc(sources, func(s source) bool { return sameFile(s.dir, dir) }) {
+		if slices.ContainsFunc(sources, func(s source) bool { return SameFile(s.dir, dir) }) {
 			continue
 		}
 		if report, err := loadReport(dir); err != nil {
@@ -66,7 +66,7 @@ func loadSources(out *Folder, dirs []string) ([]source, error) {
 		return nil, errors.Join(problems...)
 	case len(sources) == 0:
 		return nil, errors.New("no folder was named")
-	case len(sources) > 1 && slices.ContainsFunc(sources, func(s source) bool { return sameFile(s.dir, out.dir) }):
+	case len(sources) > 1 && slices.ContainsFunc(sources, func(s source) bool { return SameFile(s.dir, out.dir) }):
 		return nil, fmt.Errorf("%s is one of several folders to merge, and its own results would be lost; choose another folder with --out", out.dir)
 	}
 	return sources, checkShards(sources)

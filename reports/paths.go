@@ -17,19 +17,21 @@ func Slug(name string) string {
 	return cmp.Or(strings.TrimRight(s[:min(len(s), longest)], "-"), "scenario")
 }
 
-func sameFile(a, b string) bool {
+// SameFile reports whether two paths lead to one file or folder.
+func SameFile(a, b string) bool {
 	infoA, errA := os.Stat(a)
 	infoB, errB := os.Stat(b)
 	return errA == nil && errB == nil && os.SameFile(infoA, infoB)
 }
 
-// within reports whether name is dir or lies under it. Name need not exist, so it may end in ":LINE".
-func within(name, dir string) bool {
+// below gives the path from dir to name, if name is dir or lies under it. Name need not exist.
+func below(name, dir string) (rel string, ok bool) {
 	name, err := filepath.Abs(name)
 	for ; err == nil && name != filepath.Dir(name); name = filepath.Dir(name) {
-		if sameFile(name, dir) {
-			return true
+		if SameFile(name, dir) {
+			return rel, true
 		}
+		rel = filepath.Join(filepath.Base(name), rel)
 	}
-	return false
+	return "", false
 }

@@ -87,6 +87,9 @@ func totals(r *result.Report) string {
 	if c := r.Chaos; c != nil {
 		sentence = fmt.Sprintf("%s in %s; without faults, %s", numbers.Count(len(c.Findings), "finding"), numbers.Count(c.Runs, "chaos run"), sentence)
 	}
+	if r.Backend == "" { // the run never started
+		return sentence
+	}
 	return fmt.Sprintf("%s (%s, seed %d)", sentence, r.Backend, r.Seed)
 }
 
@@ -106,7 +109,6 @@ func chaosFacts(c *result.Chaos) []string {
 	}
 	add(len(c.Shards) > 0, "%s: %s", numbers.Count(len(c.Shards), "shard"), text.Clip(strings.Join(c.Shards, ", "), 100))
 	add(c.Dropped > 0, "dropped %s that cannot matter", numbers.Count(c.Dropped, "place"))
-	add(c.Untried > 0, "the sweep was cut short, with %s untried", numbers.Count(c.Untried, "fault"))
 	add(c.Unfired > 0, "in %s no fault fired", numbers.Count(c.Unfired, "run"))
 	add(c.States > 0, "reached %s", numbers.Count(c.States, "distinct state"))
 	if len(c.Recovery) > 0 {

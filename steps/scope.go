@@ -4,9 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"io/fs"
-	"path"
-	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -225,20 +222,13 @@ func (s *scope) locate(line int, err error) error {
 	return badInput("%s:%d: %v", s.scenario.File, line, err)
 }
 
-// resolvePath finds a path that is relative to the feature file. The file system is nil for the real disk.
-func (s *scope) resolvePath(relative string) (fs.FS, string) {
-	if s.scenario.Bundled {
-		return s.runner.Bundled, path.Join(path.Dir(s.scenario.File), relative)
-	}
-	if filepath.IsAbs(relative) {
-		return nil, relative
-	}
-	return nil, filepath.Join(filepath.Dir(s.scenario.File), relative)
-}
-
 // load reads the manifests at a path that a step gives.
 func (s *scope) load(relative string) ([]manifest.Object, error) {
-	objects, files, err := manifest.Load(s.resolvePath(relative))
+	fsys, name, err := s.scenario.Locate(s.runner.Bundled, relative)
+	if err != nil {
+		return nil, badInput("%v", err)
+	}
+	objects, files, err := manifest.Load(fsys, name)
 	for _, file := range files {
 		if !slices.Contains(s.files, file) {
 			s.files = append(s.files, file)

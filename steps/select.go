@@ -38,9 +38,11 @@ func (r *Runner) Select(scenarios []feature.Scenario, s Selection) ([]Job, error
 	var jobs []Job
 	for _, scenario := range scenarios {
 		if tagged(scenario.Tags) && name.MatchString(scenario.Name) {
+			scenario, err := r.restoreSecrets(scenario)
 			job := newJob(scenario, s)
-			plan, err := r.Check(scenario)
-			job.Plan = plan
+			if err == nil {
+				job.Plan, err = r.Check(scenario)
+			}
 			jobs, problems = append(jobs, job), append(problems, err)
 		}
 	}

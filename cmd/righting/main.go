@@ -15,7 +15,7 @@ import (
 )
 
 func main() {
-	cmd.Main(cmd.Options{Suite: references(), Features: features.FS, Kind: kind.New})
+	cmd.Main(cmd.Options{Suite: references(), Features: features.FS, FeaturesAreExamples: true, Kind: kind.New})
 }
 
 func references() *righting.Suite {

@@ -1,11 +1,8 @@
-// Package repro turns a run into a reproduction: a plain feature file, with the files that it reads beside it.
+// Package repro turns a run into a reproduction: one plain feature file, which reads the project's files where they lie.
 package repro
 
 import (
 	"fmt"
-	"io/fs"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -39,36 +36,14 @@ func AsSaved(job steps.Job, comment ...string) (steps.Job, error) {
 	return job, nil
 }
 
-// Files lays out the reproduction of a job, by relative path. The files that it reads keep their places relative to
-// the feature, so that no step and no kustomization needs rewriting.
-func Files(job steps.Job, bundled fs.FS, name string, comment ...string) (featureFile string, files map[string][]byte, err error) {
-	locate, load := filepath.Abs, os.ReadFile
-	if job.Scenario.Bundled {
-		locate = func(path string) (string, error) { return filepath.Join("/", path), nil }
-		load = func(path string) ([]byte, error) { return fs.ReadFile(bundled, path) }
-	}
-	home, err := locate(filepath.Dir(job.Scenario.File))
-	if err != nil {
-		return "", nil, err
-	}
-	featureFile = filepath.Join(home, name+".feature")
-	contents, root := map[string][]byte{featureFile: pin(job).Gherkin(comment...)}, home
-	for _, file := range job.Plan.Files {
-		path, err := locate(file)
-		if err != nil {
-			return "", nil, err
-		}
-		if contents[path], err = load(file); err != nil {
-			return "", nil, fmt.Errorf("copying a file into the reproduction: %w", err)
-		}
-		for !strings.HasPrefix(path, strings.TrimSuffix(root, "/")+"/") {
-			root = filepath.Dir(root)
+// Feature returns the reproduction of a job.
+func Feature(runner *steps.Runner, job steps.Job, comment ...string) ([]byte, error) {
+	scenario, withheld := runner.WithholdSecrets(pin(job))
+	if withheld || len(job.Plan.Files) > 0 {
+		var err error
+		if scenario, err = scenario.Anchored(runner.Bundled); err != nil {
+			return nil, err
 		}
 	}
-	relative := func(path string) string { return strings.TrimPrefix(strings.TrimPrefix(path, root), "/") }
-	files = map[string][]byte{}
-	for path, content := range contents {
-		files[relative(path)] = content
-	}
-	return relative(featureFile), files, nil
+	return scenario.Gherkin(comment...), nil
 }

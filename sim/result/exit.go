@@ -39,7 +39,7 @@ func (r *Report) ExitCode() int {
 		return ExitFailed
 	case r.Summary.Inconclusive > 0, r.Summary.Passed == 0, r.Error != "":
 		return ExitInconclusive
-	case r.Chaos != nil && (r.Chaos.BrokenRuns > 0 || r.Chaos.Runs == r.Chaos.Unfired):
+	case r.Chaos != nil && (r.Chaos.BrokenRuns > 0 || r.Chaos.Untried > 0 || r.Chaos.Runs == r.Chaos.Unfired):
 		return ExitInconclusive
 	}
 	return ExitPassed

@@ -20,6 +20,8 @@ func TestExitCode(t *testing.T) {
 		"a search finds nothing": {report: Report{Chaos: &Chaos{Runs: 2, Unfired: 1}}, runs: []Check{pass}, want: ExitPassed},
 		"a search fires nothing": {report: Report{Chaos: &Chaos{Runs: 2, Unfired: 2}}, runs: []Check{pass}, want: ExitInconclusive},
 		"a search has a hole":    {report: Report{Chaos: &Chaos{Runs: 2, BrokenRuns: 1}}, runs: []Check{pass}, want: ExitInconclusive},
+		"a sweep is cut short":   {report: Report{Chaos: &Chaos{Runs: 2, Untried: 1}}, runs: []Check{pass}, want: ExitInconclusive},
+		"a short sweep finds":    {report: Report{Chaos: &Chaos{Runs: 2, Untried: 1, Findings: []Finding{{}}}}, runs: []Check{pass}, want: ExitFailed},
 		"a finding":              {report: Report{Chaos: &Chaos{Runs: 2, Findings: []Finding{{}}}}, runs: []Check{pass}, want: ExitFailed},
 	} {
 		for _, check := range c.runs {

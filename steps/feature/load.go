@@ -4,7 +4,6 @@ import (
 	"errors"
 	"io/fs"
 	"os"
-	"path"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -86,12 +85,10 @@ func (l *loader) path(path string) {
 
 // take adds the scenarios that choose picks from a file. However often it is named, a file is read and reported once.
 func (l *loader) take(name string, choose func(parsed) []Scenario) {
-	key, err := filepath.Abs(name)
-	if err != nil {
-		key = name
-	}
+	key := RealPath(name)
 	file, seen := l.files[key]
 	if !seen {
+		var err error
 		file, err = read(nil, name)
 		l.files[key], l.errs = file, append(l.errs, err)
 	}
@@ -151,21 +148,17 @@ func read(fsys fs.FS, name string) (parsed, error) {
 	return parse(name, data)
 }
 
-// find lists the feature files of a folder. It passes over results, whose reproductions would otherwise run as
-// scenarios, and over hidden files, such as editors and macOS leave behind.
-func find(folder fs.FS, shownAs string) (names []string, errs []error) {
-	_ = fs.WalkDir(folder, ".", func(name string, entry fs.DirEntry, err error) error {
-		switch base := path.Base(name); {
-		case err != nil:
-			errs = append(errs, source.Unreadable(filepath.Join(shownAs, name), err))
-		case name != "." && (base[0] == '.' || base == "righting-out"):
-			if entry.IsDir() {
-				return fs.SkipDir
-			}
-		case !entry.IsDir() && strings.EqualFold(path.Ext(name), ".feature"):
-			names = append(names, name)
-		}
-		return nil
-	})
-	return names, errs
+// RealPath is the same for every way to spell a path. A link to a file stays, as its steps' paths start where it is.
+func RealPath(name string) string {
+	dir, file := name, ""
+	if info, err := os.Stat(name); err != nil || !info.IsDir() {
+		dir, file = filepath.Dir(name), filepath.Base(name)
+	}
+	if absolute, err := filepath.Abs(dir); err == nil {
+		dir = absolute
+	}
+	if target, err := filepath.EvalSymlinks(dir); err == nil {
+		dir = target
+	}
+	return filepath.Join(dir, file)
 }

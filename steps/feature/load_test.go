@@ -1,8 +1,11 @@
 package feature
 
 import (
+	"errors"
 	"os"
+	"path"
 	"slices"
+	"strings"
 	"testing"
 	"testing/fstest"
 )
@@ -48,6 +51,30 @@ func TestLoad(t *testing.T) {
 	_, err := Load([]string{"absent", file + ":19", file + ":999", "my features/notes", "my features/.git/c.feature"})
 	wantProblems(t, err, "absent: there is no such file", file+":19: no scenario holds line 19", file+":999: no scenario holds line 999; the nearest is at line 32",
 		"my features/notes: this folder holds no .feature file", "my features/.git/c.feature:1:")
+}
+
+func TestLoadFollowsLinksOnceAndLeavesResultsAlone(t *testing.T) {
+	t.Chdir(t.TempDir())
+	folder := fstest.MapFS{"features/out/righting-files.txt": {}}
+	for _, name := range []string{"features/a", "features/out/mine", "features/out/repro/x/found", "features/repro/kept", "shared/linked", "outside"} {
+		folder[name+".feature"] = &fstest.MapFile{Data: []byte("Feature: F\nScenario: " + path.Base(name) + "\nGiven a")}
+	}
+	err := os.CopyFS(".", folder)
+	for link, target := range map[string]string{
+		"features/one": "../shared", "features/two": "../shared", "features/self": ".", "features/up": "..", "shared/back": "../features", "features/loop": "loop",
+	} {
+		err = errors.Join(err, os.Symlink(target, link))
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	for paths, want := range map[string]string{
+		"features": "a mine kept linked", "features shared": "a mine kept linked", "features/out": "mine", "features/out/repro": "found",
+	} {
+		if got, err := Load(strings.Fields(paths)); err != nil || strings.Join(names(got), " ") != want {
+			t.Errorf("%s: got %q, %v; want %s", paths, names(got), err, want)
+		}
+	}
 }
 
 func TestLoadBundled(t *testing.T) {

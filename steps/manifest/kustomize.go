@@ -27,7 +27,10 @@ func (r *reader) kustomize(file string) ([]Object, error) {
 		view.base = ""
 	} else if r.fsys == nil {
 		var err error
-		if view.base, err = filepath.Abs("."); err != nil {
+		if view.base, err = filepath.Abs("."); err == nil {
+			view.base, err = filepath.EvalSymlinks(view.base)
+		}
+		if err != nil {
 			return nil, source.Unreadable(file, err)
 		}
 	}
@@ -94,10 +97,17 @@ func (k *kustomizeFS) IsDir(path string) bool {
 
 func (k *kustomizeFS) CleanedAbs(path string) (filesys.ConfirmedDir, string, error) {
 	path = filepath.Clean(path)
-	if info, err := k.reader.stat(k.name(path)); err != nil || info.IsDir() {
+	if info, err := k.reader.stat(k.name(path)); err != nil {
 		return filesys.ConfirmedDir(path), "", err
+	} else if !info.IsDir() {
+		return filesys.ConfirmedDir(filepath.Dir(path)), filepath.Base(path), nil
 	}
-	return filesys.ConfirmedDir(filepath.Dir(path)), filepath.Base(path), nil
+	if k.reader.fsys != nil {
+		return filesys.ConfirmedDir(path), "", nil
+	}
+	// As for kubectl, ".." in a linked folder is beside its target, and a cycle of links is a cycle.
+	target, err := filepath.EvalSymlinks(path)
+	return filesys.ConfirmedDir(target), "", err
 }
 
 func (k *kustomizeFS) ReadFile(path string) ([]byte, error) {

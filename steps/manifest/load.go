@@ -123,7 +123,12 @@ func listFiles(fsys fs.FS, folder string) ([]string, error) {
 	entries, err := fs.ReadDir(fsys, folder)
 	var names []string
 	for _, entry := range entries {
-		if !entry.IsDir() && !strings.HasPrefix(entry.Name(), ".") {
+		isDir := entry.IsDir()
+		if entry.Type() == fs.ModeSymlink {
+			target, err := fs.Stat(fsys, filepath.Join(folder, entry.Name()))
+			isDir = err == nil && target.IsDir()
+		}
+		if !isDir && !strings.HasPrefix(entry.Name(), ".") {
 			names = append(names, entry.Name())
 		}
 	}

@@ -15,6 +15,9 @@ import (
 	"strings"
 )
 
+// partialFile is the name of a file while it is written.
+const partialFile = ".righting-partial"
+
 // Store is a folder, with the record of which files in it are ours. It is not safe for concurrent use.
 type Store struct {
 	dir  string
@@ -86,7 +89,7 @@ func (s *Store) replace(name string, content []byte) error {
 		return err
 	}
 	// The name is fixed, so that what a killed run left is not left for ever.
-	temporary := path.Join(path.Dir(name), ".righting-partial")
+	temporary := path.Join(path.Dir(name), partialFile)
 	_ = s.root.Remove(temporary)
 	err := s.root.WriteFile(temporary, content, 0o644)
 	if err == nil {
@@ -136,6 +139,19 @@ func (s *Store) prune(dir string) {
 		}
 	}
 }
+
+// Touched reports whether a folder holds a file that is not ours, or no longer as we wrote it.
+func (s *Store) Touched(dir string) bool {
+	touched := false
+	_ = fs.WalkDir(s.FS(), dir, func(name string, entry fs.DirEntry, err error) error {
+		touched = touched || err == nil && !entry.IsDir() && entry.Name() != partialFile && !s.owns(name)
+		return nil
+	})
+	return touched
+}
+
+// Used reports whether anything of ours is on record.
+func (s *Store) Used() bool { return len(s.sums) > 0 }
 
 func (s *Store) owns(name string) bool {
 	return len(s.sums[name]) > 0 && slices.Contains(s.sums[name], s.sumOf(name))
