@@ -16,31 +16,45 @@ func schemaOf(kind clusters.Kind) *kindschema.Schema {
 	return kindschema.Of(kind.GroupVersionKind, kind.Schema)
 }
 
-// checkKind runs a check on the kind that a step spells so, or on nil if that is not known before the run. Which of
-// several versions or definitions a cluster will serve is not known either, so it is enough that one of them passes.
-func (s *scope) checkKind(word string, check func(*clusters.Kind) error) error {
-	first, known := s.kinds.Resolve(word)
-	// An open scope may have replaced a CRD, or added one with the name of a kind that no cluster serves by default.
-	if !known || s.open && (first.Schema != nil || first.Version != "v1") {
-		return check(nil)
+// checkName refuses a name that no object of its kind can have. A kind that is not known yet is a custom one.
+func (s *scope) checkName(ref objectRef) error {
+	kind, known := s.kinds.Resolve(ref.kind)
+	if !known {
+		kind.Kind = ref.kind
 	}
-	err := check(&first)
-	if err != nil && slices.ContainsFunc(s.kinds, func(other clusters.Kind) bool {
-		_, same := clusters.Kinds{other}.Resolve(word)
-		return same && (other.Schema != nil || !strings.Contains(other.Version, "alpha") && !strings.Contains(other.Version, "beta")) && check(&other) == nil
-	}) {
-		return nil
-	}
-	return err
+	return kindschema.CheckNameOf(kind.GroupVersionKind, ref.name)
 }
 
+// checkSchema runs a check on the schema of a kind, or on nil if that is not known before the run. Which of several
+// versions or definitions a cluster will serve is not known either, so it is enough that one of them passes.
 func (s *scope) checkSchema(word string, check func(*kindschema.Schema) error) error {
-	return s.checkKind(word, func(kind *clusters.Kind) error {
-		if kind == nil {
-			return check(nil)
+	first, known := s.kinds.Resolve(word)
+	// An open scope may have replaced a CRD, or added one with the name of a kind that no cluster serves by default.
+	if !known || s.open && (first.Schema != nil || isPreview(first)) {
+		return check(nil)
+	}
+	var refusal error
+	for _, kind := range s.kinds {
+		if kind.Kind != first.Kind || isPreview(kind) {
+			continue
 		}
-		return check(schemaOf(*kind))
-	})
+		if _, named := (clusters.Kinds{kind}).Resolve(word); named {
+			err := check(schemaOf(kind))
+			if err == nil {
+				return nil
+			}
+			refusal = cmp.Or(refusal, err)
+		}
+	}
+	if refusal == nil {
+		return check(schemaOf(first))
+	}
+	return refusal
+}
+
+// isPreview reports whether a kind is a built-in one that is not stable.
+func isPreview(kind clusters.Kind) bool {
+	return kind.Schema == nil && (strings.Contains(kind.Version, "alpha") || strings.Contains(kind.Version, "beta"))
 }
 
 // checkFields holds the path or the predicate of a step to the schema of the kind that it names.

@@ -11,7 +11,6 @@ import (
 	"github.com/righting-harness/righting/clusters"
 	"github.com/righting-harness/righting/sim/result"
 	"github.com/righting-harness/righting/steps/feature"
-	"github.com/righting-harness/righting/steps/internal/kindschema"
 	"github.com/righting-harness/righting/steps/manifest"
 )
 
@@ -137,12 +136,7 @@ func (s *scope) checkValue(placeholder string, v value, line int) error {
 	case "kind":
 		return s.checkObject(objectRef{kind: v.text})
 	case "object":
-		return cmp.Or(s.checkObject(v.object), s.checkKind(v.object.kind, func(kind *clusters.Kind) error {
-			if kind == nil {
-				return nil
-			}
-			return kindschema.CheckNameOf(kind.GroupVersionKind, v.object.name)
-		}))
+		return cmp.Or(s.checkObject(v.object), s.checkName(v.object))
 	case "calls":
 		if v.calls.service != "" {
 			return s.knows("service", v.calls.service, s.targets, cureForTarget)

@@ -28,7 +28,9 @@ var (
 	nextSegment = regexp.MustCompile(`^(?:\.([^.\[\]\s"]+)|\[(\d{1,6})\]|\[` + quoted + `\]|\[(\w+)=(?:` + quoted + `|'([^']*)'|([^\]"'=][^\]]*))\])`)
 	plainKey    = regexp.MustCompile(`^[^.\[\]\s"]+$`)
 	// jsonPath finds, outside quotes, what JSONPath would give a meaning, and a path would take for part of a name.
-	jsonPath    = regexp.MustCompile(`^\{|^\$\.|\\\.|\.\*($|[.\[])|\[\w+=[^\]]*(,|&&)\w+=`)
+	jsonPath = regexp.MustCompile(`^\{|^\$\.|\\\.|\.\*($|[.\[])|\[\w+=[^\]]*(,|&&)\w+=`)
+	// needsQuotes matches a value that cannot pick an item as it is.
+	needsQuotes = regexp.MustCompile(`^['=]|[\]"\\*]|(,|&&)\w+=`)
 	quotedParts = regexp.MustCompile(quoted)
 	escaper     = strings.NewReplacer(`"`, `\"`, `\`, `\\`)
 	unescaper   = strings.NewReplacer(`\"`, `"`, `\\`, `\`)
@@ -70,6 +72,8 @@ func (s Segment) After(parent string) string {
 	switch {
 	case !s.InList:
 		return Child(parent, s.Key)
+	case needsQuotes.MatchString(s.Value):
+		return parent + "[" + s.Field + `="` + escaper.Replace(s.Value) + `"]`
 	case s.Field != "":
 		return parent + "[" + s.Field + "=" + s.Value + "]"
 	}
@@ -168,7 +172,7 @@ func (p Path) setItem(root, value any) (any, error) {
 // Child spells the path of a map's key.
 func Child(parent, key string) string {
 	switch {
-	case !plainKey.MatchString(key):
+	case !plainKey.MatchString(key), key == "*", strings.HasSuffix(key, `\`):
 		return parent + `["` + escaper.Replace(key) + `"]`
 	case parent == "":
 		return key
@@ -199,7 +203,7 @@ func itemNames(list []any, keys []string) []string {
 		var names []string
 		for _, item := range list {
 			fields, _ := item.(map[string]any)
-			if text, _ := fields[key].(string); text != "" && !strings.Contains(text, "]") && !slices.Contains(names, key+"="+text) {
+			if text, _ := fields[key].(string); text != "" && !needsQuotes.MatchString(text) && !slices.Contains(names, key+"="+text) {
 				names = append(names, key+"="+text)
 			}
 		}

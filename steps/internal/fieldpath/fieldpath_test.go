@@ -88,7 +88,7 @@ func FuzzWhatIsSetCanBeGot(f *testing.F) {
 		if err != nil {
 			return
 		}
-		path = append(path, Segment{key: "fresh key"}) // or the value could replace the field that picks its item
+		path = append(path, Segment{Key: "fresh key"}) // or the value could replace the field that picks its item
 		if root, err := path.Set(decode(sample), "new"); err == nil {
 			if got, _ := path.Get(root); got != "new" {
 				t.Errorf("got %v from %v", got, root)

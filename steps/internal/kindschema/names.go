@@ -11,7 +11,7 @@ import (
 
 // CheckName refuses a pattern, a placeholder or a list where the name of one object, of any kind, should be.
 func CheckName(namespace, name string) error {
-	if at := strings.IndexAny(name, "*?<>{}[]$%|,/ "); at >= 0 {
+	if at := strings.IndexAny(name, "*?<>{}%/ "); at >= 0 {
 		return fmt.Errorf(`%q is no object's name, since it has a %q; write "name" or "namespace/name" in full, or pick objects by label`, name, name[at:at+1])
 	}
 	if namespace != "" && len(validation.IsDNS1123Label(namespace)) > 0 {

@@ -98,8 +98,8 @@ func read(node *yaml.Node, schema *kindschema.Schema) wanted {
 	}
 	w := wanted{value: yamldoc.Value(node)}
 	if _, isText := w.value.(string); !isText && w.value != nil {
-		_, isBool := w.value.(bool)
-		if w.bare = node.Value; schema.Is(kindschema.Text, kindschema.Bytes) || isBool && schema.Is(kindschema.IntOrText, kindschema.QuantityOrText) {
+		_, isInt := w.value.(int64)
+		if w.bare = node.Value; schema.Is(kindschema.Text, kindschema.Bytes) || !isInt && schema.Is(kindschema.IntOrText, kindschema.QuantityOrText) {
 			w.value = w.bare
 		}
 	}
@@ -133,12 +133,14 @@ func checkFit(value any, at string, schema *kindschema.Schema) error {
 	case int64:
 		fits = schema.Is(kindschema.Integer, kindschema.Number, kindschema.IntOrText, kindschema.Quantity, kindschema.QuantityOrText)
 	case float64:
-		fits = schema.Is(kindschema.Number, kindschema.Quantity, kindschema.QuantityOrText)
+		fits = schema.Is(kindschema.Number, kindschema.Quantity)
 	}
 	if fits {
 		return schema.CheckEnum(at, value)
 	}
-	if schema.Is(kindschema.List) {
+	if schema.Is(kindschema.Text) {
+		cure = "put it in quotes"
+	} else if schema.Is(kindschema.List) {
 		cure = "give the whole list in [ ], or name an item, as in " + at + "[0]"
 	}
 	return fmt.Errorf("%s is %s, so this value can never match; %s", kindschema.Subject(at), schema.Type, cure)
