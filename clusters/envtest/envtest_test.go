@@ -127,6 +127,9 @@ func TestKindsAndSubscriptionsFollowADefinition(t *testing.T) {
 		if !found {
 			t.Fatal("Widget is not served by an established definition")
 		}
+		if widget.Schema["type"] != "object" {
+			t.Fatalf("Widget has the schema %v, not its definition's", widget.Schema)
+		}
 		if round == 0 {
 			err := c.Subscribe(t.Context(), widget, func(change clusters.Change) {
 				mu.Lock()
