@@ -2,6 +2,7 @@ package steps
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"maps"
 	"net/http"
@@ -21,26 +22,29 @@ const someCalls = `the {nth}( {int}) {calls} by {actor}`
 
 func requestFaultSteps() []definition {
 	return asFaults([]definition{{
-		pattern: someCalls + ` fail(s) with {error}(, and so does every one for {duration})`, example: `the next 2 creates of Pod by "db" fail with 500`,
+		pattern: someCalls + ` fail(s) with {error}( and the message {string})(, and so does every one for {duration})`, example: `the next 2 creates of Pod by "db" fail with 500`,
 		doc: `Requests are a verb (get, list, watch, create, update, patch, delete, read or write) of Kind, of Kind "name", of the status of Kind, ` +
 			`of Kind "name" itself (and not its status), of service "s", or of "/path" on service "s". A name may end in *. For "next", write "3rd" to let two pass. ` +
-			`The error is 400, 401, 403, 404, 409, 410, 422, 429, 500, 503, a time-out or a network error.`,
+			`The error is 400, 401, 403, 404, 409, 410, 422, 429, 500, 503, a time-out or a network error, in the API server's own words; ` +
+			`a message, such as "exceeded quota", replaces the cause in them. A write that names a resourceVersion gets its 409 from a real change by someone else. ` +
+			`"List" and "read" cover an informer's streaming list.`,
+		check: checkError(4),
 		act: onSomeCalls(func(a Args) faults.Rule {
-			rule := errorRule(a.values[4])
-			rule.Linger = a.Duration(5)
+			rule := errorRule(a, 4)
+			rule.Linger = a.Duration(6)
 			return rule
 		}),
 	}, {
-		pattern: `every {calls} by {actor} fails with {error} for {duration}`, example: `every delete of Pod by "db" fails with 403 for 2m`,
-		doc: "A refusal that lasts from now.",
+		pattern: `every {calls} by {actor} fails with {error}( and the message {string}) for {duration}`, example: `every delete of Pod by "db" fails with 403 for 2m`,
+		doc: "A refusal that lasts from now.", check: checkError(2),
 		act: func(w *World, a Args) error {
 			match, err := w.matchOf(a.Text(1), a.values[0].calls)
 			if err == nil {
-				w.refuseFor(match, errorRule(a.values[2]), a.Duration(3))
+				w.refuseFor(match, errorRule(a, 2), a.Duration(4))
 			}
 			return err
 		},
-	}, {
+	}, rivalStep(), {
 		pattern: `the credential of {actor} is rejected for {duration}`, example: `the credential of "db" is rejected for 5m`,
 		doc: "As after a rotation: each new request gets 401.",
 		act: func(w *World, a Args) error {
@@ -85,11 +89,21 @@ func parseError(text string) (value, error) {
 	return value{text: text, number: code}, nil
 }
 
-func errorRule(v value) faults.Rule {
-	if v.number == 0 {
+// checkError and errorRule read the error at a placeholder, and the message after it.
+func checkError(at int) func(*scope, Args) error {
+	return func(_ *scope, a Args) error {
+		if a.Int(at) == 0 && a.given(at+1) {
+			return errors.New("a network error brings no answer, and so no message; give a status code, or drop the message")
+		}
+		return nil
+	}
+}
+
+func errorRule(a Args, at int) faults.Rule {
+	if a.Int(at) == 0 {
 		return faults.Rule{Effect: faults.NetworkError}
 	}
-	return faults.Rule{Effect: faults.Refuse, Status: v.number}
+	return faults.Rule{Effect: faults.Refuse, Status: a.Int(at), Message: a.Text(at + 1)}
 }
 
 func effect(e faults.Effect) func(Args) faults.Rule {

@@ -42,6 +42,7 @@ func readCall(target string, e Endpoint, req *http.Request, body []byte) trace.C
 	}
 	call.Verb, call.Name, call.Subresource = info.Verb, info.Name, info.Subresource
 	call.Kind = e.KindOf(info.APIGroup, info.Resource)
+	call.StreamingList = call.Verb == "watch" && req.URL.Query().Get("sendInitialEvents") == "true"
 	if info.Resource != "namespaces" {
 		call.Namespace = info.Namespace
 	}

@@ -12,6 +12,7 @@ import (
 	"net/http"
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"github.com/righting-harness/righting/sim/sched"
 	"github.com/righting-harness/righting/sim/trace"
@@ -34,6 +35,10 @@ type Layer struct {
 	streams   []*stream
 	// changed is closed and replaced whenever a lasting fault ends.
 	changed chan struct{}
+
+	// rivalWrites counts those made, and rivals holds those that wait for a fault to end.
+	rivalWrites atomic.Int64
+	rivals      sync.Map
 }
 
 // Observation is a finished request.

@@ -29,7 +29,9 @@ func (m Match) matchesVerb(c trace.Call) bool {
 	case "write":
 		return c.IsWrite()
 	case "read":
-		return c.Verb == "get" || c.Verb == "list"
+		return c.Verb == "get" || c.Verb == "list" || c.StreamingList
+	case "list":
+		return c.Verb == "list" || c.StreamingList
 	case "delete":
 		return strings.HasPrefix(c.Verb, "delete")
 	}
@@ -39,7 +41,7 @@ func (m Match) matchesVerb(c trace.Call) bool {
 // Effect is what a Rule does to a request.
 type Effect int
 
-// The effects. Only LoseReply, Delay and KillAfter let the request reach the server.
+// The effects. Only LoseReply, Delay, KillAfter and Rival let the request reach the server.
 const (
 	// Refuse answers with Rule.Status.
 	Refuse Effect = iota + 1
@@ -50,6 +52,8 @@ const (
 	Hang
 	KillBefore
 	KillAfter
+	// Rival has someone else change the object first.
+	Rival
 )
 
 // Rule is a fault in requests.
@@ -58,7 +62,9 @@ type Rule struct {
 	Fault  *Fault
 	Effect Effect
 	Status int
-	Delay  time.Duration
+	// Message, if set, is the cause that a refusal gives.
+	Message string
+	Delay   time.Duration
 	// Skip lets this many matching requests pass first.
 	Skip int
 	// Count is how many requests it hits. Beyond those, it hits every one while its Fault lasts.

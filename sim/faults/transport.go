@@ -59,7 +59,7 @@ func (t *transport) RoundTrip(req *http.Request) (*http.Response, error) {
 	ctx, end := t.actor.whileAlive(req.Context())
 	x := &exchange{
 		transport: t, endpoint: endpoint, request: wantJSON(ctx, req), key: gateKey(t.actor, call, req, body),
-		event: trace.Event{Type: trace.Request, Actor: t.actor.Name, Life: t.actor.Life, Role: t.actor.Role, Call: call},
+		event: trace.Event{Type: trace.Request, Actor: t.actor.Name, Life: t.actor.Life, Role: t.actor.Role, Call: call, Conditional: isConditional(call, body)},
 	}
 	if len(body) > 0 {
 		x.request.Body, x.request.ContentLength = io.NopCloser(bytes.NewReader(body)), int64(len(body))
@@ -152,13 +152,20 @@ func (x *exchange) attempt(ctx context.Context) (Rule, *http.Response, error) {
 		return Rule{}, nil, err
 	}
 	rule := l.ruleFor(x.actor, x.event.Call)
+	if rule.Effect == Rival && !x.rivalWrites() {
+		rule = Rule{} // there was nothing that anyone could change
+	}
 	if rule.Effect != 0 {
 		x.event.Fault, x.event.Source = rule.Fault.number, callSite()
 		rule.Fault.fireAt(x.actor, x.event.Call, x.event.Source)
 	}
 	switch rule.Effect {
 	case Refuse:
-		return rule, refusal(rule.Status, x.event.Call), nil
+		if rule.Status != http.StatusConflict {
+			return rule, x.refuse(rule), nil
+		}
+		response, err := x.conflict(rule)
+		return rule, response, err
 	case NetworkError:
 		return rule, nil, connectionError("dial", syscall.ECONNREFUSED)
 	case KillBefore:
@@ -204,6 +211,9 @@ func (x *exchange) send() (*http.Response, error) {
 		x.event.Object, x.event.Created = body, response.StatusCode == http.StatusCreated && x.event.Subresource == ""
 		if x.event.Verb == "create" && x.event.Created {
 			x.event.Name = metadataOf(body).Name
+		}
+		if x.event.Created {
+			x.event.Reconcile = CallerOf(x.request.Context())
 		}
 		x.layer.trace.Secrets.AddPasswords(body)
 		if x.event.Kind == "Secret" {

@@ -70,6 +70,10 @@ type Event struct {
 	Object json.RawMessage `json:"object,omitempty"`
 	// Created marks a write that made its object, whether by create or by apply.
 	Created bool `json:"created,omitempty"`
+	// Reconcile names the reconcile that made the object, as "controller namespace/name", where that can be seen.
+	Reconcile string `json:"reconcile,omitempty"`
+	// Conditional marks a write that names the resourceVersion which it expects.
+	Conditional bool `json:"conditional,omitempty"`
 	// Source is the file and line of the controller code that suffered a fault.
 	Source string `json:"source,omitempty"`
 
@@ -88,6 +92,8 @@ type Call struct {
 	Namespace   string `json:"namespace,omitempty"`
 	Name        string `json:"name,omitempty"`
 	Subresource string `json:"subresource,omitempty"`
+	// StreamingList marks a watch that begins with every object, which informers use in place of a list.
+	StreamingList bool `json:"streamingList,omitempty"`
 }
 
 // IsWrite reports whether the call asks for a change.
