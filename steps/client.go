@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"regexp"
 	"strings"
 	"time"
 
@@ -39,7 +40,58 @@ type userTransport struct {
 	cluster *cluster
 }
 
-func (t userTransport) RoundTrip(request *http.Request) (response *http.Response, err error) {
+// The user's patience with a webhook that a fault has taken down.
+const (
+	webhookPatience = 10 * time.Minute
+	webhookPause    = 2 * time.Second
+)
+
+// webhookIsDown is in the answer of an API server that could not reach an admission or a conversion webhook.
+var webhookIsDown = regexp.MustCompile(`failed calling webhook|conversion webhook for .* failed`)
+
+// RoundTrip tries again while a webhook is down, if a fault may be why.
+func (t userTransport) RoundTrip(request *http.Request) (*http.Response, error) {
+	w := t.world
+	body, err := readBody(request.Body)
+	if err != nil {
+		return nil, err
+	}
+	for start := time.Now(); ; {
+		attempt := request.Clone(request.Context())
+		attempt.Body = io.NopCloser(bytes.NewReader(body))
+		response, err := t.once(attempt)
+		if err != nil || response.StatusCode < http.StatusInternalServerError || !w.disturbed() || w.driving.Load() {
+			return response, err
+		}
+		answer, err := readBody(response.Body)
+		if err != nil {
+			return nil, err
+		}
+		if !webhookIsDown.Match(answer) || time.Now().After(w.deadline(start, webhookPatience)) {
+			response.Body = io.NopCloser(bytes.NewReader(answer))
+			return response, nil
+		}
+		if _, err := w.Wait(webhookPause, nil); err != nil {
+			return nil, err
+		}
+	}
+}
+
+// disturbed reports whether a fault has begun. One that kills a controller may fire only once that is back.
+func (w *World) disturbed() bool {
+	weather := w.layer.Weather()
+	return weather.Fired > 0 || weather.Lasting
+}
+
+func readBody(body io.ReadCloser) ([]byte, error) {
+	if body == nil {
+		return nil, nil
+	}
+	defer func() { _ = body.Close() }()
+	return io.ReadAll(body)
+}
+
+func (t userTransport) once(request *http.Request) (response *http.Response, err error) {
 	w, name := t.world, t.cluster.name
 	// Like anyone else, the user has to wait for a cluster that is away.
 	if w.layer.AwayFor(name) > 0 {
@@ -101,27 +153,7 @@ func (w *World) requestOn(ref objectRef, c call) ([]byte, error) {
 	return w.request(cluster, strings.TrimSuffix(kind.Path(cmp.Or(ref.namespace, defaultNamespace), ref.name)+"/"+c.subresource, "/"), c)
 }
 
-// The user's patience with a webhook whose controller is starting, or has been taken down by a fault.
-const (
-	webhookPatience = 10 * time.Minute
-	webhookPause    = 2 * time.Second
-)
-
 func (w *World) request(cluster *cluster, path string, c call) ([]byte, error) {
-	for start := time.Now(); ; {
-		body, err := w.send(cluster, path, c)
-		r, refused := errors.AsType[refusal](err)
-		if !refused || !strings.Contains(r.Message, "failed calling webhook") || w.layer.Weather().Fired == 0 ||
-			time.Now().After(w.deadline(start, webhookPatience)) {
-			return body, err
-		}
-		if _, err := w.Wait(webhookPause, nil); err != nil {
-			return nil, err
-		}
-	}
-}
-
-func (w *World) send(cluster *cluster, path string, c call) ([]byte, error) {
 	var encoded []byte
 	if c.body != nil {
 		var err error

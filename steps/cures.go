@@ -6,6 +6,7 @@ import (
 	"github.com/righting-harness/righting/sim/process"
 	"github.com/righting-harness/righting/sim/result"
 	"github.com/righting-harness/righting/steps/internal/fieldpath"
+	"github.com/righting-harness/righting/steps/internal/lasting"
 )
 
 // The time that each cure is given.
@@ -52,7 +53,7 @@ func (w *World) tryCures() *result.Cures {
 // cureLimit is as long as the goals themselves allow, and at least a minute.
 func (w *World) cureLimit() time.Duration { return time.Minute + w.allGoals().limit }
 
-const touchedPath = `metadata.annotations["righting.test/touched"]`
+const touchedPath = `metadata.annotations["` + lasting.TouchMark + `"]`
 
 // touch annotates the stuck objects, and those that the user wrote.
 func (w *World) touch() {

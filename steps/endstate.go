@@ -1,26 +1,19 @@
 package steps
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"regexp"
 	"slices"
 	"strings"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
+	"github.com/righting-harness/righting/clusters"
 	"github.com/righting-harness/righting/sim/checks"
-	"github.com/righting-harness/righting/sim/trace"
-	"github.com/righting-harness/righting/steps/internal/fieldpath"
-)
-
-var (
-	// historyPaths record how an object came to be as it is, which a fault rightly changes.
-	historyPaths = regexp.MustCompile(`^metadata\.(uid|name|creationTimestamp|deletionGracePeriodSeconds)$|(?i:generation|resourceVersion)$|` +
-		`^status\.conditions\[[^\]]*\]\.[^s]|^status\.conditions\[[^\]]*\]\.severity|\.(clusterIPs?(\[\d+\])?|nodePort)$|` +
-		`\["(kubectl\.kubernetes\.io/last-applied-configuration|deployment\.kubernetes\.io/revision)"\]$`)
-	// randomText is a time or a UID.
-	randomText = regexp.MustCompile(`\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(\.\d+)?(Z|[+-]\d\d:\d\d)|[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}`)
+	"github.com/righting-harness/righting/steps/internal/lasting"
 )
 
 // endState describes the objects that were written, and those of the baseline, as they are now.
@@ -29,22 +22,43 @@ func (w *World) endState() checks.State {
 	if w.job.baseline != nil {
 		ids = append(ids, w.job.baseline.Objects()...)
 	}
-	objects := map[checks.Identity]*unstructured.Unstructured{}
-	var generated []string // pairs of a generated name and its mask
+	state, roles := checks.State{}, map[string]lasting.Roles{}
 	for _, id := range ids {
-		if object := w.peek(refOf(id)); object != nil {
-			objects[id] = object
-			if prefix := object.GetGenerateName(); prefix != "" {
-				generated = append(generated, object.GetName(), prefix+"*")
+		object := w.peek(refOf(id))
+		if _, described := state[id]; described || object == nil {
+			continue
+		}
+		if roles[id.Cluster] == nil {
+			roles[id.Cluster] = w.rolesIn(id.Cluster)
+		}
+		described := checks.Object{
+			Fields: lasting.Fields(object), Owner: lasting.Owner(object), Prefix: checks.GeneratedPrefix(object.GetName(), object.GetGenerateName()),
+		}
+		described.Roles = roles[id.Cluster].Apply(described.Fields)
+		if creation := creations[id]; creation != nil {
+			described.Created = true
+			described.Record = lasting.IsFailedAttempt(object) || slices.ContainsFunc(w.made, func(m *mistake) bool {
+				return creation.At >= m.from && lasting.RecordsMistake(object, m.wrong, creation.At <= m.from+m.lasts)
+			})
+		}
+		state[id] = described
+	}
+	return state
+}
+
+func (w *World) rolesIn(cluster string) lasting.Roles {
+	roles := lasting.Roles{}
+	for i := range w.byName[cluster].nodes {
+		roles[clusters.NodeName(i)] = "a node"
+	}
+	if pods, err := w.table(cluster, "Pod"); err == nil {
+		for _, r := range pods.rows {
+			if metav1.GetControllerOfNoCopy(r.object) != nil {
+				roles.AddPod(r.object)
 			}
 		}
 	}
-	mask := strings.NewReplacer(generated...)
-	state := checks.State{}
-	for id, object := range objects {
-		state[id] = checks.Object{Fields: lastingFields(object, mask), Created: creations[id] != nil, Generated: object.GetGenerateName() != ""}
-	}
-	return state
+	return roles
 }
 
 // peek is lookUp for a check that looks at everything, and so blames nothing by looking.
@@ -59,35 +73,16 @@ func (w *World) peek(ref objectRef) *unstructured.Unstructured {
 	return nil
 }
 
-func lastingFields(object *unstructured.Unstructured, mask *strings.Replacer) map[string]string {
-	fields := map[string]string{}
-	visit := func(path string, leaf any) {
-		if path == touchedPath || historyPaths.MatchString(path) {
-			return
-		}
-		if strings.HasPrefix(path, "metadata.finalizers[") {
-			path, leaf = fmt.Sprintf("metadata.finalizers[%v]", leaf), "present"
-		}
-		fields[mask.Replace(path)] = randomText.ReplaceAllString(mask.Replace(encode(leaf)), "*")
-	}
-	itemKeys := []string{"type", "name", "nodeName"}
-	for key, value := range object.Object {
-		switch {
-		case key == "metadata":
-			for name, field := range value.(map[string]any) {
-				if name != "managedFields" {
-					fieldpath.Leaves("metadata."+name, field, itemKeys, visit)
-				}
-			}
-		case object.GetKind() == "Pod" && key == "status":
-			phase, _, _ := unstructured.NestedString(object.Object, "status", "phase")
-			visit("status.phase", phase) // the rest is the kubelet's diary
-		case object.GetKind() == "Node" && key == "status", object.GetKind() == "Pod" && key == "spec":
-		default:
-			fieldpath.Leaves(key, value, itemKeys, visit)
+// identify spells an object as the trace does.
+func (w *World) identify(ref objectRef) checks.Identity {
+	id := checks.Identity{Cluster: ref.cluster, Kind: ref.kind, Namespace: ref.namespace, Name: ref.name}
+	if c, err := w.cluster(ref.cluster); err == nil {
+		kind, _ := c.resolve(w.ctx, ref.kind) // what is unknown equals nothing known
+		if id.Cluster, id.Kind, id.Namespace = c.name, kind.Kind, ""; kind.Namespaced {
+			id.Namespace = cmp.Or(ref.namespace, defaultNamespace)
 		}
 	}
-	return fields
+	return id
 }
 
 // mayDiffer is a part of the end state that a scenario exempts. With no path it is whether such objects exist.
@@ -96,12 +91,16 @@ type mayDiffer struct{ kind, path string }
 // anyItem lets a path that a user exempts cover every item of its lists.
 var anyItem = regexp.MustCompile(`\[[^"\]]*\]`)
 
+func (w *World) exempts(exemptions []mayDiffer, id checks.Identity, path string) bool {
+	return slices.ContainsFunc(exemptions, func(e mayDiffer) bool {
+		kind, _ := w.byName[id.Cluster].resolve(w.ctx, e.kind) // a cluster that lacks the kind has none to exempt
+		return kind.Kind == id.Kind && (e.path == "" || covers(e.path, path))
+	})
+}
+
 func (w *World) differences() []checks.Difference {
 	return w.job.baseline.Differences(w.endState(), func(id checks.Identity, path string) bool {
-		return slices.ContainsFunc(w.exempt, func(e mayDiffer) bool {
-			kind, _ := w.byName[id.Cluster].resolve(w.ctx, e.kind) // a cluster that lacks the kind has none to exempt
-			return kind.Kind == id.Kind && (e.path == "" || covers(e.path, path))
-		})
+		return w.exempts(w.exempt, id, path) || len(w.made) > 0 && lasting.IsClaimSize(id.Kind, path)
 	})
 }
 
@@ -132,20 +131,3 @@ func (w *World) describe(differences []checks.Difference) error {
 
 // sameEndState is the claim that the run has ended up as the clean ones did.
 func (w *World) sameEndState() error { return w.describe(w.differences()) }
-
-// noLeftovers is the claim that what the user deleted is gone, with all that only it needed.
-func (w *World) noLeftovers() error {
-	if len(w.deleted) == 0 {
-		return nil
-	}
-	for _, d := range w.deleted {
-		if object := w.lookUp(d.ref).object; object != nil && object.GetUID() == d.uid {
-			return stillThere(d.ref, object)
-		}
-	}
-	_, creations := w.ledger.objects()
-	return w.describe(slices.DeleteFunc(w.differences(), func(d checks.Difference) bool {
-		creation := creations[d.Identity]
-		return !d.Extra || creation != nil && creation.Role != trace.Controller
-	}))
-}

@@ -97,7 +97,7 @@ func (w *World) culprits(holds claim, words string) []objectRef {
 		if guilt > worst {
 			culprits, worst = nil, guilt
 		}
-		if len(culprits) < maxStuckObjects && !slices.ContainsFunc(culprits, func(ref objectRef) bool { return w.sameObject(ref, s.ref) }) {
+		if len(culprits) < maxStuckObjects && !slices.ContainsFunc(culprits, func(ref objectRef) bool { return w.identify(ref) == w.identify(s.ref) }) {
 			culprits = append(culprits, s.ref)
 		}
 	}

@@ -21,7 +21,7 @@ func (w *World) webhooksOf(cluster string) *webhooks.Router {
 	}
 	if (*routers)[cluster] == nil {
 		(*routers)[cluster] = &webhooks.Router{Unserved: func(path string) {
-			if w.layer.Weather().Fired == 0 {
+			if !w.disturbed() {
 				w.note("no running controller served the webhook %s; start its controller first, register the webhook in Setup "+
 					`or give the command {{webhookPort}} and {{certDir}}, or say "is installed without webhooks"`, path)
 			}

@@ -50,6 +50,7 @@ func (w *World) observeRequest(o faults.Observation) {
 	defer w.sched.Wake()
 	w.limitPods(o.Event)
 	w.ledger.record(o.Event)
+	w.noteTended(o.Event)
 	if o.Role != trace.Controller || o.Verb == "watch" {
 		return
 	}

@@ -1,7 +1,6 @@
 package steps
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -29,6 +28,8 @@ type mistake struct {
 	wrong any
 	lasts time.Duration
 	fault *faults.Fault
+	// from is when it was made.
+	from time.Duration
 }
 
 func armMistake(w *World, a Args) error {
@@ -41,7 +42,7 @@ func armMistake(w *World, a Args) error {
 func (w *World) takeMistakes(ref objectRef, supplies func(value) bool) []*mistake {
 	var taken []*mistake
 	w.mistakes = slices.DeleteFunc(w.mistakes, func(m *mistake) bool {
-		if !w.retrying && w.sameObject(m.ref, ref) && supplies(m.path) {
+		if !w.retrying && w.identify(m.ref) == w.identify(ref) && supplies(m.path) {
 			taken = append(taken, m)
 			return true
 		}
@@ -50,21 +51,11 @@ func (w *World) takeMistakes(ref objectRef, supplies func(value) bool) []*mistak
 	return taken
 }
 
-func (w *World) sameObject(a, b objectRef) bool {
-	identify := func(ref objectRef) objectRef {
-		if c, err := w.cluster(ref.cluster); err == nil {
-			kind, _ := c.resolve(w.ctx, ref.kind) // what is unknown equals nothing known
-			return objectRef{c.name, kind.Kind, cmp.Or(ref.namespace, defaultNamespace), ref.name}
-		}
-		return ref
-	}
-	return a.name == b.name && identify(a) == identify(b)
-}
-
 // blunder writes the wrong value, waits, and writes the right one.
 func (w *World) blunder(mistakes []*mistake, writeWrong func(*mistake) error, writeRight func() error) error {
 	made := false
 	for _, m := range mistakes {
+		m.from = w.trace.Now()
 		err := writeWrong(m)
 		if _, refused := errors.AsType[refusal](err); refused {
 			continue // caught at the door, so the fault never fired
@@ -72,13 +63,14 @@ func (w *World) blunder(mistakes []*mistake, writeWrong func(*mistake) error, wr
 		if err != nil {
 			return err
 		}
-		made = true
+		made, w.made = true, append(w.made, m)
 		m.fault.Last(0, nil)
 		m.fault.Fire(fmt.Sprintf("%s gave %s of %s the value %s", userName, m.path.text, m.ref, encode(m.wrong)))
 		if _, err := w.Wait(m.lasts, nil); err != nil {
 			return err
 		}
 		m.fault.End()
+		m.lasts = w.trace.Now() - m.from // with any wait for a cluster that was away
 	}
 	err := writeRight()
 	if _, refused := errors.AsType[refusal](err); refused && made {

@@ -109,7 +109,7 @@ func TestEachCheckCatchesItsOwnKindOfBug(t *testing.T) {
 			steps: running + `And every create of Secret by "db" fails with 500 for 1m` + apply + ready + sameEnd,
 		},
 		"same-end-state, a made-up name": {habit: generates, steps: refusedOnce + apply + ready + sameEnd, check: result.CheckEndState, says: `Secret "spare-`},
-		"no-leftovers, a child":          {habit: onError(makeSpare), steps: refusedOnce + apply + ready + goes + noLeftovers, check: result.CheckLeftovers, says: `Secret "spare"`},
+		"no-leftovers, a child":          {habit: onError(makeSpare), steps: refusedOnce + apply + ready + goes + noLeftovers, check: result.CheckLeftovers, says: `Secret "spare" is left`},
 		"no-leftovers, a finalizer": {
 			steps: settled + held + "When I delete ConfigMap \"orders\"\n" + noLeftovers, check: result.CheckLeftovers, says: "still being deleted",
 		},

@@ -54,12 +54,14 @@ type Plan struct {
 	Virtual bool
 	// Faults says of each step whether it is a fault of the core vocabulary.
 	Faults []bool
+	// Keywords are those of its steps, inferred where it has no When and no Then.
+	Keywords []string
 }
 
 // Check reports all the bad input in a scenario that can be found without running it.
 func (r *Runner) Check(scenario feature.Scenario) (Plan, error) {
 	s, err := r.analyse(scenario)
-	plan := Plan{Files: s.files, Virtual: r.virtual(s)}
+	plan := Plan{Files: s.files, Virtual: r.virtual(s), Keywords: s.keywords()}
 	for _, b := range s.bindings {
 		plan.Faults = append(plan.Faults, b != nil && b.fault)
 	}
@@ -82,7 +84,7 @@ func (r *Runner) Run(ctx context.Context, job Job) Outcome {
 		outcome.AllowForKnownBug(job)
 		return outcome
 	}
-	outcome := r.runOnce(ctx, job, s)
+	outcome := r.runCompared(ctx, &job, s)
 	if job.Diagnose && !job.Quiet && outcome.Result.Verdict == result.Failed && r.virtual(s) {
 		r.diagnose(ctx, job, s, &outcome)
 	}

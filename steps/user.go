@@ -125,7 +125,7 @@ func deleteWith(propagation metav1.DeletionPropagation) func(*World, Args) error
 func (w *World) delete(ref objectRef, propagation metav1.DeletionPropagation) error {
 	live, err := w.fetch(ref)
 	if err == nil {
-		w.deleted = append(w.deleted, deletion{ref, live.GetUID()})
+		w.deleted = append(w.deleted, deletion{ref, live.GetUID(), live.GetCreationTimestamp().Time, propagation == metav1.DeletePropagationOrphan})
 		_, err = w.requestOn(ref, call{method: http.MethodDelete, body: metav1.DeleteOptions{PropagationPolicy: &propagation}})
 	}
 	// After a fault the object may rightly be gone already.

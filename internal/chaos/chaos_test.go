@@ -29,7 +29,7 @@ func cleanRun(seed uint64) steps.Outcome {
 	step := trace.Event{Type: trace.Step}
 	call := func(verb, kind, name, subresource, object string) trace.Event {
 		return trace.Event{
-			Type: trace.Request, Actor: "op", Status: 200, Object: []byte(object), Created: verb == "create",
+			Type: trace.Request, Actor: "op", Status: 200, Object: []byte(object), Created: verb == "create", Conditional: verb == "update",
 			Call: trace.Call{Target: "main", Verb: verb, Kind: kind, Name: name, Subresource: subresource},
 		}
 	}

@@ -107,19 +107,25 @@ type trial struct {
 func (t trial) job(c clock) steps.Job {
 	job, own := t.base.job, t.base.job.Scenario.Steps
 	all := []feature.Step{{Keyword: "Given", Text: "deadlines start " + spell(c.grace) + " after the last fault stops"}}
+	firstWhen := slices.IndexFunc(own, func(step feature.Step) bool { return step.Keyword == "When" })
 	for i := range len(own) + 1 {
 		for _, f := range t.faults {
-			if f.before == i {
-				all = append(all, f.step(c))
+			if f.before != i {
+				continue
 			}
+			step := f.step(c)
+			if i == firstWhen {
+				step.Keyword = "When" // which waits for the set-up's reconciles, so that the fault cannot hit those
+			}
+			all = append(all, step)
 		}
 		all = append(all, own[i:min(i+1, len(own))]...)
 	}
 	job.Seed, job.Trial = t.seed, true
 	job.Scenario.Steps = append(all,
 		feature.Step{Keyword: "Then", Text: "it recovers, and stays recovered for " + spell(c.stay())},
-		feature.Step{Keyword: "Then", Text: "nothing is left after a deletion"},
-		feature.Step{Keyword: "Then", Text: "the end state is that of a run without faults"})
+		feature.Step{Keyword: "Then", Text: steps.NoMoreLeft},
+		feature.Step{Keyword: "Then", Text: steps.SameEndState})
 	return job
 }
 

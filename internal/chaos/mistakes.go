@@ -2,26 +2,59 @@ package chaos
 
 import (
 	"encoding/json"
+	"regexp"
+	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/righting-harness/righting/steps"
+	"github.com/righting-harness/righting/steps/feature"
 )
 
-// mistakes has the user give each field a wrong value first.
+// numberedEdit is in a goal that counts the user's edits, which no controller could meet after one more.
+var numberedEdit = regexp.MustCompile(`(?i:generation|revision) (== )?"?\d+\b`)
+
+// mistakes has the user give each field a wrong value first, from the first When on.
 func (s *survey) mistakes() {
+	if slices.ContainsFunc(s.job.Scenario.Steps, func(step feature.Step) bool { return numberedEdit.MatchString(step.Text) }) {
+		s.dropped += len(s.Fields)
+		return
+	}
 	for _, field := range s.Fields {
+		if field.Step-1 < s.starts[0] { // the run's first step is the search's own
+			continue
+		}
 		place := field.Path + " of " + field.Object
-		values := wrongValues(field.Value)
+		values := s.mistakesIn(field)
 		if len(values) == 0 {
 			s.dropped++
 		}
 		for _, wrong := range values {
 			s.add(fault{
-				before: field.Step - 1, // the run's first step is the search's own
+				before: field.Step - 1,
 				place:  place, sort: "mistake", trigger: byMistake, lasts: lasting,
 				text: "I first get " + place + " wrong, as " + wrong + ", and correct it after",
 			})
 		}
 	}
+}
+
+// mistakesIn returns wrong values that the scenario itself never gives the field. It returns none for a value that
+// one of the scenario's own faults names, such as the image of pods that crash: a mistake would only dodge that fault.
+func (s *survey) mistakesIn(field steps.Field) []string {
+	if strings.HasPrefix(field.Value, `"`) && slices.ContainsFunc(s.job.Scenario.Steps, func(step feature.Step) bool {
+		return strings.HasPrefix(step.Text, steps.InEveryRun) && strings.Contains(step.Text, "with image "+field.Value)
+	}) {
+		return nil
+	}
+	given := func(value string) bool {
+		return slices.ContainsFunc(s.Fields, func(f steps.Field) bool { return f.Object == field.Object && f.Path == field.Path && f.Value == value })
+	}
+	values := wrongValues(field.Value)
+	if len(values) == 1 && given(values[0]) {
+		values = wrongValues(values[0])
+	}
+	return slices.DeleteFunc(values, given)
 }
 
 // longestWrongValue keeps a mistake readable in a step.

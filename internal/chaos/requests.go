@@ -20,6 +20,9 @@ type place struct {
 	before int
 	// calls is such as `2nd update of status of Plan "up"`.
 	calls string
+	// match and nth are the parts of that.
+	match faults.Match
+	nth   string
 }
 
 func (p place) by() string { return p.calls + " by " + steps.Quote(p.Actor) }
@@ -54,7 +57,8 @@ func (s *survey) requestPlaces() []place {
 			continue
 		}
 		seen[key] = true
-		places = append(places, place{r, before, s.nth(i, before, match.Hits) + " " + calls})
+		nth := s.nth(i, before, match.Hits)
+		places = append(places, place{r, before, nth + " " + calls, match, nth})
 	}
 	return places
 }
@@ -158,8 +162,8 @@ func (s *survey) requestFaults(p place) {
 		s.addExtra(refusal)
 		return
 	}
-	if p.Kind != "" {
-		s.add(at("conflict", the+" fails with 409", 0))
+	if p.Conditional {
+		s.add(at("conflict", s.spellRival(p), 0))
 	}
 	s.add(at("lost reply", "the reply to "+the+" is lost", 0))
 	if s.killable(p.Actor) {
@@ -171,6 +175,17 @@ func (s *survey) requestFaults(p place) {
 		s.addExtra(at("down", "right after "+the+", "+steps.Quote(other)+" is killed for", brief))
 	}
 	s.addExtra(at("link cut", "right after "+the+", the link from "+actor+" to "+steps.Quote(p.Target)+" is cut for", brief))
+}
+
+// spellRival has someone else change the object of a write just before it.
+func (s *survey) spellRival(p place) string {
+	m, write := p.match, p.nth+" "+p.match.Verb
+	if m.Itself {
+		write += " of itself"
+	} else if m.Subresource != "" {
+		write += " of the " + m.Subresource
+	}
+	return fmt.Sprintf("someone else changes %s before its %s by %s", steps.SpellObject(s.cluster(m.Target), m.Kind, m.Namespace, m.Name), write, steps.Quote(p.Actor))
 }
 
 // deletions has someone delete each object that a controller made: at once, midway through its work, when that is

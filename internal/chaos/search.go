@@ -102,7 +102,7 @@ const cleanRuns = 3
 
 // establish runs a scenario without faults, and returns nil unless it passes.
 func (s *Search) establish(ctx context.Context, start steps.Job) *base {
-	b := &base{job: start, clock: newClock(start.Plan.Virtual, s.Grace)}
+	b := &base{job: asBase(start), clock: newClock(start.Plan.Virtual, s.Grace)}
 	s.Observer.Progress("running without faults: " + b.job.Scenario.Name)
 	var clean []steps.Outcome
 	for i := range uint64(cleanRuns) {

@@ -3,6 +3,7 @@ package chaos
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/righting-harness/righting/sim/trace"
 	"github.com/righting-harness/righting/steps"
@@ -16,6 +17,18 @@ type base struct {
 	// sweep holds one fault for each place and sort. extra holds those that only random runs use.
 	sweep, extra []fault
 	dropped      int
+}
+
+// asBase gives a scenario's steps their keywords, and marks its own faults, so that runs without the search's keep them.
+func asBase(job steps.Job) steps.Job {
+	own := slices.Clone(job.Scenario.Steps)
+	for i, keyword := range job.Plan.Keywords {
+		if own[i].Keyword = keyword; job.Plan.Faults[i] && !strings.HasPrefix(own[i].Text, steps.InEveryRun) {
+			own[i].Text = steps.InEveryRun + own[i].Text
+		}
+	}
+	job.Scenario.Steps = own
+	return job
 }
 
 // survey reads clean runs for the places where a fault could matter.
@@ -81,7 +94,7 @@ func commonCalls(runs []steps.Outcome) map[trace.Call]bool {
 
 // subjectOf is what a call is about, whatever it does to it.
 func subjectOf(c trace.Call) trace.Call {
-	c.Verb, c.Subresource = "", ""
+	c.Verb, c.Subresource, c.StreamingList = "", "", false
 	return c
 }
 

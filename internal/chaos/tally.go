@@ -30,7 +30,7 @@ func (s *Search) tally(ctx context.Context, t trial, outcome steps.Outcome) {
 			sum.Broken = append(sum.Broken, s.Observer.Broke(job, outcome))
 		}
 		return
-	case r.FaultsFired == 0:
+	case !slices.ContainsFunc(t.faults, func(f fault) bool { return fired(f, t.base.clock, r.Faults) }): // the scenario's own do not count
 		sum.Unfired++
 		return
 	case r.RecoverySeconds != nil:

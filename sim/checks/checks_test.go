@@ -27,34 +27,3 @@ func TestALoopIsTooManyRepeatsOfOneThingInAWindow(t *testing.T) {
 		t.Error("a steady writer, or the parent of many children, was called a loop")
 	}
 }
-
-func TestWhatVariesAmongCleanRunsIsNotCompared(t *testing.T) {
-	state := func(token, size string, pods ...string) State {
-		s := State{{Kind: "Database", Name: "a"}: {Fields: map[string]string{"token": token, "size": size}}}
-		for _, name := range pods {
-			s[Identity{Kind: "Pod", Name: name}] = Object{Fields: map[string]string{}, Created: true}
-		}
-		return s
-	}
-	steady, unsteady := Learn([]State{state("x", "1", "p"), state("y", "1", "q")}), Learn([]State{state("x", "1", "p"), state("x", "1", "q", "r")})
-	for _, c := range []struct {
-		baseline *Baseline
-		state    State
-		want     string
-	}{
-		{steady, state("z", "1", "s"), ""},
-		{steady, state("z", "2", "s"), "has size 2, where a clean run has 1"},
-		{steady, state("z", "1", "s", "t"), "has 2 objects with made-up names, where a clean run has 1"},
-		{steady, state("z", "1"), "has 0 objects with made-up names, where a clean run has 1"},
-		{unsteady, state("x", "1", "s", "t", "u"), ""},
-		{unsteady, State{}, "is missing"},
-	} {
-		got := ""
-		for _, d := range c.baseline.Differences(c.state, func(Identity, string) bool { return false }) {
-			got += d.Text
-		}
-		if got != c.want {
-			t.Errorf("got %q, want %q", got, c.want)
-		}
-	}
-}

@@ -2,7 +2,6 @@ package checks
 
 import (
 	"cmp"
-	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -24,59 +23,201 @@ func (id Identity) family() Identity {
 
 // Object is an object at the end of a run.
 type Object struct {
-	// Fields maps paths to values, without those that differ in every run.
+	// Fields maps paths to values in JSON, without those that differ in every run.
 	Fields map[string]string
-	// Created says that the run made it, and Generated that the server made up its name.
-	Created, Generated bool
+	// Roles holds those of Fields that name a pod or a node, with what it is in place of which it is.
+	Roles map[string]string
+	// Prefix is set if the server made up the rest of its name. Owner is such as "Database/orders".
+	Prefix, Owner string
+	// Created says that the run made it, and Record that it only records what happened, as a failed Job does.
+	Created, Record bool
 }
 
 // State is the objects that a run wrote, as it left them.
 type State map[Identity]Object
 
+// group picks the objects that are compared together: one by its name or, where names are made up, all that share a
+// prefix and an owner, or only an owner, or only a kind.
+type group struct {
+	Identity
+	owner string
+}
+
+func (g group) compare(other group) int {
+	return cmp.Or(g.Compare(other.Identity), cmp.Compare(g.owner, other.owner))
+}
+
+func (g group) named() bool { return g.Name != "" && !strings.Contains(g.Name, madeUp) }
+
+// member is an object with its made-up names masked.
+type member struct {
+	id Identity
+	Object
+	// groups are those that it could be in, the narrowest first.
+	groups []group
+}
+
+// expectation is what clean runs have in a group.
+type expectation struct {
+	// count is -1 if that varies, and nothing is then compared.
+	count int
+	owner string
+	// fields are those that every clean run has, and roles the same as Object.Roles has them.
+	fields, roles map[string]string
+	varies        map[string]bool
+}
+
 // Baseline is what several clean runs have in common.
 type Baseline struct {
-	// stable holds the objects that every clean run has, with the fields on which they all agree.
-	stable map[Identity]map[string]string
-	varies map[Identity]map[string]bool
-	// loose counts, by kind, the objects whose names vary. A count of -1 varies too.
-	loose map[Identity]int
+	mask     nameMask
+	expected map[group]*expectation
+	// first is the first clean run.
+	first []member
 }
 
 // Learn finds what is the same in the end states of clean runs.
 func Learn(clean []State) *Baseline {
-	b := &Baseline{stable: map[Identity]map[string]string{}, varies: map[Identity]map[string]bool{}, loose: map[Identity]int{}}
-	for id, first := range clean[0] {
-		if first.Generated || slices.ContainsFunc(clean, func(s State) bool { return s[id].Fields == nil }) {
-			continue
-		}
-		b.stable[id], b.varies[id] = first.Fields, map[string]bool{}
-		for _, s := range clean[1:] {
-			for _, path := range differing(first.Fields, s[id].Fields) {
-				b.varies[id][path] = true
+	b := &Baseline{mask: learnMask(clean), expected: map[group]*expectation{}}
+	left := make([][]member, len(clean))
+	for i, s := range clean {
+		left[i] = b.members(s)
+	}
+	b.first = slices.Clone(left[0])
+	const widest = 2
+	for width := range widest + 1 {
+		byRun := map[group][][]member{}
+		for i, members := range left {
+			for _, m := range members {
+				g := m.groups[width]
+				if byRun[g] == nil {
+					byRun[g] = make([][]member, len(clean))
+				}
+				byRun[g][i] = append(byRun[g][i], m)
 			}
 		}
-	}
-	counts := make([]map[Identity]int, len(clean))
-	for i, s := range clean {
-		counts[i] = b.countLoose(s)
-		maps.Copy(b.loose, counts[i])
-	}
-	for family, count := range b.loose {
-		if slices.ContainsFunc(counts, func(other map[Identity]int) bool { return other[family] != count }) {
-			b.loose[family] = -1
+		for g, runs := range byRun {
+			if width == widest || !slices.ContainsFunc(runs, func(members []member) bool { return len(members) == 0 }) {
+				b.expected[g] = expect(runs)
+			}
+		}
+		for i := range left {
+			left[i] = slices.DeleteFunc(left[i], func(m member) bool {
+				return b.expected[m.groups[width]] != nil || !m.Created
+			})
 		}
 	}
 	return b
 }
 
-func (b *Baseline) countLoose(s State) map[Identity]int {
-	counts := map[Identity]int{}
-	for id, object := range s {
-		if b.stable[id] == nil && object.Created {
-			counts[id.family()]++
+func expect(runs [][]member) *expectation {
+	e := &expectation{count: len(runs[0]), varies: map[string]bool{}}
+	if slices.ContainsFunc(runs, func(members []member) bool { return len(members) != e.count }) {
+		e.count = -1
+		return e
+	}
+	first, roles := merge(runs[0])
+	e.owner, e.fields, e.roles = runs[0][0].Owner, maps.Clone(first), roles
+	for _, members := range runs[1:] {
+		fields, _ := merge(members)
+		for _, path := range differing(first, fields) {
+			if e.varies[path] = true; fields[path] == "" {
+				delete(e.fields, path)
+			}
 		}
 	}
-	return counts
+	return e
+}
+
+// Restarted learns from a run that was at rest, and whose controllers were then restarted twice. What both restarts
+// changed is a count or a clock. What only the first did may well be harm.
+func (b *Baseline) Restarted(before, once, twice State) {
+	var grouped [3]map[group][]member
+	for i, s := range []State{before, once, twice} {
+		grouped[i], _ = b.place(b.members(s))
+	}
+	for g, e := range b.expected {
+		var fields [3]map[string]string
+		for i := range fields {
+			fields[i], _ = merge(grouped[i][g])
+		}
+		for _, path := range differing(fields[0], fields[1]) {
+			if fields[1][path] != fields[2][path] && fields[0][path] != fields[2][path] {
+				e.varies[path] = true
+			}
+		}
+	}
+}
+
+// Equal reports whether two baselines let the same things vary.
+func (b *Baseline) Equal(other *Baseline) bool {
+	return maps.EqualFunc(b.expected, other.expected, func(x, y *expectation) bool { return x.count == y.count && maps.Equal(x.varies, y.varies) })
+}
+
+// Objects lists the objects that every clean run ends with, under the same name.
+func (b *Baseline) Objects() []Identity {
+	var ids []Identity
+	for g := range b.expected {
+		if g.named() {
+			ids = append(ids, g.Identity)
+		}
+	}
+	slices.SortFunc(ids, Identity.Compare)
+	return ids
+}
+
+// members masks a state, and puts it in order. An object with a made-up name counts only if the run made it.
+func (b *Baseline) members(s State) []member {
+	var members []member
+	for _, id := range slices.SortedFunc(maps.Keys(s), Identity.Compare) {
+		m := member{id: id, Object: s[id]}
+		m.Fields, m.Roles, m.Owner = b.mask.fields(m.Fields), b.mask.fields(m.Roles), b.mask.text(m.Owner)
+		own := group{Identity: id}
+		if own.Name = b.mask.text(id.Name); !own.named() {
+			own.owner = m.Owner
+		}
+		m.groups = []group{own, {id.family(), m.Owner}, {Identity: id.family()}}
+		if own.named() || m.Created {
+			members = append(members, m)
+		}
+	}
+	return members
+}
+
+// place puts each object in the narrowest group that clean runs have. Those that the run made and that fit none are extra.
+func (b *Baseline) place(members []member) (grouped map[group][]member, extra []member) {
+	grouped = map[group][]member{}
+	for _, m := range members {
+		at := slices.IndexFunc(m.groups, func(g group) bool { return b.expected[g] != nil })
+		switch {
+		case at == 0, at > 0 && m.Created:
+			grouped[m.groups[at]] = append(grouped[m.groups[at]], m)
+		case m.Created:
+			extra = append(extra, m)
+		}
+	}
+	return grouped, extra
+}
+
+// merge gives, for each path, the values that a group's objects have there, whichever has which.
+func merge(members []member) (fields, roles map[string]string) {
+	values, asRoles := valueLists{}, valueLists{}
+	for _, m := range members {
+		for path, value := range m.Fields {
+			values[path], asRoles[path] = append(values[path], value), append(asRoles[path], cmp.Or(m.Roles[path], value))
+		}
+	}
+	return values.joined(), asRoles.joined()
+}
+
+type valueLists map[string][]string
+
+func (lists valueLists) joined() map[string]string {
+	fields := make(map[string]string, len(lists))
+	for path, values := range lists {
+		slices.Sort(values)
+		fields[path] = strings.Join(values, ", ")
+	}
+	return fields
 }
 
 func differing(a, b map[string]string) []string {
@@ -93,57 +234,4 @@ func differing(a, b map[string]string) []string {
 	}
 	slices.Sort(paths)
 	return paths
-}
-
-// Objects lists the objects that every clean run ends with.
-func (b *Baseline) Objects() []Identity {
-	return slices.SortedFunc(maps.Keys(b.stable), Identity.Compare)
-}
-
-// Difference is one way in which a run ended unlike a clean one.
-type Difference struct {
-	// Identity has no name if the difference is in a number of objects.
-	Identity
-	// Extra says that the run has an object which a clean one lacks.
-	Extra bool
-	Text  string
-}
-
-// Differences compares a state with the baseline. ignore is asked about each field, and with an empty path about
-// the presence of objects.
-func (b *Baseline) Differences(s State, ignore func(id Identity, path string) bool) []Difference {
-	var found []Difference
-	for _, id := range b.Objects() {
-		want, have := b.stable[id], s[id].Fields
-		if have == nil {
-			if !ignore(id, "") {
-				found = append(found, Difference{Identity: id, Text: "is missing"})
-			}
-			continue
-		}
-		for _, path := range differing(want, have) {
-			if !b.varies[id][path] && !ignore(id, path) && !idleCondition(path, want[path], have[path]) {
-				text := fmt.Sprintf("has %s %s, where a clean run has %s", path, cmp.Or(have[path], "unset"), cmp.Or(want[path], "none"))
-				found = append(found, Difference{Identity: id, Text: text})
-			}
-		}
-	}
-	counts := b.countLoose(s)
-	for _, id := range slices.SortedFunc(maps.Keys(s), Identity.Compare) {
-		if _, loose := b.loose[id.family()]; !loose && b.stable[id] == nil && s[id].Created && !ignore(id, "") {
-			found = append(found, Difference{Identity: id, Extra: true, Text: "exists, and does not after a clean run"})
-		}
-	}
-	for _, family := range slices.SortedFunc(maps.Keys(b.loose), Identity.Compare) {
-		if want, have := b.loose[family], counts[family]; want >= 0 && have != want && !ignore(family, "") {
-			text := fmt.Sprintf("has %d objects with made-up names, where a clean run has %d", have, want)
-			found = append(found, Difference{Identity: family, Extra: have > want, Text: text})
-		}
-	}
-	return found
-}
-
-// idleCondition spares a condition such as Degraded=False, which a controller may add only once it has met trouble.
-func idleCondition(path, want, have string) bool {
-	return strings.HasPrefix(path, "status.conditions[") && want == "" && have == `"False"`
 }
