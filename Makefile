@@ -8,10 +8,10 @@ PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
 VERSION := $(shell git describe --tags --always --dirty 2>/dev/null || echo devel)
 FOR ?= 30m
 KIND_TESTS ?= .
-TAGS := envtest,kind,browser,docs,limits
+TAGS := envtest,kind,browser,docs,limits,sweeps
 
 .DEFAULT_GOAL := help
-.PHONY: help build run test test-race test-envtest test-kind test-browser test-docs test-operators test-limits chaos bench lint generate release
+.PHONY: help build run test test-race test-envtest test-kind test-browser test-docs test-operators test-limits test-sweeps chaos bench lint generate release
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / {printf "  %-15s %s\n", $$1, $$2}' $(MAKEFILE_LIST)
@@ -49,6 +49,9 @@ test-operators: build ## Test operators written elsewhere; needs envtest's binar
 
 test-limits: ## Try each limit under a cap on memory and time; Linux only
 	test/limits/run
+
+test-sweeps: ## Sweep the correct forms of the miniatures, in which nothing may be found
+	go test -tags sweeps -timeout 30m -run TestTheSweepPasses ./test/miniatures
 
 chaos: build ## Sweep, then make random runs for FOR (30m); ARGS adds flags
 	bin/righting chaos --sweep --for $(FOR) $(ARGS)

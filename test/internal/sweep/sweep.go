@@ -1,0 +1,85 @@
+// Package sweep runs scenarios, and the search's sweep, inside a test.
+package sweep
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/righting-harness/righting"
+	"github.com/righting-harness/righting/clusters/simulated"
+	"github.com/righting-harness/righting/internal/chaos"
+	"github.com/righting-harness/righting/sim/result"
+	"github.com/righting-harness/righting/steps"
+	"github.com/righting-harness/righting/steps/feature"
+)
+
+// Load checks the scenarios of a file whose names match, and returns them with a runner on the simulator.
+func Load(t *testing.T, suite *righting.Suite, file, name string) (*steps.Runner, []steps.Job) {
+	t.Helper()
+	runner := &steps.Runner{Vocabulary: (*steps.Vocabulary)(suite), Backend: simulated.New(), T: t}
+	scenarios, err := feature.Load([]string{file})
+	if err != nil {
+		t.Fatal(err)
+	}
+	jobs, err := runner.Select(scenarios, steps.Selection{Seed: 1, Name: name})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return runner, jobs
+}
+
+// Sweep is what a sweep came upon.
+type Sweep struct {
+	result.Chaos
+	// Failures describe the findings, each with its reproduction.
+	Failures []string
+
+	t *testing.T
+}
+
+// Run sweeps. A scenario that fails without faults, a run that cannot be judged, and a sweep of nothing fail the test.
+func Run(t *testing.T, runner *steps.Runner, jobs []steps.Job) *Sweep {
+	t.Helper()
+	s := &Sweep{t: t}
+	search := chaos.Search{Options: chaos.Options{Seed: 1, Sweep: true, Parallel: 1}, Run: runner.Run, Observer: observer{s}, Result: &s.Chaos}
+	search.Explore(t.Context(), jobs)
+	if len(s.Coverage) == 0 {
+		t.Errorf("no fault fired in %d runs", s.Runs)
+	}
+	return s
+}
+
+// Expect demands that some finding says a text or, with "", that there is none.
+func (s *Sweep) Expect(text string) {
+	s.t.Helper()
+	if all := strings.Join(s.Failures, "\n"); text == "" && all != "" || !strings.Contains(all, text) {
+		s.t.Errorf("want %q; the %d findings of %d runs are:\n%s", text, len(s.Failures), s.Runs, all)
+	}
+}
+
+type observer struct{ *Sweep }
+
+func describe(job steps.Job, failure *result.Failure) string {
+	return fmt.Sprintf("%s: %s\n%s", failure.Check, failure.Message, job.Scenario.Gherkin())
+}
+
+func (o observer) Clean(job steps.Job, outcome steps.Outcome) {
+	if failure := outcome.Result.Failure; failure != nil {
+		o.t.Errorf("without faults: %s", describe(job, failure))
+	}
+}
+
+func (o observer) Reproduce(job steps.Job, _ string, failure *result.Failure, _ string) result.Scenario {
+	o.Failures = append(o.Failures, describe(job, failure))
+	return result.Scenario{}
+}
+
+func (o observer) Broke(job steps.Job, outcome steps.Outcome) result.Scenario {
+	o.t.Errorf("not judged: %s", describe(job, outcome.Result.Failure))
+	return outcome.Result
+}
+
+func (observer) Found(result.Finding)                      {}
+func (observer) Confirmed(result.Finding, result.Scenario) {}
+func (observer) Progress(string)                           {}

@@ -1,0 +1,6 @@
+// Package miniatures holds the search to eight reported controller bugs, each in a buggy and a correct form. They share
+// a mechanism with the reports, and no code.
+//
+// A scenario in testdata/features/known links to the report, fails on the buggy form and passes on the correct one.
+// Those in testdata/features/happy are all that the sweep is told, and it must find nothing in a correct form.
+package miniatures

@@ -1,0 +1,6 @@
+apiVersion: miniatures.righting.test/v1
+kind: Backup
+metadata:
+  name: sample
+spec:
+  image: "righting.test/app:1"

@@ -1,0 +1,192 @@
+package search
+
+import (
+	"context"
+	"fmt"
+	"strconv"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/util/rand"
+	ctrl "sigs.k8s.io/controller-runtime"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
+	"sigs.k8s.io/controller-runtime/pkg/reconcile"
+)
+
+// round is one reconcile of a Db.
+type round struct {
+	client.Client
+	ctx context.Context
+	db  *unstructured.Unstructured
+	// first is set in the first reconcile of the controller's life.
+	first  bool
+	result ctrl.Result
+}
+
+func newDb() *unstructured.Unstructured {
+	return &unstructured.Unstructured{Object: map[string]any{"apiVersion": "x.test/v1", "kind": "Db"}}
+}
+
+func onDb(do func(*round) error) func(ctrl.Manager) error {
+	return func(mgr ctrl.Manager) error {
+		first := true
+		return ctrl.NewControllerManagedBy(mgr).For(newDb()).Owns(&corev1.ConfigMap{}).Owns(&corev1.Secret{}).Complete(reconcile.Func(
+			func(ctx context.Context, req ctrl.Request) (ctrl.Result, error) {
+				r := &round{Client: mgr.GetClient(), ctx: ctx, db: newDb(), first: first}
+				if err := mgr.GetCache().Get(ctx, req.NamespacedName, r.db); err != nil {
+					return r.result, client.IgnoreNotFound(err)
+				}
+				first = false
+				if err := do(r); err != nil {
+					return ctrl.Result{}, err
+				}
+				return r.result, nil
+			}))
+	}
+}
+
+func (r *round) number(path ...string) int64 {
+	n, _, _ := unstructured.NestedInt64(r.db.Object, path...)
+	return n
+}
+
+func (r *round) child(suffix string) metav1.ObjectMeta {
+	return metav1.ObjectMeta{Namespace: r.db.GetNamespace(), Name: r.db.GetName() + suffix}
+}
+
+// report writes fields of the status, unless they are there already.
+func (r *round) report(fields map[string]any) error {
+	before := fmt.Sprint(r.db.Object["status"])
+	for name, value := range fields {
+		if err := unstructured.SetNestedField(r.db.Object, value, "status", name); err != nil {
+			return err
+		}
+	}
+	if fmt.Sprint(r.db.Object["status"]) == before {
+		return nil
+	}
+	return r.Status().Update(r.ctx, r.db)
+}
+
+func ready(r *round) error {
+	return r.report(map[string]any{"phase": "Ready", "observedGeneration": r.db.GetGeneration()})
+}
+
+// keep makes an owned child be as change leaves it, and reports Ready.
+func (r *round) keep(child client.Object, change func()) error {
+	if _, err := controllerutil.CreateOrUpdate(r.ctx, r, child, func() error {
+		change()
+		return ctrl.SetControllerReference(r.db, child, r.Scheme())
+	}); err != nil {
+		return err
+	}
+	return ready(r)
+}
+
+func (r *round) settings() map[string]string {
+	return map[string]string{"size": strconv.FormatInt(r.number("spec", "size"), 10)}
+}
+
+func good(r *round) error {
+	config := &corev1.ConfigMap{ObjectMeta: r.child("-conf")}
+	return r.keep(config, func() { config.Data = r.settings() })
+}
+
+// dropsConflict is right: a conflict means a newer version, whose event will come.
+func dropsConflict(r *round) error {
+	if err := ready(r); !apierrors.IsConflict(err) {
+		return err
+	}
+	return nil
+}
+
+// password is right: it makes one, and another if the Secret is deleted.
+func password(r *round) error {
+	secret := &corev1.Secret{ObjectMeta: r.child("-login")}
+	return r.keep(secret, func() {
+		if secret.Data == nil {
+			secret.Data = map[string][]byte{"password": []byte(rand.String(16))}
+		}
+	})
+}
+
+// diarist is right: it counts its own starts, and the hours.
+func diarist(r *round) error {
+	r.result.RequeueAfter = 10 * time.Minute
+	notes := map[string]any{"hours": int64(time.Since(r.db.GetCreationTimestamp().Time).Hours())}
+	if r.first {
+		notes["boots"] = r.number("status", "boots") + 1
+	}
+	if err := r.report(notes); err != nil {
+		return err
+	}
+	return good(r)
+}
+
+// reviser is right: it keeps a numbered revision of each size that it has been asked for.
+func reviser(r *round) error {
+	revision := r.number("status", "revision")
+	if size := r.number("spec", "size"); revision == 0 || r.number("status", "size") != size {
+		revision++
+		if err := r.report(map[string]any{"revision": revision, "size": size}); err != nil {
+			return err
+		}
+	}
+	config := &corev1.ConfigMap{ObjectMeta: r.child(fmt.Sprint("-", revision))}
+	return r.keep(config, func() { config.Data = r.settings() })
+}
+
+// swallows is wrong: it drops every error.
+func swallows(r *round) error {
+	_ = good(r)
+	return nil
+}
+
+// setsOnce is wrong: it never updates its child.
+func setsOnce(r *round) error {
+	config := &corev1.ConfigMap{ObjectMeta: r.child("-conf")}
+	return r.keep(config, func() {
+		if config.Data == nil {
+			config.Data = r.settings()
+		}
+	})
+}
+
+// resets is wrong: a restart that finds the work done spoils it.
+func resets(r *round) error {
+	config := &corev1.ConfigMap{ObjectMeta: r.child("-conf")}
+	return r.keep(config, func() {
+		if config.Data == nil {
+			config.Data = r.settings()
+		} else if r.first {
+			config.Data["size"] = "default"
+		}
+	})
+}
+
+// generates is wrong as setsOnce is, with a child whose name is made up.
+func generates(r *round) error {
+	if r.number("status", "observedGeneration") == 0 && r.first {
+		config := &corev1.ConfigMap{ObjectMeta: metav1.ObjectMeta{Namespace: r.db.GetNamespace(), GenerateName: "conf-"}, Data: r.settings()}
+		if err := ctrl.SetControllerReference(r.db, config, r.Scheme()); err != nil {
+			return err
+		}
+		if err := r.Create(r.ctx, config); err != nil {
+			return err
+		}
+	}
+	return ready(r)
+}
+
+// leaks is wrong: its child has no owner, and nothing in it tells what it is for.
+func leaks(r *round) error {
+	child := &corev1.ConfigMap{ObjectMeta: metav1.ObjectMeta{Namespace: r.db.GetNamespace(), Name: fmt.Sprintf("c%x", r.db.GetName())}}
+	if err := client.IgnoreAlreadyExists(r.Create(r.ctx, child)); err != nil {
+		return err
+	}
+	return ready(r)
+}

@@ -1,0 +1,61 @@
+package search
+
+import (
+	"cmp"
+	"strings"
+	"testing"
+
+	ctrl "sigs.k8s.io/controller-runtime"
+
+	"github.com/righting-harness/righting"
+	"github.com/righting-harness/righting/sim/result"
+	"github.com/righting-harness/righting/test/internal/sweep"
+)
+
+func suite() *righting.Suite {
+	s := righting.New()
+	for name, setup := range map[string]func(ctrl.Manager) error{
+		"copier": copier, "historian": historian, "tagger": tagger, "guard": guard, "swallower": swallower, "flagger": flagger,
+		"good": onDb(good), "drops-conflict": onDb(dropsConflict), "password": onDb(password), "diarist": onDb(diarist), "reviser": onDb(reviser),
+		"swallows": onDb(swallows), "sets-once": onDb(setsOnce), "resets": onDb(resets), "generates": onDb(generates),
+	} {
+		s.Controller(name, righting.Controller{Setup: setup})
+	}
+	s.Controller("leaks", righting.Controller{
+		Setup: onDb(leaks), Options: func() ctrl.Options { return ctrl.Options{LeaderElection: true, LeaderElectionID: "leaks"} },
+	})
+	return s
+}
+
+// A scenario's name ends in ": " and what its failure must say, if it is to fail.
+func expected(name string) string {
+	_, text, _ := strings.Cut(name, ": ")
+	return text
+}
+
+func TestTheChecksOfARunsEnd(t *testing.T) {
+	runner, jobs := sweep.Load(t, suite(), "testdata/ends.feature", "")
+	for _, job := range jobs {
+		t.Run(job.Scenario.Name, func(t *testing.T) {
+			runner.T = t
+			got, want := runner.Run(t.Context(), job).Result, expected(job.Scenario.Name)
+			verdict := result.Passed
+			if want != "" {
+				verdict = result.Failed
+			}
+			if message := cmp.Or(got.Failure, &result.Failure{}).Message; got.Verdict != verdict || !strings.Contains(message, want) {
+				t.Errorf("got %s: %s", got.Verdict, message)
+			}
+		})
+	}
+}
+
+func TestTheSweep(t *testing.T) {
+	runner, jobs := sweep.Load(t, suite(), "testdata/sweeps.feature", "")
+	for i, job := range jobs {
+		t.Run(job.Scenario.Name, func(t *testing.T) {
+			runner.T = t
+			sweep.Run(t, runner, jobs[i:i+1]).Expect(expected(job.Scenario.Name))
+		})
+	}
+}

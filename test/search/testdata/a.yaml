@@ -1,0 +1,1 @@
+{apiVersion: v1, kind: ConfigMap, metadata: {name: a}, data: {colour: red, image: "app:1"}}
