@@ -90,6 +90,9 @@ func (a *app) checkDefects(ctx context.Context, in *input) error {
 		case r.Verdict == result.Passed:
 			wrong++
 			console.Line(fmt.Sprintf("MISSED %s: %s:%d passes with it", defect, r.File, r.Line))
+		case o.Unexpected(t.jobs[i]) != nil:
+			unsure++
+			console.Line(fmt.Sprintf("UNSURE %s: %s:%d: %v: %s", defect, r.File, r.Line, o.Unexpected(t.jobs[i]), r.Failure.Message))
 		default:
 			caught[defect] = true
 			console.Line(fmt.Sprintf("caught %s: %s:%d fails by %s", defect, r.File, r.Line, r.Failure.Check))

@@ -41,7 +41,7 @@ func TestTheCoreVocabularyAsPublished(t *testing.T) {
 		Given a cluster "edge" with 3 nodes
 		Given "config/default" is installed
 		Given the controller "db" is running
-		Given it always holds that Database "orders" satisfies "self.status.primaries <= 1"
+		Given it always holds that either Database "orders" is gone or Database "orders" satisfies "self.status.primaries <= 1"
 		Given "db" is killed after its next delete of StatefulSet "orders"
 		Given the next 2 creates of Pod by "db" fail with 500
 		Given the reply to the next create of Pod by "db" is lost

@@ -29,6 +29,7 @@ func controllerSteps() []definition {
 		check: checkController,
 		act: func(w *World, a Args) error {
 			for _, name := range replicaNames(a) {
+				w.ledger.addReplica(name, a.Text(0))
 				if err := w.startNamed(a.Text(0), name, a.Text(1)); err != nil {
 					return err
 				}
@@ -42,8 +43,10 @@ func controllerSteps() []definition {
 	}, {
 		pattern: `{actor} reconciles one object at a time`, example: `"db" reconciles one object at a time`,
 		doc: "The way out for a controller that holds a sync.Mutex across API calls, which virtual time cannot wait on.",
-		act: onProcess(func(_ *World, p *process.Process, _ Args) error {
-			p.Serialize()
+		act: onProcess(func(w *World, _ *process.Process, a Args) error {
+			for _, p := range w.replicasOf(a.Text(0)) {
+				p.Serialize()
+			}
 			return nil
 		}),
 	}}...)
@@ -135,7 +138,7 @@ func (w *World) launch(spec process.Spec) (*process.Life, error) {
 		return nil, badInput("%q cannot be a controller's name; choose another", spec.Name)
 	case p == nil:
 		p = w.host.New(spec)
-		w.processes = append(w.processes, p)
+		w.processes, w.startedAt[p.Name] = append(w.processes, p), w.step.Line
 	case p.Running() || !p.OneShot || !spec.OneShot:
 		return nil, badInput("%q has been started already; give each controller its own name", spec.Name)
 	default:
@@ -173,6 +176,13 @@ func (w *World) findProcess(name string) *process.Process {
 		return w.processes[at]
 	}
 	return nil
+}
+
+// replicasOf lists the processes of a controller, or the one of a replica.
+func (w *World) replicasOf(name string) []*process.Process {
+	return slices.DeleteFunc(slices.Clone(w.processes), func(p *process.Process) bool {
+		return p.Name != name && w.ledger.controllerOf(p.Name) != name
+	})
 }
 
 func (w *World) checkActor(name string) error {

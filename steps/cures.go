@@ -23,7 +23,7 @@ func (w *World) tryCures() *result.Cures {
 		patience = virtualCureTime
 	}
 	weather := w.layer.Weather()
-	w.invariants = nil
+	w.invariants, w.provisionals, w.foreseen = nil, nil, nil
 	w.mu.Lock()
 	w.failure, w.waived = nil, waivable
 	w.mu.Unlock()

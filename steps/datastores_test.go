@@ -112,7 +112,7 @@ func TestDatastoreFaultsReachAClientAndEnd(t *testing.T) {
 	for engine, denial := range map[string]string{"PostgreSQL": "28P01", "MariaDB": "1045"} {
 		given := `Given a ` + engine + ` datastore "db"` + "\n"
 		between := func(fault, symptom, cure string) story {
-			return story{steps: fmt.Sprintf("%sAnd %s\nAnd a login gives %q\nAnd %s\nAnd a login gives \"ok after 0s\"", given, fault, symptom, cure)}
+			return story{steps: fmt.Sprintf("%sAnd %s\nThen a login gives %q\nAnd %s\nThen a login gives \"ok after 0s\"", given, fault, symptom, cure)}
 		}
 		runStories(t, withClient(new([]string)), map[string]story{
 			engine + " offline":            between(`datastore "db" goes offline`, "connection refused", `datastore "db" comes back`),
@@ -125,7 +125,7 @@ func TestDatastoreFaultsReachAClientAndEnd(t *testing.T) {
 			engine + " rotated":            between(`the password of datastore "db" is rotated`, denial, `I correct the datastore password`),
 			engine + " rotated while away": between(`datastore "db" goes offline`, "refused", `the datastore password is rotated
 				And datastore "db" comes back
-				And a login gives "`+denial+`"
+				Then a login gives "`+denial+`"
 				And I correct the datastore password`),
 		})
 	}
@@ -135,13 +135,13 @@ func TestALoginInASecretFollowsTheUsersCopyAndIsNeverShown(t *testing.T) {
 	var urls []string
 	outcome := story{steps: aDatastore + `And a cluster
 		And the login for datastore "db" is kept in Secret "login"
-		And a login from the Secret gives "ok"
+		Then a login from the Secret gives "ok"
 		And the datastore password is wrong
-		And a login from the Secret gives "28P01"
+		Then a login from the Secret gives "28P01"
 		And the datastore password is rotated
-		And a login from the Secret gives "28P01"
+		Then a login from the Secret gives "28P01"
 		And I correct the datastore password
-		And a login from the Secret gives "ok"`}.run(t, withClient(&urls))
+		Then a login from the Secret gives "ok"`}.run(t, withClient(&urls))
 	shown, err := json.Marshal(outcome)
 	if err != nil || len(urls) != 4 || !strings.Contains(string(shown), "logging in to") {
 		t.Fatalf("%d logins, %v, and this outcome: %s", len(urls), err, shown)
@@ -186,7 +186,7 @@ func (s loggingStore) WriteLog(_ context.Context, to io.Writer) error {
 }
 
 func TestOnlyAFailedRunSavesAServersLogAndWithoutItsPassword(t *testing.T) {
-	for steps, want := range map[string]string{"": "", "And a cluster\nThen Pod \"p\" exists": "started with " + trace.Redacted} {
+	for steps, want := range map[string]string{"And a cluster\nThen Pod \"p\" is gone": "", "And a cluster\nThen Pod \"p\" exists": "started with " + trace.Redacted} {
 		dir := filepath.Join(t.TempDir(), "logs")
 		runner := &Runner{Vocabulary: NewVocabulary(), Backend: loggingBackend{simulated.New()}, T: t}
 		runner.Run(t.Context(), Job{Scenario: story{steps: aDatastore + steps}.scenario(t), LogDir: dir})

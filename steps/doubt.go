@@ -15,12 +15,18 @@ type doubt struct {
 type doubtSort int
 
 const (
-	// doubtAbsent says that there is nothing to judge: no object, an empty selection, or no status yet.
+	// doubtAbsent says that there is nothing to judge: no object, an empty selection, or no status.
 	doubtAbsent doubtSort = iota + 1
+	// doubtNewcomer says that all is well, but for a new object that has no status yet.
+	doubtNewcomer
+	// doubtMissing is the "false" of "exists", for whose object an invariant waits.
+	doubtMissing
 	// doubtUnevaluable says that an expression has no answer.
 	doubtUnevaluable
 	// doubtUnseen says that a field is not there, and that no schema tells whether it ever could be.
 	doubtUnseen
+	// doubtStale says that it is true, but of a status that is left from an older spec.
+	doubtStale
 	// doubtMistyped says that the step can never be true as it is written, though what it means may be.
 	doubtMistyped
 )

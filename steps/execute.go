@@ -3,7 +3,6 @@ package steps
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"net/http"
@@ -11,6 +10,7 @@ import (
 	"regexp"
 	"runtime/debug"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/cucumber/godog"
@@ -38,14 +38,23 @@ func (w *World) execute() (steps []result.Step, err error) {
 	scenario := w.job.Scenario
 	for _, step := range scenario.Steps {
 		steps = append(steps, result.Step{Keyword: step.Keyword, Text: step.Text, Line: step.Line, Verdict: result.Skipped})
+		b, _ := w.runner.Vocabulary.bindStep(step.Text) // the scenario has been checked
+		w.bindings = append(w.bindings, b)
 	}
 	// Every step hands back the first one's context: godog adds to it at each step, and searches it all at each.
 	var first context.Context
 	next := func(ctx context.Context) (context.Context, error) {
 		first = cmp.Or(first, ctx)
 		step, outcome, start := scenario.Steps[w.stepsTaken], &steps[w.stepsTaken], time.Now()
-		err := w.perform(step)
-		w.stepsTaken++
+		err := w.prepare()
+		if err == nil {
+			err = w.perform(step)
+		} else {
+			outcome = w.blamedStep(steps, err)
+		}
+		if err == nil {
+			w.stepsTaken++
+		}
 		outcome.Verdict, outcome.ClockSeconds = result.Passed, time.Since(start).Seconds()
 		if err != nil {
 			outcome.Verdict = result.FailureOf(err).Check.Verdict()
@@ -60,19 +69,56 @@ func (w *World) execute() (steps []result.Step, err error) {
 		},
 	}.Run()
 	if err := w.failed(); err != nil {
-		return steps, err
+		return steps, w.unlessUnfired(err)
 	}
 	if w.stepsTaken != len(steps) {
 		return steps, fmt.Errorf("godog ran %d of the scenario's %d steps", w.stepsTaken, len(steps))
 	}
-	return steps, w.conclude()
+	if err := w.conclude(); err != nil {
+		if failure := result.FailureOf(err); failure.Check.IsUnmetGoal() {
+			w.blamedStep(steps, err).Verdict = failure.Check.Verdict()
+		}
+		return steps, w.unlessUnfired(err)
+	}
+	return steps, w.unproven()
 }
 
-// perform takes one step, and returns the scenario's failure if there now is one.
-func (w *World) perform(step feature.Step) error {
-	w.step = step
-	w.trace.Add(trace.Event{Type: trace.Step, Role: trace.Scenario, Text: step.Keyword + " " + step.Text})
-	err := w.attempt(step)
+// blamedStep takes back the pass of an earlier step, whose goal or whose reconciles have failed since.
+func (w *World) blamedStep(steps []result.Step, err error) *result.Step {
+	w.stepsTaken = max(w.stepsTaken-1, 0)
+	failure := result.FailureOf(err)
+	if at := slices.IndexFunc(steps, func(s result.Step) bool { return s.Line == failure.Line }); at >= 0 && failure.Check.IsUnmetGoal() {
+		w.stepsTaken = at
+	}
+	return &steps[w.stepsTaken]
+}
+
+// prepare does what must come before the next step, and is no part of it.
+func (w *World) prepare() error {
+	return w.between(func() error {
+		steps := w.job.Scenario.Steps
+		if b := w.bindings[w.stepsTaken]; b.pattern != withinPattern && b.pattern != waitPattern {
+			if err := w.confirmGoals(); err != nil {
+				return err
+			}
+		}
+		if w.stepsTaken == slices.IndexFunc(steps, func(step feature.Step) bool { return step.Keyword == "When" }) {
+			w.foreseen = nil
+			if err := w.awaitSetUp(); err != nil {
+				return err
+			}
+		}
+		if w.disturbs(w.stepsTaken) {
+			w.foreseeBefore()
+		}
+		return nil
+	})
+}
+
+// between does some of the scenario's work, and returns its failure if there now is one. That is the current step's,
+// unless it names another line.
+func (w *World) between(work func() error) error {
+	err := guarded(work)
 	if err != nil {
 		w.fail(err)
 	}
@@ -81,19 +127,30 @@ func (w *World) perform(step feature.Step) error {
 	}
 	w.mu.Lock()
 	if w.failure != nil && w.failure.Line == 0 {
-		w.failure.Line = step.Line
+		w.failure.Line = w.step.Line
 	}
 	w.mu.Unlock()
 	return w.failed()
 }
 
-func (w *World) attempt(step feature.Step) (err error) {
+// perform takes one step, and returns the scenario's failure if there now is one.
+func (w *World) perform(step feature.Step) error {
+	w.step = step
+	w.trace.Add(trace.Event{Type: trace.Step, Role: trace.Scenario, Text: step.Keyword + " " + step.Text})
+	return w.between(func() error { return w.attempt(step) })
+}
+
+func guarded(work func() error) (err error) {
 	defer func() {
 		if r := recover(); r != nil {
 			stack := string(debug.Stack())
 			err = &result.Failure{Check: result.CheckHarness, Stack: stack, Message: fmt.Sprintf("the step panicked at %s: %v", sched.PlaceOf(stack), r)}
 		}
 	}()
+	return work()
+}
+
+func (w *World) attempt(step feature.Step) error {
 	b, err := w.runner.Vocabulary.bindStep(step.Text)
 	if err != nil {
 		return badInput("%v", err)
@@ -101,31 +158,47 @@ func (w *World) attempt(step feature.Step) (err error) {
 	if !b.keepsGoals && !b.fault && step.Keyword != "Then" {
 		w.goals = nil
 	}
-	if err := b.act(w, b.args(step)); err != nil {
+	judged, waits := w.judged, w.waits
+	w.ledger.setInstalling(!b.custom && strings.Contains(b.pattern, " is installed"))
+	err = b.act(w, b.args(step))
+	if w.asserted = w.asserted || b.keepsGoals && w.judged > judged || b.custom && step.Keyword == "Then"; err != nil {
 		return err
+	}
+	if !w.retrying && w.disturbs(w.stepsTaken) {
+		w.disturbedAt = time.Now()
+		w.foreseeAfter(w.waits > waits)
 	}
 	if err := w.awaitStarts(); err != nil {
 		return err
 	}
 	w.rememberKinds()
+	w.followStatuses()
 	_, err = w.Wait(0, nil) // judges the invariants on what the step did
 	return err
 }
 
-// conclude looks for what a scenario whose steps all passed has still not shown.
+// conclude lets a scenario whose steps have all passed come to rest, with its invariants and checks still on.
 func (w *World) conclude() error {
-	w.refresh()
-	if err := errors.Join(w.failed(), w.viewErr()); err != nil {
-		return err
-	}
-	records := w.layer.Records()
-	if at := slices.IndexFunc(records, func(f result.Fault) bool { return f.Fired == 0 }); at >= 0 {
-		failure := result.Errorf(result.CheckUnfired, "this fault never fired, so the scenario proves nothing about it: %s; "+
-			"check its controller, verb, kind and name against the trace, and arm it before the step that should meet it", records[at].Text)
-		failure.Line = records[at].Line
-		return failure
-	}
-	return w.unevaluated()
+	return w.between(func() error {
+		if len(w.provisionals) > 0 { // on a real clock, rest alone would not show what a lost node does
+			if _, err := w.Wait(time.Until(w.lastNodeLoss().Add(nodeNoticed)), func() bool { return len(w.provisionals) == 0 }); err != nil {
+				return err
+			}
+		}
+		for again := true; again; {
+			if err := w.comeToRest(); err != nil {
+				return err
+			}
+			w.refresh()
+			again = slices.ContainsFunc(w.provisionals, func(p *provisional) bool { return p.found != nil })
+			for len(w.provisionals) > 0 {
+				if err := w.decide(w.provisionals[0]); err != nil {
+					return err
+				}
+			}
+		}
+		return w.viewErr()
+	})
 }
 
 // forbidRealHTTP makes a call through net/http's default transport end the run, and returns the undo. A quick real

@@ -3,7 +3,6 @@ package steps
 import (
 	"cmp"
 	"fmt"
-	"strings"
 	"time"
 
 	"github.com/righting-harness/righting/sim/faults"
@@ -21,13 +20,19 @@ func processFaultSteps() []definition {
 		}),
 	}, {
 		pattern: `the leader of {actor} is killed( for {duration})`, example: `the leader of "db" is killed for 5m`,
-		doc: "Of its replicas, the one that last wrote a Lease.",
+		doc: "Of its replicas, the one that last wrote a Lease. It waits up to 1m for there to be one.",
 		act: func(w *World, a Args) error {
+			if err := w.checkActor(a.Text(0)); err != nil {
+				return err
+			}
 			fault := w.declareFault()
+			if _, err := w.Wait(startLimit, func() bool { return w.leaderOf(a.Text(0)) != nil }); err != nil {
+				return err
+			}
 			if leader := w.leaderOf(a.Text(0)); leader != nil {
 				w.kill(leader, fault, a.Duration(1))
 			}
-			return w.checkActor(a.Text(0))
+			return nil
 		},
 	}, {
 		pattern: `{actor} is killed before its {nth} {calls}`, example: `"db" is killed before its next delete of StatefulSet "orders"`,
@@ -72,14 +77,13 @@ func (w *World) kill(p *process.Process, fault *faults.Fault, down time.Duration
 }
 
 func (w *World) leaderOf(controller string) *process.Process {
+	replicas := w.replicasOf(controller)
 	w.ledger.mu.Lock()
 	defer w.ledger.mu.Unlock()
 	var leader *process.Process
 	var latest time.Duration
-	for _, p := range w.processes {
-		number, prefixed := strings.CutPrefix(p.Name, controller+"-")
-		isReplica := p.Name == controller || prefixed && strings.Trim(number, "0123456789") == ""
-		if at := w.ledger.leased[p.Name]; at > latest && isReplica {
+	for _, p := range replicas {
+		if at := w.ledger.leased[p.Name]; at > latest && p.Running() {
 			leader, latest = p, at
 		}
 	}

@@ -59,7 +59,7 @@ func TestFaultsInRequests(t *testing.T) {
 			shows: []string{create + "500", create + "500", create + "201"}, lacks: "Database/orders/status 500",
 		},
 		"the nth": {
-			habit: thenTend(askVault), steps: given(`the 2nd read of service "vault" by "db" fails with 403`) + "And I wait 1s",
+			habit: thenTend(askVault), steps: given(`the 2nd read of service "vault" by "db" fails with 403`) + "And I wait 1s" + ready,
 			shows: []string{"vault/token 200", "vault/token 403", "vault/token 200"},
 		},
 		"the status alone": {
@@ -97,7 +97,7 @@ func TestFaultsInRequests(t *testing.T) {
 			shows: []string{create + "201", "test delete ConfigMap/orders 200", create + "201"},
 		},
 		"vanishes later": {
-			steps: given(`the next ConfigMap "orders" created by "db" vanishes after 1m`) + "And I wait 2m",
+			steps: given(`the next ConfigMap "orders" created by "db" vanishes after 1m`) + "And I wait 2m" + ready,
 			shows: []string{" 60s test delete ConfigMap/orders 200", create + "201"},
 		},
 		"right after": {

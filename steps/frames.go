@@ -11,8 +11,8 @@ import (
 
 func frameSteps() []definition {
 	return []definition{{
-		pattern: `within {duration} {statement}`, example: `within 5m Database "orders" exists`,
-		doc: "The statement comes true in that time.",
+		pattern: withinPattern, example: `within 5m Database "orders" exists`,
+		doc: "The statement comes true in that time. One that is still true from before a change or a fault counts only once that has had its effect.",
 		check: func(_ *scope, a Args) error {
 			if a.values[1].nested[0].pattern == writeRatePattern {
 				return errors.New(`a bound on writes is true before the first of them, so "within" would prove nothing; write "for"`)
@@ -22,13 +22,14 @@ func frameSteps() []definition {
 		act: framed(1, func(w *World, a Args, g goal) error {
 			g.limit = a.Duration(0)
 			w.goals = append(w.goals, g)
-			return w.within(g)
+			return w.pursue(g)
 		}),
 		keepsGoals: true,
 	}, {
 		pattern: `for {duration} {statement}`, example: `for 10m Database "orders" has status.phase "Ready"`,
 		doc: "The statement is true now, and after every change in that time.",
 		act: framed(1, func(w *World, a Args, g goal) error {
+			g.holds = asItStands(g.holds)
 			w.goals = append(w.goals, g)
 			if w.lenient() {
 				return w.recoversAndStays(g, a.Duration(0))
@@ -38,7 +39,7 @@ func frameSteps() []definition {
 		keepsGoals: true,
 	}, {
 		pattern: `it always holds that {statement}`, example: `it always holds that Database "orders" satisfies "self.status.primaries <= 1"`,
-		doc: "An invariant, from here to the end. It waits for its object to exist, and one that was never evaluated makes the scenario inconclusive.",
+		doc: "An invariant, from here to the end. It waits for something to judge; from then on, an object that is gone breaks it too.",
 		act: framed(0, func(w *World, _ Args, g goal) error {
 			w.Always(g.text, g.holds)
 			return nil
@@ -55,7 +56,10 @@ func frameSteps() []definition {
 	}, {
 		pattern: `{statement}`, example: `Database "orders" exists`,
 		doc: "The statement is true now.",
-		act: framed(0, func(w *World, _ Args, g goal) error {
+		act: framed(0, func(w *World, a Args, g goal) error {
+			if !a.values[0].nested[0].has((*binding).isCondition) {
+				g.holds = asItStands(g.holds)
+			}
 			w.goals = append(w.goals, g)
 			if w.lenient() {
 				return w.within(g)
@@ -82,6 +86,7 @@ func framed(at int, judge func(*World, Args, goal) error) func(*World, Args) err
 		if err != nil {
 			return err
 		}
+		w.noteSubjects(a.values[at].nested[0])
 		return judge(w, a, goal{text: a.step.Text, holds: holds})
 	}
 }
@@ -90,20 +95,32 @@ func (w *World) claimOf(b *binding, outer Args) (claim, error) {
 	return b.statement(w, b.args(outer.step))
 }
 
-// within waits for a goal. If it does not come, the user's declared retry is made, and the goal gets its time again.
+// within waits for a goal that no step has followed from before.
 func (w *World) within(g goal) error {
-	for {
-		start := time.Now()
+	holds, wasFalse := g.holds, false
+	g.holds = func() error {
+		found := holds()
+		wasFalse = wasFalse || found != nil && doubtOf(found) != doubtStale
+		return found
+	}
+	err := w.awaitGoal(g, time.Now())
+	if err == nil && wasFalse {
+		w.reached(g)
+	}
+	return err
+}
+
+// reached notes that a goal which was false has come true. Only that is a recovery.
+func (w *World) reached(g goal) {
+	w.reachedAt = w.trace.Add(trace.Event{Type: trace.Goal, Role: trace.Scenario, Text: g.text}).At
+}
+
+// awaitGoal waits for a goal. If it does not come, the user's declared retry is made, and the goal gets its time again.
+func (w *World) awaitGoal(g goal, start time.Time) error {
+	for ; ; start = time.Now() {
 		found, err := w.reach(g, start)
-		if err != nil {
+		if err != nil || found == nil {
 			return err
-		}
-		if found == nil {
-			// A goal that held from the start was no recovery.
-			if waited := time.Since(start) > time.Millisecond; waited || w.reachedAt == 0 {
-				w.reachedAt = w.trace.Add(trace.Event{Type: trace.Goal, Role: trace.Scenario, Text: g.text}).At
-			}
-			return nil
 		}
 		retried, err := w.userRetries()
 		if err != nil {
@@ -117,6 +134,7 @@ func (w *World) within(g goal) error {
 
 // reach returns nil once a goal has held, or else what was found at its deadline.
 func (w *World) reach(g goal, start time.Time) (found, err error) {
+	w.judged++
 	w.refresh()
 	found = errors.New("it was never evaluated")
 	defer w.openFrame(func() {
@@ -150,13 +168,14 @@ func (w *World) throughout(g goal, d time.Duration) error {
 
 // sustain returns the failure at the first moment in d at which a goal does not hold.
 func (w *World) sustain(g goal, d time.Duration, check result.Check) (broken *result.Failure, err error) {
+	w.judged++
 	w.refresh()
 	start := time.Now()
 	defer w.openFrame(func() {
 		if broken != nil {
 			return
 		}
-		if found, sound := w.evaluate(g.holds); sound && found != nil {
+		if found, sound := w.evaluate(g.holds); sound && found != nil && (d == 0 || doubtOf(found) != doubtStale) {
 			if d > 0 {
 				found = fmt.Errorf("after %v, %w", time.Since(start).Round(time.Millisecond), found)
 			}

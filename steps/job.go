@@ -61,6 +61,8 @@ func (j Job) Result(backend string) result.Scenario {
 type Outcome struct {
 	Result result.Scenario
 	Trace  trace.File
+	// StepsPassed counts the steps before the one that failed.
+	StepsPassed int `json:",omitempty"`
 	// Moves holds a hash of each pair of successive requests, by which chaos tells that a run did something new.
 	Moves []uint32 `json:",omitempty"`
 	// Survey is set if the job asked for it.
@@ -84,15 +86,4 @@ type Survey struct {
 func (o *Outcome) Fail(err error) {
 	o.Result.Failure = result.FailureOf(err)
 	o.Result.Verdict = o.Result.Failure.Check.Verdict()
-}
-
-// AllowForKnownBug turns round the verdict of a job that is expected to fail.
-func (o *Outcome) AllowForKnownBug(job Job) {
-	switch {
-	case !job.Scenario.HasTag("@known-bug"):
-	case o.Result.Verdict == result.Failed:
-		o.Result.Verdict = result.Passed
-	case o.Result.Verdict == result.Passed:
-		o.Fail(result.Errorf(result.CheckKnownBug, "it is tagged @known-bug, but now passes; remove the tag"))
-	}
 }

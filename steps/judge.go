@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"sync/atomic"
+	"time"
 
 	"github.com/righting-harness/righting/sim/result"
 )
@@ -19,6 +20,18 @@ type judge struct {
 	ragged bool
 	// consulted, while not nil, collects the objects that a claim looks at, with repeats.
 	consulted *[]suspect
+	// foreseen has, by step, the goals that are followed ahead of their steps. rejected is set while one is evaluated.
+	foreseen     []*foresight
+	rejected     *error
+	provisionals []*provisional
+	// regainedAt is when one of those last came back.
+	regainedAt time.Time
+	// disturbedAt is when the last change or fault was made.
+	disturbedAt time.Time
+	// judged counts the goals that were judged, and asserted says that a step has asked for that.
+	judged   int
+	asserted bool
+	mentions []mentioned
 }
 
 type invariant struct {
@@ -27,20 +40,22 @@ type invariant struct {
 	holds     claim
 	// never turns the claim round.
 	never bool
-	// inForce is set once the claim has had a plain answer.
-	inForce bool
+	// inForce is set while there is something to judge, and evaluated once there has been.
+	inForce, evaluated bool
+	awaitsNewcomer     bool
 }
 
 // breach returns what breaks the invariant in a claim's answer, or nil. It waits for something to judge, and from
 // then on no doubt spares it.
 func (i *invariant) breach(answer error) error {
 	sort := doubtOf(answer)
-	waits := sort == doubtAbsent || sort == doubtUnevaluable || sort == doubtUnseen && i.never
-	if waits && !i.inForce {
+	waits := sort == doubtAbsent || sort == doubtUnevaluable || sort == doubtMissing && !i.never || (sort == doubtUnseen || sort == doubtStale) && i.never
+	if i.awaitsNewcomer = sort == doubtNewcomer; i.awaitsNewcomer || waits && !i.inForce {
 		return nil
 	}
-	i.inForce = true
+	i.inForce, i.evaluated = true, true
 	switch {
+	case sort == doubtStale:
 	case !i.never, sort == doubtUnevaluable:
 		return answer
 	case answer == nil:
@@ -72,6 +87,10 @@ func (w *World) judgeNow() {
 		if !sound {
 			return
 		}
+		// What a search's own fault has taken away is waited for again.
+		if sort := doubtOf(found); (sort == doubtAbsent || sort == doubtMissing) && w.lenient() && !w.ledger.controllerDeletedLast() {
+			i.inForce = false
+		}
 		if i.never && doubtOf(found) == doubtMistyped {
 			w.fail(&result.Failure{Check: result.CheckBadInput, Line: i.line, Message: fmt.Sprint("as written, this can never happen: ", found)})
 		} else if found := i.breach(found); found != nil {
@@ -80,6 +99,8 @@ func (w *World) judgeNow() {
 			w.fail(failure)
 		}
 	}
+	w.judgeForesights()
+	w.judgeProvisionals()
 	for _, frame := range w.frames {
 		frame()
 	}
@@ -115,9 +136,9 @@ func (w *World) update(force bool) {
 }
 
 // unevaluated reports an invariant that never had anything to judge.
-func (w *World) unevaluated() error {
+func (w *World) unevaluated() *result.Failure {
 	for _, i := range w.invariants {
-		if !i.inForce {
+		if !i.evaluated || i.awaitsNewcomer {
 			failure := result.Errorf(result.CheckUnevaluated, "this invariant was never evaluated, so it proves nothing: %s (%v); check its names and fields",
 				i.guarantee, i.holds())
 			failure.Line = i.line

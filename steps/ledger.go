@@ -1,6 +1,7 @@
 package steps
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"hash/crc32"
@@ -10,19 +11,18 @@ import (
 	"sync"
 	"time"
 
+	"k8s.io/apimachinery/pkg/util/sets"
+
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/righting-harness/righting/sim/checks"
 	"github.com/righting-harness/righting/sim/faults"
 	"github.com/righting-harness/righting/sim/numbers"
-	"github.com/righting-harness/righting/sim/result"
 	"github.com/righting-harness/righting/sim/trace"
 )
 
 // ledger is what the checks remember of the requests of controllers and the user.
 type ledger struct {
-	loops *checks.Window
-
 	mu sync.Mutex
 	// writes holds the times at which each controller tried to write.
 	writes map[string][]time.Duration
@@ -33,47 +33,57 @@ type ledger struct {
 	// moves holds a hash of each pair of successive requests by one controller.
 	moves    map[uint32]bool
 	lastMove map[string]string
+	// controllers has the controller of each further replica.
+	controllers map[string]string
+	changes
+	reads
 }
 
 func newLedger() *ledger {
 	return &ledger{
-		loops: checks.NewWindow(), writes: map[string][]time.Duration{}, written: map[checks.Identity]*trace.Event{},
-		leased: map[string]time.Duration{}, moves: map[uint32]bool{}, lastMove: map[string]string{},
+		writes: map[string][]time.Duration{}, written: map[checks.Identity]*trace.Event{},
+		leased: map[string]time.Duration{}, moves: map[uint32]bool{}, lastMove: map[string]string{}, controllers: map[string]string{},
+		changes: changes{fingerprints: map[checks.Identity]uint32{}, perKind: map[string]int{}},
+		reads:   reads{byController: map[string]sets.Set[string]{}, applied: sets.New[string](), writers: map[string]sets.Set[string]{}},
 	}
 }
 
 // observeRequest is told of each request, on the goroutine that made it.
 func (w *World) observeRequest(o faults.Observation) {
+	changed := w.ledger.noteChange(o.Event)
 	if o.Role == trace.StandIn {
+		if changed {
+			w.sched.Wake()
+		}
 		return
 	}
-	defer w.sched.Wake()
 	w.limitPods(o.Event)
 	w.ledger.record(o.Event)
 	w.noteTended(o.Event)
-	if o.Role != trace.Controller || o.Verb == "watch" {
-		return
+	w.sched.Wake()
+	if o.Role == trace.Controller && o.Verb != "watch" {
+		w.checkLoop(o)
 	}
-	// Reads may rightly be many; status and main writes loop together.
-	asked, allowance, verb := o.Call, checks.ReconcilesPerWindow, "called"
-	asked.Name, asked.Subresource = o.Asked, ""
-	if o.IsWrite() {
-		allowance, verb = checks.WritesPerWindow, "wrote"
-	}
-	if count := w.ledger.loops.Loops(o.At, o.Actor+verb+o.Target+asked.Subject(), allowance); count > 0 {
-		failure := result.Errorf(result.CheckHotLoop, "a controller must not loop without back-off, but %q %s %s %d times within %v",
-			o.Actor, verb, asked.Subject(), count, checks.LoopWindow)
-		failure.Controllers = []result.ControllerState{{Name: o.Actor, State: "looping", Detail: "on " + asked.Subject()}}
-		if o.Kind != "" && o.Name != "" {
-			failure.Objects = []result.Object{{Name: SpellObject("", o.Kind, o.Namespace, o.Name)}}
-		}
-		w.fail(failure)
-	}
+}
+
+// addReplica makes what a replica does count as its controller's too.
+func (l *ledger) addReplica(replica, controller string) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.controllers[replica] = controller
+}
+
+func (l *ledger) controllerOf(actor string) string {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return cmp.Or(l.controllers[actor], actor)
 }
 
 func (l *ledger) record(e trace.Event) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
+	controller := cmp.Or(l.controllers[e.Actor], e.Actor)
+	l.reads.note(controller, e)
 	if e.Kind == "Lease" {
 		if len(e.Object) > 0 {
 			l.leased[e.Actor] = e.At
@@ -87,6 +97,9 @@ func (l *ledger) record(e trace.Event) {
 		return
 	}
 	l.writes[e.Actor] = append(l.writes[e.Actor], e.At)
+	if controller != e.Actor {
+		l.writes[controller] = append(l.writes[controller], e.At)
+	}
 	if len(e.Object) == 0 || e.Name == "" || e.Kind == "Event" || e.Kind == crdKind.Kind {
 		return
 	}
@@ -121,7 +134,7 @@ func (w *World) nothingRemains(actor string) error {
 	made := 0
 	var remains []string
 	for _, id := range ids {
-		if creation := creations[id]; creation != nil && creation.Actor == actor {
+		if creation := creations[id]; creation != nil && (creation.Actor == actor || w.ledger.controllerOf(creation.Actor) == actor) {
 			made++
 			if object := w.lookUp(w.short(refOf(id))).object; object != nil && object.GetUID() == uidOf(creation.Object) {
 				remains = append(remains, w.short(refOf(id)).String())

@@ -140,7 +140,7 @@ func (w *World) endOutage(actor, target string) error {
 func (w *World) OfflineFor(name string) time.Duration {
 	c, err := w.cluster(name)
 	if err != nil {
-		w.fail(err)
+		w.reject(err)
 		return 0
 	}
 	return w.layer.AwayFor(c.name)
@@ -195,6 +195,7 @@ func nodeOutage(words string, how clusters.Outage, doc string) definition {
 			if !slices.Contains(nodes, node) {
 				return badInput("cluster %q has no node %q; its nodes are %v", c.name, node, nodes)
 			}
+			w.ledger.noteImplied("Node", "Pod")
 			takeAway, bringBack := w.machineOutage(c, node, how)
 			// Nobody calls a node, so its link only keeps the time, and the fault fires by itself.
 			return w.beginOutage(faults.Link{Target: c.name + "/" + node, State: faults.Cut}, a.Duration(2), func() error {

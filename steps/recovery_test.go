@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 	"testing"
 	"time"
 
@@ -116,7 +117,11 @@ func TestEachCheckCatchesItsOwnKindOfBug(t *testing.T) {
 	}
 	all.run(t)
 	for name, c := range all {
-		c.steps, c.check, c.says = fmt.Sprintf("Given the check %s is waived\n%s", c.check, c.steps), "", ""
+		c.steps, c.check, c.says = fmt.Sprintf("Given the check %s is waived\n%s\nThen the number of Node is 1", c.check, c.steps), "", ""
+		if strings.Contains(c.steps, "quitter") {
+			c.check, c.says = result.CheckUntested, "made no request"
+			c.steps = strings.Replace(strings.Replace(c.steps, " <--", "", 1), `"quitter" is running`, `"quitter" is running <--`, 1)
+		}
 		t.Run("waived "+name, func(t *testing.T) { c.run(t) })
 	}
 }
@@ -139,10 +144,10 @@ func TestHotLoops(t *testing.T) {
 	trials{
 		"of writes, during a fault": {
 			habit: echoes, steps: running + withVault + `And service "vault" goes offline for 1m` + apply + ready,
-			check: result.CheckHotLoop, says: `"db" wrote Database/orders`,
+			check: result.CheckHotLoop, says: `"db" retried vault/token`,
 		},
 		"of reconciles": {habit: spins, steps: running + apply + "And I wait 1m", check: result.CheckHotLoop, says: `"db" reconciled database default/orders`},
-		"waived":        {habit: spins, steps: running + "And the check no-hot-loop is waived" + apply + "And I wait 2s"},
+		"waived":        {habit: spins, steps: running + "And the check no-hot-loop is waived" + apply + "Then for 12s Database \"orders\" exists"},
 	}.run(t)
 }
 

@@ -166,8 +166,9 @@ func (w *World) record(o *Outcome, steps []result.Step) {
 	r := &o.Result
 	r.TraceHash, r.ClockSeconds = w.trace.Close(), w.trace.Now().Seconds()
 	weather := w.layer.Weather()
-	r.Steps, r.Faults, r.FaultsFired = steps, w.layer.Records(), weather.Fired
-	if lastFault := w.trace.Now() - time.Since(weather.Last); weather.Fired > 0 && w.failed() == nil && w.reachedAt > 0 {
+	r.Steps, r.Faults, r.FaultsFired, o.StepsPassed = steps, w.layer.Records(), weather.Fired, w.stepsTaken
+	afterFault := slices.ContainsFunc(r.Faults, func(f result.Fault) bool { return f.Fired > 0 && f.AtSeconds <= w.reachedAt.Seconds() })
+	if lastFault := w.trace.Now() - time.Since(weather.Last); afterFault && w.failed() == nil && w.reachedAt > 0 {
 		r.RecoverySeconds = new(max(0, (w.reachedAt - lastFault).Seconds()))
 	}
 	for _, c := range w.clusters {

@@ -71,6 +71,11 @@ func (s *scope) checkTags() error {
 	for _, name := range append(s.scenario.TagValues("@defect:"), s.scenario.TagValues("@catches:")...) {
 		problems = append(problems, s.locate(s.scenario.Line, s.runner.Vocabulary.CheckDefect(name)))
 	}
+	for _, check := range s.scenario.TagValues(failsTag) {
+		if known := append([]result.Check{result.CheckStep}, waivable...); !slices.Contains(known, result.Check(check)) {
+			problems = append(problems, s.locate(s.scenario.Line, fmt.Errorf("%s%s names no check; name one of %v", failsTag, check, known)))
+		}
+	}
 	for _, seed := range s.scenario.TagValues("@seed:") {
 		if _, err := strconv.ParseUint(seed, 10, 64); err != nil {
 			problems = append(problems, s.locate(s.scenario.Line, fmt.Errorf("@seed:%s is no seed; give a whole number", seed)))

@@ -8,13 +8,9 @@ import (
 	"strings"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/righting-harness/righting/sim/result"
 )
-
-// selection is the part of a pattern that names many objects. It has four placeholders.
-const selection = `{kind}( labelled {string})( in namespace {string})( in cluster {cluster})`
 
 func statements() []definition {
 	return []definition{{
@@ -27,7 +23,7 @@ func statements() []definition {
 			ref := a.values[0].object
 			return func() error {
 				if w.lookUp(ref).object == nil {
-					return absent("%s does not exist", ref)
+					return doubt{fmt.Errorf("%s does not exist", ref), doubtMissing}
 				}
 				return nil
 			}, nil
@@ -52,10 +48,10 @@ func statements() []definition {
 		doc: "There is at least one such object, and the predicate is true of each.", statement: every, check: checkSelector,
 	}, writtenSince, {
 		pattern: `an Event with reason {string} was emitted for {object}`, example: `within 1m an Event with reason "Resized" was emitted for Database "orders"`,
-		doc: "By either Events API.", statement: emitted,
+		doc: "By either Events API. One about an earlier object of that name does not count.", statement: emitted,
 	}, {
 		pattern: `nothing that {actor} made remains`, example: `within 5m nothing that "db" made remains`,
-		doc: "The controller created something, and all of it is gone. Events, Leases and CRDs do not count.",
+		doc: "The controller or a replica of it created something, and all of it is gone. Events, Leases and CRDs do not count.",
 		statement: func(w *World, a Args) (claim, error) {
 			return func() error { return w.nothingRemains(a.Text(0)) }, w.checkActor(a.Text(0))
 		},
@@ -67,14 +63,15 @@ func statements() []definition {
 		pattern: `{object} {predicate}`, example: `within 5m Database "orders" has status.phase "Ready"`,
 		doc: "The object exists, and the predicate is true of it.",
 		statement: func(w *World, a Args) (claim, error) {
-			ref := a.values[0].object
-			test, err := w.testOf(ref.cluster, ref.kind, a.values[1].nested[0], a)
+			ref, predicate := a.values[0].object, a.values[1].nested[0]
+			test, err := w.testOf(ref.cluster, ref.kind, predicate, a)
+			holds := sparingNewcomers(mindingAge(test, predicate))
 			return func() error {
-				object := w.lookUp(ref).object
-				if object == nil {
+				r := w.lookUp(ref)
+				if r.object == nil {
 					return absent("%s does not exist", ref)
 				}
-				return test(object)
+				return holds(r)
 			}, err
 		},
 	}}
@@ -117,73 +114,13 @@ func either(w *World, a Args) (claim, error) {
 		}
 		// One plain "false" is an answer, unless another alternative might be true for all that can be told.
 		sort := slices.Max(sorts)
-		if slices.Contains(sorts, 0) && sort != doubtMistyped && !slices.Contains(sorts, doubtUnevaluable) {
+		if slices.Contains(sorts, doubtNewcomer) && sort < doubtStale {
+			sort = doubtNewcomer
+		} else if slices.Contains(sorts, 0) && sort < doubtStale && !slices.Contains(sorts, doubtUnevaluable) {
 			sort = 0
 		}
 		return doubt{errors.New(strings.Join(found, ", and ")), sort}
 	}, nil
-}
-
-func checkSelector(_ *scope, a Args) error {
-	if _, err := labels.Parse(a.Text(1)); err != nil {
-		return fmt.Errorf(`%q is no label selector (%v); write one like "app=db,tier!=cache"`, a.Text(1), err)
-	}
-	return nil
-}
-
-// selected returns the function that lists a step's selection.
-func selected(w *World, a Args) (func() []*unstructured.Unstructured, error) {
-	selector, err := labels.Parse(a.Text(1))
-	if t, _ := w.table(a.Text(3), a.Text(0)); t != nil && a.given(2) && !t.kind.Namespaced { // list reports a bad kind
-		err = badInput("a %s has no namespace; leave that out", t.kind.Kind)
-	}
-	return func() []*unstructured.Unstructured {
-		return slices.DeleteFunc(slices.Clone(w.list(a.Text(3), a.Text(0))), func(object *unstructured.Unstructured) bool {
-			return a.given(2) && object.GetNamespace() != a.Text(2) || !selector.Matches(labels.Set(object.GetLabels()))
-		})
-	}, err
-}
-
-func count(w *World, a Args) (claim, error) {
-	list, err := selected(w, a)
-	return func() error {
-		objects, want := list(), a.Int(5)
-		if have := len(objects); have == want || a.Text(4) == "least" && have > want || a.Text(4) == "most" && have < want {
-			return nil
-		}
-		var names []string
-		for _, object := range objects[:min(len(objects), 5)] {
-			names = append(names, object.GetName())
-			w.lookUp(objectRef{a.Text(3), a.Text(0), object.GetNamespace(), object.GetName()})
-		}
-		return fmt.Errorf("the number is %d %v", len(objects), names)
-	}, err
-}
-
-func every(w *World, a Args) (claim, error) {
-	list, listErr := selected(w, a)
-	test, testErr := w.testOf(a.Text(3), a.Text(0), a.values[4].nested[0], a)
-	return func() error {
-		objects := list()
-		if len(objects) == 0 {
-			return absent("there is no such %s", a.Text(0))
-		}
-		var unsure error
-		for _, object := range objects {
-			found := test(object)
-			if found == nil {
-				continue
-			}
-			ref := objectRef{a.Text(3), a.Text(0), object.GetNamespace(), object.GetName()}
-			w.lookUp(ref)
-			found = fmt.Errorf("%s: %w", ref, found)
-			if sort := doubtOf(found); sort != doubtAbsent && sort != doubtUnevaluable {
-				return found // before any doubt, which would hide it from an invariant
-			}
-			unsure = cmp.Or(unsure, found)
-		}
-		return unsure
-	}, errors.Join(listErr, testErr)
 }
 
 func emitted(w *World, a Args) (claim, error) {
@@ -191,9 +128,16 @@ func emitted(w *World, a Args) (claim, error) {
 	t, err := w.table(ref.cluster, ref.kind)
 	return func() error {
 		var reasons []string
+		key := objectKey{name: ref.name}
+		if t.kind.Namespaced {
+			key.namespace = cmp.Or(ref.namespace, defaultNamespace)
+		}
 		for _, event := range w.list(ref.cluster, "Event") {
 			about, _, _ := unstructured.NestedStringMap(event.Object, "involvedObject")
-			if about["kind"] == t.kind.Kind && about["name"] == ref.name && (!t.kind.Namespaced || about["namespace"] == cmp.Or(ref.namespace, defaultNamespace)) {
+			// A kubelet gives its node's name for a UID.
+			uid := string(t.uids[key])
+			isThisOne := uid == "" || slices.Contains([]string{"", uid, ref.name}, about["uid"])
+			if isThisOne && about["kind"] == t.kind.Kind && about["name"] == ref.name && (!t.kind.Namespaced || about["namespace"] == cmp.Or(ref.namespace, defaultNamespace)) {
 				reasons = append(reasons, fmt.Sprint(event.Object["reason"]))
 			}
 		}

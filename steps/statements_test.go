@@ -14,7 +14,7 @@ import (
 )
 
 var fixture = alone + setStatus(`{phase: Ready, open: true, count: "3", empty: [], message: over quota, conditions: [`+
-	`{type: Ready, status: "True", reason: Up}, {type: Old, status: "True", observedGeneration: 1}]}`) + resize +
+	`{type: Ready, status: "True", reason: Up, observedGeneration: 2}, {type: Old, status: "True", observedGeneration: 1}]}`) + resize +
 	configMap("a, labels: {db: orders}", "data: {k: v}") + configMap("b, labels: {db: orders}", "data: {k: w}")
 
 func TestStatementsThatHold(t *testing.T) {
@@ -22,7 +22,7 @@ func TestStatementsThatHold(t *testing.T) {
 		`Database "orders" exists`,
 		`dbs "default/orders" in cluster "main" exists`,
 		`databases.db.test "orders" exists`,
-		`Database "other/orders" is gone`,
+		`Database "kube-public/orders" is gone`,
 		`Database "orders" has status.phase Ready`,
 		`Database "orders" has status.open true`,
 		`Database "orders" has status.count "3"`,
@@ -39,7 +39,7 @@ func TestStatementsThatHold(t *testing.T) {
 		`the number of ConfigMap labelled "db=orders" is 2`,
 		`the number of ConfigMap labelled "db=orders" is at least 1`,
 		`the number of ConfigMap labelled "db=orders" is at most 2`,
-		`the number of Database in namespace "other" is 0`,
+		`the number of Database in namespace "kube-public" is 0`,
 		`every ConfigMap labelled "db" satisfies "has(self.data.k)"`,
 		`either Database "orders" is gone or Database "orders" has status.message "this or that" or Database "orders" exists`,
 	}, "\nAnd ")}.run(t)
@@ -63,7 +63,7 @@ func TestStatementsThatDoNotHoldSayWhatWasFound(t *testing.T) {
 		`Database "orders" has condition Ready=False`:                     "Ready=True",
 		`Database "orders" has condition Ready=True with reason "Down"`:   `with reason "Up"`,
 		`Database "orders" has condition Absent=False`:                    "it has no condition Absent",
-		`Database "orders" has condition Old=True`:                        "left from generation 1, and the object is at 2",
+		`Database "orders" has condition Old=True`:                        "left from before generation 2",
 		`Database "orders" satisfies "self.spec.replicas > 2"`:            "it is false; spec.replicas is 2",
 		`Database "orders" satisfies "self.spec.typo != 2"`:               "no such key",
 		`the number of ConfigMap labelled "db=orders" is 1`:               "the number is 2 [a b]",
@@ -126,7 +126,7 @@ func TestTimeFramesJudgeEveryChange(t *testing.T) {
 			steps: installed + `And it always holds that either Database "orders" exists or Database "b" exists` + apply,
 		},
 		"never, with a value of the wrong type": {
-			steps: alone + `And it never happens that Database "orders" has status.broken True` + setStatus(`{broken: "True"}`),
+			steps: alone + `And it never happens that Database "orders" has status.broken True <--` + setStatus(`{broken: "True"}`),
 			check: result.CheckBadInput, says: "write the value in quotes",
 		},
 		"never, with the cluster after the value": {
@@ -161,7 +161,6 @@ func TestAnInvariantThatJudgedNothingIsNoPass(t *testing.T) {
 		`always holds that every Pod has no status`,
 		`never happens that Database "typo" has status.phase "Failed"`,
 		`never happens that Database "orders" has status.typo "Failed"`,
-		`never happens that Database "orders" has condition Typo=True`,
 		`never happens that Database "orders" satisfies "1 / (self.spec.replicas - 1) > 0"`,
 	} {
 		all[invariant] = trial{steps: alone + "And it " + invariant + " <--\nAnd I wait 1m", check: result.CheckUnevaluated}

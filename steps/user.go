@@ -13,6 +13,8 @@ import (
 	"github.com/righting-harness/righting/steps/manifest"
 )
 
+const waitPattern = `I wait {duration}`
+
 func userSteps() []definition {
 	return []definition{{
 		pattern: `I apply {string}( in cluster {cluster})`, example: `I apply "testdata/orders.yaml"`,
@@ -75,7 +77,7 @@ func userSteps() []definition {
 		pattern: `I delete and recreate {object}`, example: `I delete and recreate Database "orders"`,
 		doc: "Waits up to 5m for it to go, then makes it again with the same spec, labels and annotations.", act: recreate,
 	}, {
-		pattern: `I wait {duration}`, example: `I wait 10m`, doc: `A duration may also be spelled "10 minutes".`, keepsGoals: true,
+		pattern: waitPattern, example: `I wait 10m`, doc: `A duration may also be spelled "10 minutes".`, keepsGoals: true,
 		act: func(w *World, a Args) error {
 			_, err := w.Wait(a.Duration(0), nil)
 			return err

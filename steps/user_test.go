@@ -33,7 +33,7 @@ func TestWhatTheUserDoes(t *testing.T) {
 			shows: []string{"test delete Database/orders 200", "test patch Database/orders 201"},
 		},
 		"recreate what will not go": {steps: settled + held + `When I delete and recreate ConfigMap "orders"`, check: result.CheckStep, says: "still being deleted"},
-		"wait":                      {steps: "When I wait 1.5 minutes\nAnd I wait 1h30s\nAnd I wait 1s", shows: []string{" 90s step", " 3720s step"}},
+		"wait":                      {steps: "When I wait 1.5 minutes\nAnd I wait 1h30s\nAnd a cluster\nThen Node \"node-1\" exists", shows: []string{" 90s step", " 3720s step"}},
 		"a mistake, corrected": {
 			steps: running + "And I first get spec.replicas of " + orders + " wrong, as 7, and correct it after 2m\nAnd it always holds that " + orders + " exists" +
 				apply + "Then " + orders + " has status.replicas 7\nAnd within 1s " + orders + " has status.replicas 1",

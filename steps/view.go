@@ -11,6 +11,8 @@ import (
 	"sync/atomic"
 	"time"
 
+	"k8s.io/apimachinery/pkg/types"
+
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/righting-harness/righting/clusters"
@@ -51,13 +53,20 @@ type table struct {
 	objects []*unstructured.Unstructured
 	// revisions are those of its changes, oldest first.
 	revisions []uint64
-	loaded    bool // guarded by view.pendingMu
+	// changed has the object of each change.
+	changed []objectKey
+	// uids has the last UID of each object that it has held.
+	uids   map[objectKey]types.UID
+	loaded bool // guarded by view.pendingMu
 }
 
+type objectKey struct{ namespace, name string }
+
 type row struct {
-	namespace, name string
-	object          *unstructured.Unstructured
-	changedAt       time.Time
+	objectKey
+	age       statusAge
+	object    *unstructured.Unstructured
+	changedAt time.Time
 }
 
 func (t *table) find(namespace, name string) (int, bool) {
@@ -73,7 +82,13 @@ func (t *table) apply(change clusters.Change) {
 	namespace, name := change.Object.GetNamespace(), change.Object.GetName()
 	t.objects = nil
 	at, found := t.find(namespace, name)
-	switch next := (row{namespace, name, change.Object, time.Now()}); {
+	var old row
+	if found {
+		old = t.rows[at]
+	}
+	key := objectKey{namespace, name}
+	t.changed, t.uids[key] = append(t.changed, key), change.Object.GetUID()
+	switch next := (row{key, ageAfter(old.age, old.object, change.Object), change.Object, time.Now()}); {
 	case change.Deleted && found:
 		t.rows = slices.Delete(t.rows, at, at+1)
 	case change.Deleted:
@@ -114,7 +129,7 @@ func (w *World) table(clusterName, word string) (*table, error) {
 }
 
 func (w *World) subscribe(c *cluster, kind clusters.Kind) (*table, error) {
-	t := &table{kind: kind}
+	t := &table{kind: kind, uids: map[objectKey]types.UID{}}
 	err := c.Subscribe(w.ctx, kind, func(change clusters.Change) {
 		if kind.Kind == "Secret" {
 			encoded, _ := change.Object.MarshalJSON() // it was decoded from JSON
@@ -210,7 +225,7 @@ func (w *World) lookUp(ref objectRef) row {
 		err = badInput("a %s has no namespace; write %q", t.kind.Kind, ref.name)
 	}
 	if err != nil {
-		w.fail(err)
+		w.reject(err)
 		return row{}
 	}
 	if w.consulted != nil {
@@ -243,7 +258,7 @@ func (w *World) List(cluster, kind string) []*unstructured.Unstructured {
 func (w *World) list(cluster, kind string) []*unstructured.Unstructured {
 	t, err := w.table(cluster, kind)
 	if err != nil {
-		w.fail(err)
+		w.reject(err)
 		return nil
 	}
 	if t.objects == nil {

@@ -20,7 +20,7 @@ import (
 )
 
 const (
-	// stepBudget ends a virtual run that loops in a way that no other check sees.
+	// stepBudget ends a virtual run that is too long, or loops in a way that no check sees.
 	stepBudget       = 2_000_000
 	defaultHangLimit = 10 * time.Minute
 )
@@ -41,18 +41,25 @@ type World struct {
 	host   *process.Host
 	user   *faults.Actor
 	ledger *ledger
+	loops  checks.Loops
 
 	step       feature.Step
 	stepsTaken int
-	clusters   []*cluster
-	byName     map[string]*cluster
-	prepared   map[string]clusters.Cluster
-	targets    []Target
-	outages    []*outage
-	processes  []*process.Process
-	starting   []*process.Process
-	cleanups   []func(failed bool)
-	states     sync.Map
+	// bindings are those of the job's steps, which for a clean twin are fewer than its scope's.
+	bindings []*binding
+	// waits counts the times that a step has let time pass.
+	waits int
+	// startedAt has the line of the step that started each controller.
+	startedAt map[string]int
+	clusters  []*cluster
+	byName    map[string]*cluster
+	prepared  map[string]clusters.Cluster
+	targets   []Target
+	outages   []*outage
+	processes []*process.Process
+	starting  []*process.Process
+	cleanups  []func(failed bool)
+	states    sync.Map
 	judge
 	recovery
 
@@ -68,7 +75,7 @@ type World struct {
 }
 
 func newWorld(outer context.Context, r *Runner, job Job, s *scope, virtual bool) *World {
-	w := &World{runner: r, job: job, scope: s, outer: outer, byName: map[string]*cluster{}, ledger: newLedger(), trace: trace.NewRecorder()}
+	w := &World{runner: r, job: job, scope: s, outer: outer, byName: map[string]*cluster{}, startedAt: map[string]int{}, ledger: newLedger(), trace: trace.NewRecorder()}
 	if virtual {
 		w.ctx, w.cancel = context.WithCancel(context.Background())
 		w.sched = sched.NewVirtual(job.Seed, stepBudget)
@@ -80,7 +87,7 @@ func newWorld(outer context.Context, r *Runner, job Job, s *scope, virtual bool)
 	w.layer = faults.New(w.ctx, w.sched, w.trace, w.observeRequest)
 	w.user = w.layer.Connect(&faults.Actor{Name: userName, Role: trace.Scenario})
 	w.host = &process.Host{
-		Context: w.ctx, Sched: w.sched, Trace: w.trace, Layer: w.layer, Fail: w.fail, Reconciles: checks.NewWindow(),
+		Context: w.ctx, Sched: w.sched, Trace: w.trace, Layer: w.layer, Fail: w.fail,
 		HangLimit: func() time.Duration { return time.Duration(w.hangLimit.Load()) },
 	}
 	return w
@@ -164,6 +171,9 @@ func (w *World) takeDeferred() []func() error {
 // Wait lets the world run until done reports true, or for d. done may be nil. Its error is the scenario's failure.
 func (w *World) Wait(d time.Duration, done func() bool) (bool, error) {
 	deadline := time.Now().Add(d)
+	if d > 0 {
+		w.waits++
+	}
 	for {
 		var due []func() error
 		finished := false
@@ -196,7 +206,7 @@ func (w *World) drive(deadline time.Time, done func() bool) error {
 	defer w.driving.Store(false)
 	_, err := w.sched.RunUntil(w.outer, deadline, done)
 	if errors.Is(err, sched.ErrStepBudget) {
-		return result.Errorf(result.CheckHotLoop, "a controller must not loop without back-off, but the run took %d scheduler steps in %v",
+		return result.Errorf(result.CheckHarness, "the run took more than %d scheduler steps in %v; shorten its waits and faults, or look in the trace for a loop",
 			stepBudget, w.trace.Now().Round(time.Millisecond))
 	}
 	return err

@@ -34,7 +34,7 @@ Feature: Deployments and ReplicaSets
     And the number of ReplicaSet labelled "app=web" is 2
 
   Scenario: Recreate ends every old pod before it starts a new one
-    Given it always holds that either every Pod labelled "app=web" has spec.containers[0].image "righting.test/app:1" or every Pod labelled "app=web" satisfies "self.spec.containers[0].image.endsWith(':2') || self.status.phase in ['Succeeded', 'Failed']"
+    Given it always holds that either the number of Pod labelled "app=web" is 0 or every Pod labelled "app=web" has spec.containers[0].image "righting.test/app:1" or every Pod labelled "app=web" satisfies "self.spec.containers[0].image.endsWith(':2') || self.status.phase in ['Succeeded', 'Failed']"
     When I set spec.strategy of Deployment "web" to {type: Recreate, rollingUpdate: null}
     And I set spec.template.spec.containers[0].image of Deployment "web" to righting.test/app:2
     Then within 2m every Pod labelled "app=web" has spec.containers[0].image "righting.test/app:2"

@@ -42,7 +42,7 @@ func (l *Layer) Dial(ctx context.Context, a *Actor, address string) (net.Conn, e
 		event.Status = 200
 	}
 	if ctx.Err() == nil || l.sched.Park(a.alive, key) == nil {
-		l.observer(Observation{Event: l.trace.Add(event)})
+		l.observer(Observation{Event: l.trace.Add(event), From: a})
 	}
 	if err != nil {
 		return nil, err

@@ -51,6 +51,7 @@ func (f *Fault) Fire(where string) {
 }
 
 func (f *Fault) fireAt(a *Actor, call trace.Call, source string) {
+	a.met.Store(true)
 	where := fmt.Sprintf("%s %s %s", a, call.Verb, call.Subject())
 	if source != "" {
 		where += " (" + source + ")"

@@ -46,6 +46,7 @@ type Observation struct {
 	trace.Event
 	// Asked is the name in the request, which for a generated name is its prefix.
 	Asked string
+	From  *Actor
 }
 
 // Endpoint is something that actors call: a cluster, a service or a datastore.
@@ -92,16 +93,24 @@ type Actor struct {
 	// Kill is what a kill fault calls. It must Sever the actor before it returns.
 	Kill func()
 
-	alive   context.Context
-	sever   context.CancelFunc
-	streams int // guarded by Layer.mu
+	alive context.Context
+	sever context.CancelFunc
+	met   atomic.Bool
+	// The rest is guarded by Layer.mu.
+	streams int
+	// unwatched holds the kinds whose watch a fault has broken, and that the actor does not watch again yet.
+	unwatched map[trace.Call]bool
 }
+
+// MetFault reports whether a fault has hit any of the actor's calls.
+func (a *Actor) MetFault() bool { return a.met.Load() }
 
 // errSevered is all that a killed process hears.
 var errSevered = errors.New("the process was killed")
 
 // Connect readies an actor for making requests.
 func (l *Layer) Connect(a *Actor) *Actor {
+	a.unwatched = map[trace.Call]bool{}
 	a.alive, a.sever = context.WithCancel(l.ctx)
 	return a
 }

@@ -82,6 +82,7 @@ func (t *transport) RoundTrip(req *http.Request) (*http.Response, error) {
 func (x *exchange) ungated() (*http.Response, error) {
 	if link, _ := x.layer.brokenLink(x.actor, x.event.Target); link != nil && link.State != Slow {
 		if x.event.Verb == "" { // a controller that starts during an outage may get no further
+			x.actor.met.Store(true)
 			link.Fault.Fire(fmt.Sprintf("%s discovery of %s", x.actor, x.event.Target))
 		}
 		return nil, connectionError("dial", syscall.ECONNREFUSED)
@@ -123,7 +124,7 @@ func (x *exchange) gated(ctx context.Context, end context.CancelCauseFunc) (*htt
 		return nil, errSevered
 	}
 	event := l.trace.Add(x.event)
-	l.observer(Observation{Event: event, Asked: asked})
+	l.observer(Observation{Event: event, Asked: asked, From: x.actor})
 	if applied && x.event.Text != dryRun {
 		l.pullTriggers(event)
 	}

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"slices"
 	"syscall"
 
 	"github.com/righting-harness/righting/sim/trace"
@@ -42,6 +43,23 @@ func (l *Layer) holdOn(a *Actor, call trace.Call, stale bool) (*Hold, <-chan str
 		}
 	}
 	return nil, nil
+}
+
+// Lags reports whether a fault keeps some cache of an actor's behind the cluster.
+func (l *Layer) Lags(a *Actor) bool {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return len(a.unwatched) > 0 || slices.ContainsFunc(l.holds, func(h *Hold) bool { return h.Fault.lasting && h.Actor == a.Name })
+}
+
+func (l *Layer) setWatched(s *stream, watched bool) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if watched {
+		delete(s.actor.unwatched, s.call)
+	} else {
+		s.actor.unwatched[s.call] = true
+	}
 }
 
 // makeStale rewrites an informer's first list to an old revision. It refuses a streaming list, which cannot be had
@@ -95,6 +113,7 @@ type watch struct {
 }
 
 func newWatch(ctx context.Context, l *Layer, s *stream, source io.ReadCloser) *watch {
+	l.setWatched(s, true)
 	return &watch{ctx: ctx, layer: l, stream: s, source: source, lines: bufio.NewReader(source)}
 }
 
@@ -156,6 +175,7 @@ func (w *watch) last(err error) ([]byte, error) {
 	if errors.Is(err, context.Canceled) {
 		return nil, err
 	}
+	w.layer.setWatched(w.stream, errors.Is(err, io.EOF))
 	// Watches that end together would otherwise race for the random draws of their back-off.
 	if w.layer.sched.ParkSeeded(w.stream.actor.alive, w.stream.key) != nil {
 		return nil, errSevered

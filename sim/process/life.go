@@ -6,6 +6,7 @@ import (
 	"net"
 	"net/http"
 	"sync"
+	"time"
 
 	"github.com/go-logr/logr"
 	"k8s.io/client-go/rest"
@@ -32,10 +33,14 @@ type Life struct {
 	ended      bool
 	err        error
 	reconciles map[string]*reconcile // the latest of each object
+	// underWay are the reconciles that have not ended, oldest first, and workedAt is when one last did.
+	underWay []*reconcile
+	workedAt time.Time
+	began    time.Time
 }
 
 func newLife(p *Process) *Life {
-	life := &Life{process: p, host: p.host, turn: make(chan struct{}, 1), reconciles: map[string]*reconcile{}}
+	life := &Life{began: time.Now(), process: p, host: p.host, turn: make(chan struct{}, 1), reconciles: map[string]*reconcile{}}
 	life.Actor = p.host.Layer.Connect(&faults.Actor{Name: p.Name, Life: p.lives, Home: p.Home, Kill: func() { p.Kill(RestartDelay) }})
 	life.running, life.stop = context.WithCancel(life.Actor.Alive())
 	return life
@@ -77,6 +82,16 @@ func (l *Life) MarkReady() {
 	l.mu.Lock()
 	l.ready = true
 	l.mu.Unlock()
+	l.progressed()
+}
+
+// progressed notes the moment at which the life has finished starting.
+func (l *Life) progressed() {
+	if !l.Starting() && !l.dead() {
+		l.process.mu.Lock()
+		l.process.readyAt = time.Now()
+		l.process.mu.Unlock()
+	}
 	l.host.Sched.Wake()
 }
 

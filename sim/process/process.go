@@ -45,7 +45,7 @@ type Host struct {
 	// HangLimit is the longest that a reconcile may take.
 	HangLimit func() time.Duration
 	// Reconciles counts the reconciles of all processes.
-	Reconciles *checks.Window
+	Reconciles checks.Loops
 
 	running sync.WaitGroup
 }
@@ -78,6 +78,10 @@ type Process struct {
 	serial  bool
 	// epoch changes whenever a pending restart must be forgotten.
 	epoch int
+	// restarting is set while one is pending.
+	restarting bool
+	// readyAt is when any life last finished starting.
+	readyAt time.Time
 }
 
 // New returns a process that has not started.
@@ -118,7 +122,7 @@ func (p *Process) Start() {
 		p.mu.Unlock()
 		return
 	}
-	p.epoch++
+	p.epoch, p.restarting = p.epoch+1, false
 	p.lives++
 	life, main := newLife(p), p.Main
 	p.life = life
@@ -161,11 +165,11 @@ func (p *Process) exited(life *Life, err error) {
 	case expected:
 	case explained:
 		h.Fail(err)
-	case !errors.Is(err, ErrCutOff) || h.Layer.Weather().Fired == 0:
+	case !errors.Is(err, ErrCutOff) || !life.Actor.MetFault():
 		h.Fail(result.Errorf(result.CheckExit, "a controller must keep running, but %q exited: %v", p.Name, err))
 	}
 	// Last, because on a real clock a step that waits for this life goes on at once, and the scenario may then pass.
-	life.end(err)
+	defer life.end(err)
 	if expected {
 		return
 	}
@@ -195,7 +199,7 @@ func (p *Process) Kill(restart time.Duration) bool {
 // Stop asks the process to exit, and to stay down. It keeps its connections until it does.
 func (p *Process) Stop() {
 	p.mu.Lock()
-	p.epoch++
+	p.epoch, p.restarting = p.epoch+1, false
 	p.mu.Unlock()
 	if p.Running() {
 		life := p.Life()
@@ -206,7 +210,7 @@ func (p *Process) Stop() {
 
 func (p *Process) restartAfter(delay time.Duration) {
 	p.mu.Lock()
-	p.epoch++
+	p.epoch, p.restarting = p.epoch+1, true
 	epoch := p.epoch
 	p.mu.Unlock()
 	go func() {

@@ -54,13 +54,15 @@ func (r *reconcile) begin() {
 	}
 	life.mu.Lock()
 	r.began = time.Now()
-	life.reconciles[r.subject] = r
+	life.reconciles[r.subject], life.underWay = r, append(life.underWay, r)
 	life.mu.Unlock()
 	limit := host.HangLimit()
 	r.hang = time.AfterFunc(limit, func() { r.hung(limit) })
-	if count := host.Reconciles.Loops(host.Trace.Now(), life.Actor.Name+" "+r.subject, checks.ReconcilesPerWindow); count > 0 {
-		host.Fail(result.Errorf(result.CheckHotLoop, "a controller must not loop without back-off, but %q reconciled %s %d times within %v",
-			life.Actor.Name, r.subject, count, checks.LoopWindow))
+	if loop := host.Reconciles.Add(host.Trace.Now(), life.Actor.Name+" "+r.subject, checks.Reads, host.Layer.Lags(life.Actor)); loop.Excused {
+		_ = sched.Sleep(life.Actor.Alive(), host.Sched, checks.LagPause, life.Actor.String()+" slowed "+r.subject) // it ends early only with the process
+	} else if loop.Endless {
+		host.Fail(result.Errorf(result.CheckHotLoop, "a controller must not loop without back-off, but %q reconciled %s %d times in %v, and did not stop",
+			life.Actor.Name, r.subject, loop.Repeats, loop.Lasted.Round(time.Millisecond)))
 	}
 }
 
@@ -70,6 +72,7 @@ func (r *reconcile) end(requeue string, err error) {
 	}
 	r.life.mu.Lock()
 	r.done, r.requeue, r.err = true, requeue, err
+	r.life.underWay, r.life.workedAt = slices.DeleteFunc(r.life.underWay, func(other *reconcile) bool { return other == r }), time.Now()
 	r.life.mu.Unlock()
 	if r.hasTurn {
 		r.hasTurn = false

@@ -138,5 +138,5 @@ func (l *Life) expectWorkers(change int) {
 	l.mu.Lock()
 	l.workers += change
 	l.mu.Unlock()
-	l.host.Sched.Wake()
+	l.progressed()
 }

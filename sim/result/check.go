@@ -62,3 +62,13 @@ func FailureOf(err error) *Failure {
 	failure.Message = err.Error()
 	return &failure
 }
+
+// IsUnmetGoal reports whether c says only that a goal did not hold, as many different bugs can cause.
+func (c Check) IsUnmetGoal() bool {
+	return c == CheckStep || c == CheckConverges || c == CheckStaysRecovered
+}
+
+// IsAssertion reports whether c is the failure of a scenario's own step, and not of a check that is always on.
+func (c Check) IsAssertion() bool {
+	return c.IsUnmetGoal() || c == CheckInvariant || c == CheckLeftovers || c == CheckEndState
+}
