@@ -98,8 +98,8 @@ Feature: A silent cluster is shown as offline, and only a silent one
     Given agents check in every 1m
     And Fleet manages the cluster "a" labelled "env=prod"
     And within 2m every level shows Ready
-    And cluster "a" goes offline
-    And within 4m Cluster "a" shows Offline
+    When cluster "a" goes offline
+    Then within 4m Cluster "a" shows Offline
     When "fleet" is killed
     Then for 5m Cluster "a" shows Offline
 
