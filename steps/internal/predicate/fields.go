@@ -58,7 +58,7 @@ func (k Kind) Contains(path fieldpath.Path, part string) (Test, error) {
 }
 
 // prose finds the words that would go on with a step, where they have been taken for its value.
-var prose = regexp.MustCompile(`(?i)^\S+ (or|and) \S+$|^\S+,( \S+,)* \S+,? (or|and) \S+$|\b(for|within|after) \d|\b(and|or) (has|is|satisfies) |` +
+var prose = regexp.MustCompile(`(?i)^(\S+, )*\S+,?( (or|and) \S+)+$|\b(for|within|after) \d|\b(and|or) (has|is|satisfies) |` +
 	`\b(and|or) [a-z]+\.[a-z]\S* |in namespace "|^(containing|matching|equal to|other than|at least|at most|(more|less|greater) than|[<=]=?) `)
 
 // Has tests that a field equals a value, which is YAML on one line.

@@ -264,6 +264,7 @@ func TestWhatCanNeverMatchIsRefused(t *testing.T) {
 		`has metadata.finalizers x.io/y`:                         "refused: a list",
 		`contains metadata.finalizers x.io/y`:                    "refused: only text",
 		`has status.reason Failed or Error`:                      "refused: one value",
+		`has status.reason A, B or C or D`:                       "refused: one value",
 		`has status.reason Failed for 5m`:                        "refused: one value",
 		`has status.reason #ff0000`:                              "refused: in quotes",
 		`has status.reason fix #12`:                              "refused: in quotes",
