@@ -25,13 +25,15 @@ const stepsPreface = `# Steps
 - An object is ` + "`Kind \"name\"` or `Kind \"namespace/name\"`, optionally followed by `in cluster \"edge\"`" + `. The defaults are
   the namespace ` + "`default`" + ` and the first cluster. Kinds resolve as in kubectl, and an unknown one is bad input.
 - A step that ends in a colon takes a doc string. Paths are relative to the feature file.
-- A fault that never fires makes the scenario inconclusive. An assertion outlives API errors, and shows the last one.
+- [Verdicts](verdicts.md) says when a goal counts, and [values](values.md) how fields are read. An assertion outlives API errors, and shows the last one.
 
 | Tag | Meaning |
 |---|---|
 | ` + "`@chaos`" + ` | a fault-free starting point for [chaos](chaos.md) |
 | ` + "`@virtual-time`" + ` | too long for a real clock, and skipped there |
-| ` + "`@known-bug`" + ` | expected to fail; fails when it starts to pass |
+| ` + "`@known-bug`" + ` | [expected to fail](verdicts.md#expected-failures); fails when it starts to pass |
+| ` + "`@fails:CHECK`" + ` | the check by which a known bug or a defect is expected to show |
+| ` + "`@paths:FOLDER`, `@bundled-paths:FOLDER`, `@secrets:FILE`" + ` | say where a [reproduction](results.md#reproductions) finds its files |
 | ` + "`@seed:N`, `@defect:SYSTEM/NAME`" + ` | pin a reproduction |
 | ` + "`@catches:SYSTEM/NAME`" + ` | fails when that defect is on, as ` + "`righting defects --check`" + ` proves |
 | ` + "`@headline`" + ` | a reference system's main scenario, which runs on every backend |
