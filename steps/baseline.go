@@ -11,6 +11,7 @@ import (
 	"github.com/righting-harness/righting/sim/process"
 	"github.com/righting-harness/righting/sim/result"
 	"github.com/righting-harness/righting/sim/trace"
+	"github.com/righting-harness/righting/steps/feature"
 )
 
 // cleanRuns is how many runs a baseline is learnt from. Their seeds are fixed, so that every worker learns the same.
@@ -28,7 +29,8 @@ type baseline struct {
 	widened map[time.Duration]*baseline
 }
 
-// control is a clean run that then stays at rest for as long as a fault delayed another, and has its controllers restarted.
+// control is a clean run that waits for as long as a fault delayed another, before the user acts and again at rest,
+// and then has its controllers restarted.
 type control struct {
 	delay             time.Duration
 	waited, restarted [2]checks.State
@@ -102,7 +104,7 @@ func (r *Runner) runCompared(ctx context.Context, job *Job, s *scope) Outcome {
 	}
 	// Delays are rounded up, so that a few control runs serve a whole search.
 	delay := 4 * time.Second
-	for delay < outcome.clock()-job.baseline.took {
+	for delay < min(outcome.clock()-job.baseline.took, maxDuration/2) {
 		delay *= 2
 	}
 	wider := r.widen(ctx, *job, s, delay)
@@ -124,7 +126,11 @@ func (r *Runner) widen(ctx context.Context, job Job, s *scope, delay time.Durati
 	c := &control{delay: delay}
 	wider := &baseline{control: c}
 	wider.secrets.AddAll(&narrow.secrets)
-	if r.runOnce(ctx, teacher(job, s, wider), s).Result.Failure != nil {
+	twin := teacher(job, s, wider)
+	if at := slices.IndexFunc(twin.Scenario.Steps, func(step feature.Step) bool { return step.Keyword == "When" }); at >= 0 {
+		twin.Scenario.Steps = slices.Insert(twin.Scenario.Steps, at, feature.Step{Keyword: "When", Text: "I wait " + delay.String()})
+	}
+	if r.runOnce(ctx, twin, s).Result.Failure != nil {
 		wider = narrow
 	} else {
 		wider.Baseline = checks.Learn(slices.Concat(narrow.states, c.waited[:]))

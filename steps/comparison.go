@@ -3,7 +3,9 @@ package steps
 import (
 	"sync"
 
+	"github.com/righting-harness/righting/sim/checks"
 	"github.com/righting-harness/righting/sim/result"
+	"github.com/righting-harness/righting/sim/trace"
 )
 
 // comparison is the part of a World that says what the end of a run is held to.
@@ -15,8 +17,9 @@ type comparison struct {
 	mistakes, made []*mistake
 	supplied       []Field
 	deleted        []deletion
-	// tended holds the identity of each object that a controller has written. Any goroutine may use it.
-	tended sync.Map
+	// tended holds the identity of each object that a controller has written, and removed of each that the scenario
+	// or one of its faults has deleted. Any goroutine may use them.
+	tended, removed sync.Map
 }
 
 // The sentences that the search writes.
@@ -76,6 +79,18 @@ func comparisonSteps() []definition {
 			return nil
 		},
 	}}
+}
+
+// noteWrite is told of each request, on the goroutine that made it.
+func (c *comparison) noteWrite(e trace.Event) {
+	id := checks.Identity{Cluster: e.Target, Kind: e.Kind, Namespace: e.Namespace, Name: e.Name}
+	switch {
+	case len(e.Object) == 0:
+	case e.Role == trace.Controller:
+		c.tended.Store(id, true)
+	case e.Verb == "delete":
+		c.removed.Store(id, true)
+	}
 }
 
 func needBaseline(s *scope, _ Args) error {

@@ -37,6 +37,7 @@ func (w *World) endState() checks.State {
 		described.Roles = roles[id.Cluster].Apply(described.Fields)
 		if creation := creations[id]; creation != nil {
 			described.Created = true
+			_, described.Remade = w.removed.Load(id)
 			described.Record = lasting.IsFailedAttempt(object) || slices.ContainsFunc(w.made, func(m *mistake) bool {
 				return creation.At >= m.from && lasting.RecordsMistake(object, m.wrong, creation.At <= m.from+m.lasts)
 			})

@@ -59,7 +59,7 @@ func (w *World) observeRequest(o faults.Observation) {
 	}
 	w.limitPods(o.Event)
 	w.ledger.record(o.Event)
-	w.noteTended(o.Event)
+	w.noteWrite(o.Event)
 	w.sched.Wake()
 	if o.Role == trace.Controller && o.Verb != "watch" {
 		w.checkLoop(o)

@@ -94,10 +94,3 @@ func (w *World) lives() []checks.Life {
 	}
 	return lives
 }
-
-// noteTended is told of each request, on the goroutine that made it.
-func (w *World) noteTended(e trace.Event) {
-	if e.Role == trace.Controller && len(e.Object) > 0 {
-		w.tended.Store(checks.Identity{Cluster: e.Target, Kind: e.Kind, Namespace: e.Namespace, Name: e.Name}, true)
-	}
-}

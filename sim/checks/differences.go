@@ -89,8 +89,12 @@ func (c *comparison) ofFields(want *expectation, have []member, successors renam
 	id := have[0].id
 	for _, path := range differing(want.fields, fields) {
 		wanted, got := want.fields[path], fields[path]
-		lostKey := id.Kind == "Secret" && strings.HasPrefix(path, "data") && got == ""
-		if want.varies[path] && !lostKey || got != "" && want.roles[path] == roles[path] || isHistory(path, wanted, got) || c.ignore(id, path) ||
+		varies := want.varies[path]
+		if id.Kind == "Secret" && strings.HasPrefix(path, "data") {
+			// No key may be lost, but a password that was deleted cannot be had again.
+			varies = got != "" && (varies || have[0].Remade && len(got) == len(wanted))
+		}
+		if varies || got != "" && want.roles[path] == roles[path] || isHistory(path, wanted, got) || c.ignore(id, path) ||
 			successors.explain(path, want.fields, fields) || c.movedAmongPods(have[0], path) {
 			continue
 		}

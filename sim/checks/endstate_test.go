@@ -129,6 +129,20 @@ func TestASecretKeepsAKeyWhoseValueVaries(t *testing.T) {
 	}
 }
 
+func TestARemadeSecretMayHaveNewValuesOfTheSameLength(t *testing.T) {
+	b := Learn([]State{state(`Secret/s data.key="abc"`)})
+	for _, c := range []struct {
+		value       string
+		remade      bool
+		differences int
+	}{{`"xyz"`, true, 0}, {`"xyz"`, false, 1}, {`""`, true, 1}} {
+		s := State{{Kind: "Secret", Name: "s"}: {Fields: map[string]string{"data.key": c.value}, Remade: c.remade}}
+		if got := b.Differences(s, nothing); len(got) != c.differences {
+			t.Errorf("%+v: got %v", c, got)
+		}
+	}
+}
+
 func TestOnlyWhatEachRestartChangesIsExcused(t *testing.T) {
 	before, once := state("Db/d status.boots=1 status.size=1"), state("Db/d status.boots=2 status.size=0")
 	b := Learn([]State{before})

@@ -2,6 +2,7 @@ package search
 
 import (
 	"context"
+	"crypto/sha256"
 	"fmt"
 	"strconv"
 	"time"
@@ -104,12 +105,13 @@ func dropsConflict(r *round) error {
 	return nil
 }
 
-// password is right: it makes one, and another if the Secret is deleted.
+// password is right: it makes one, and another if the Secret is deleted. Its key is the same in every clean run.
 func password(r *round) error {
 	secret := &corev1.Secret{ObjectMeta: r.child("-login")}
 	return r.keep(secret, func() {
 		if secret.Data == nil {
-			secret.Data = map[string][]byte{"password": []byte(rand.String(16))}
+			key := sha256.Sum256([]byte(time.Now().Truncate(time.Minute).String()))
+			secret.Data = map[string][]byte{"password": []byte(rand.String(16)), "key": key[:]}
 		}
 	})
 }

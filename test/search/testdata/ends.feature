@@ -54,6 +54,17 @@ Feature: The checks of a run's end
     Then within 1m Db "d" has status.phase Ready
     And the end state is that of a run without faults
 
+  Scenario: A correct controller leaves nothing, whatever it recorded of a mistake
+    Given a cluster
+    And I apply "crd.yaml"
+    And the controller "reviser" is running
+    And I first get spec.size of Db "d" wrong, as 5, and correct it after 1m
+    When I apply "db.yaml"
+    Then within 1m Db "d" has status.size 1
+    When I delete Db "d"
+    Then nothing is left after a deletion
+    And the end state is that of a run without faults
+
   Rule: A controller that always leaks
 
     Background:

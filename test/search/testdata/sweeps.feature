@@ -63,7 +63,8 @@ Feature: What the sweep finds, and what it does not
     Given a cluster
     And the controller "copier" is running
     And pods with image "righting.test/job:1" crash on start
-    When I apply:
+    When I apply "a.yaml"
+    And I apply:
       """
       apiVersion: batch/v1
       kind: Job
