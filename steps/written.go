@@ -2,8 +2,10 @@ package steps
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/righting-harness/righting/sim/checks"
+	"github.com/righting-harness/righting/sim/process"
 	"github.com/righting-harness/righting/sim/trace"
 )
 
@@ -26,8 +28,10 @@ func (w *World) wroteSince(controller string, ref objectRef) error {
 	if creation == nil {
 		return absent("neither a step nor a controller created %s", ref)
 	}
+	replicas := w.replicasOf(controller)
 	if !w.trace.Since(creation.At, func(e trace.Event) bool {
-		return len(e.Object) > 0 && e.Kind != "Event" && e.Kind != "Lease" && e.Actor == controller
+		return len(e.Object) > 0 && e.Kind != "Event" && e.Kind != "Lease" &&
+			slices.ContainsFunc(replicas, func(p *process.Process) bool { return p.Name == e.Actor })
 	}) {
 		return fmt.Errorf("%q has written nothing since then", controller)
 	}

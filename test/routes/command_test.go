@@ -38,7 +38,10 @@ func TestAFaultExcusesNoOtherExit(t *testing.T) {
 
 func TestAStoppedCommandIsStartedAgain(t *testing.T) {
 	outcome := expect(t, routes["command"](t), `Given the controller "echo" is running
-		When "echo" is restarted`, "")
+		When "echo" is restarted
+		And I apply "greeting.yaml"
+		And I set data of ConfigMap "greeting" to {say: again}
+		Then within 1m ConfigMap "greeting" has data.said "again"`, "")
 	if got := texts(outcome, trace.Process); !slices.Equal(got, []string{"started", "asked to stop", "exited", "started"}) {
 		t.Errorf("got %q", got)
 	}
