@@ -57,7 +57,7 @@ chaos: build ## Sweep, then make random runs for FOR (30m); ARGS adds flags
 	bin/righting chaos --sweep --for $(FOR) $(ARGS)
 
 bench: ## Measure the simulator against envtest, chaos, and fleet at scale; needs envtest's binaries
-	go test -run '^$$' -bench . -benchtime 1x -timeout 60m ./steps/fleet ./cmd/righting
+	go test -run '^$$' -bench . -benchtime 1x -timeout 60m ./steps/systems/fleet ./cmd/righting
 
 lint: ## Run gofmt, go vet and golangci-lint
 	@unformatted=$$(gofmt -l .); test -z "$$unformatted" || { echo "run gofmt -w on: $$unformatted"; exit 1; }

@@ -6,10 +6,10 @@ import (
 
 	"github.com/righting-harness/righting"
 	"github.com/righting-harness/righting/clusters/simulated"
+	"github.com/righting-harness/righting/internal/input/feature"
 	"github.com/righting-harness/righting/sim/result"
 	"github.com/righting-harness/righting/steps"
-	"github.com/righting-harness/righting/steps/autopilot"
-	"github.com/righting-harness/righting/steps/feature"
+	"github.com/righting-harness/righting/steps/systems/autopilot"
 )
 
 // BenchmarkRun is one run as chaos makes it, but in this process, for profiling. Its live heap must not grow with the

@@ -11,14 +11,14 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/righting-harness/righting/clusters"
 	"github.com/righting-harness/righting/clusters/envtest"
 	"github.com/righting-harness/righting/clusters/simulated"
+	"github.com/righting-harness/righting/internal/input/config"
+	"github.com/righting-harness/righting/internal/input/feature"
 	"github.com/righting-harness/righting/reports"
+	"github.com/righting-harness/righting/sim/backend"
 	"github.com/righting-harness/righting/sim/result"
 	"github.com/righting-harness/righting/steps"
-	"github.com/righting-harness/righting/steps/config"
-	"github.com/righting-harness/righting/steps/feature"
 )
 
 // Test runs each scenario at the paths, which are files, folders or FILE:LINE, as a subtest of its own name. It fails
@@ -119,7 +119,7 @@ func exitStalled(diagnosis string) {
 	os.Exit(result.ExitInconclusive)
 }
 
-func testBackend() (clusters.Backend, error) {
+func testBackend() (backend.Backend, error) {
 	switch name := cmp.Or(os.Getenv("RIGHTING_BACKEND"), "sim"); name {
 	case "sim":
 		return simulated.New(), nil

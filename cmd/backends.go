@@ -9,18 +9,18 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/righting-harness/righting/clusters"
 	"github.com/righting-harness/righting/clusters/envtest"
 	"github.com/righting-harness/righting/clusters/simulated"
+	"github.com/righting-harness/righting/internal/input/config"
 	"github.com/righting-harness/righting/internal/worker"
+	"github.com/righting-harness/righting/sim/backend"
 	"github.com/righting-harness/righting/sim/result"
 	"github.com/righting-harness/righting/steps"
-	"github.com/righting-harness/righting/steps/config"
 )
 
 var backendNames = []string{"sim", "envtest", "kind"}
 
-func (a *app) backend(name string, settings config.File) (clusters.Backend, error) {
+func (a *app) backend(name string, settings config.File) (backend.Backend, error) {
 	switch {
 	case name == "sim":
 		return simulated.New(), nil
@@ -35,7 +35,7 @@ func (a *app) backend(name string, settings config.File) (clusters.Backend, erro
 }
 
 // usable says why a backend cannot run here.
-func usable(ctx context.Context, backend clusters.Backend) error {
+func usable(ctx context.Context, backend backend.Backend) error {
 	if err := backend.Check(ctx); err != nil {
 		return trouble{fmt.Errorf("the %s backend cannot run here: %w", backend.Traits().Name, err)}
 	}
@@ -43,7 +43,7 @@ func usable(ctx context.Context, backend clusters.Backend) error {
 }
 
 // defaultJobs leaves real clusters the processors that their deadlines count on.
-func defaultJobs(backend clusters.Backend) int {
+func defaultJobs(backend backend.Backend) int {
 	if backend.Traits().RealWorkloads {
 		return 1
 	}

@@ -23,8 +23,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/righting-harness/righting"
-	"github.com/righting-harness/righting/clusters"
 	"github.com/righting-harness/righting/reports"
+	"github.com/righting-harness/righting/sim/backend"
 	"github.com/righting-harness/righting/sim/result"
 	"github.com/righting-harness/righting/steps"
 )
@@ -40,7 +40,7 @@ type Options struct {
 	FeaturesAreExamples bool
 	// Kind is New from package clusters/kind, for a program that wants the kind backend and its dependencies.
 	// No other function will do: the methods of a backend are no promise.
-	Kind func(nodeImage string) clusters.Backend
+	Kind func(nodeImage string) backend.Backend
 }
 
 // Main runs the command line on this process's arguments, and exits.

@@ -10,10 +10,10 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/righting-harness/righting/internal/input/config"
+	"github.com/righting-harness/righting/internal/input/feature"
 	"github.com/righting-harness/righting/internal/worker"
 	"github.com/righting-harness/righting/steps"
-	"github.com/righting-harness/righting/steps/config"
-	"github.com/righting-harness/righting/steps/feature"
 )
 
 const (

@@ -7,9 +7,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/righting-harness/righting/internal/input/feature"
 	"github.com/righting-harness/righting/sim/result"
 	"github.com/righting-harness/righting/steps"
-	"github.com/righting-harness/righting/steps/feature"
 )
 
 const chaosTag = "@chaos"

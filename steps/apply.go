@@ -7,9 +7,9 @@ import (
 	"slices"
 	"time"
 
-	"github.com/righting-harness/righting/clusters"
+	"github.com/righting-harness/righting/internal/input/manifest"
+	"github.com/righting-harness/righting/sim/backend"
 	"github.com/righting-harness/righting/sim/result"
-	"github.com/righting-harness/righting/steps/manifest"
 )
 
 // A real API server takes a moment to serve a new CRD, and tells nobody when its discovery does.
@@ -34,7 +34,7 @@ func (w *World) applyAsUser(cluster string, objects []manifest.Object) error {
 // applyAll applies namespaces and CRDs first, and waits until the new kinds are served.
 func (w *World) applyAll(objects []manifest.Object, apply func(manifest.Object) error, cluster string) error {
 	var first, rest []manifest.Object
-	var kinds clusters.Kinds
+	var kinds backend.Kinds
 	for _, object := range objects {
 		switch gvk := object.GroupVersionKind(); {
 		case gvk == crdKind:
@@ -61,14 +61,14 @@ func (w *World) applyAll(objects []manifest.Object, apply func(manifest.Object) 
 	return nil
 }
 
-func (w *World) awaitKinds(cluster string, wanted clusters.Kinds) error {
+func (w *World) awaitKinds(cluster string, wanted backend.Kinds) error {
 	c, err := w.cluster(cluster)
 	if err != nil {
 		return err
 	}
 	for deadline := time.Now().Add(crdLimit); len(wanted) > 0; {
 		served, err := c.Kinds(w.ctx)
-		wanted = slices.DeleteFunc(wanted, func(k clusters.Kind) bool {
+		wanted = slices.DeleteFunc(wanted, func(k backend.Kind) bool {
 			_, found := served.Find(k.GroupVersionKind)
 			return found
 		})
@@ -113,7 +113,7 @@ func (w *World) apply(cluster string, object manifest.Object) error {
 	return err
 }
 
-func unservedKind(object manifest.Object, kinds clusters.Kinds) error {
+func unservedKind(object manifest.Object, kinds backend.Kinds) error {
 	if other, found := kinds.Resolve(object.GetKind()); found && other.Kind == object.GetKind() {
 		return badInput("%s:%d: %s is not served as %s; use apiVersion %s", object.File, object.Line, other.Kind, object.GetAPIVersion(), other.GroupVersion())
 	}

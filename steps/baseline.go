@@ -7,11 +7,11 @@ import (
 	"strings"
 	"time"
 
-	"github.com/righting-harness/righting/sim/checks"
+	"github.com/righting-harness/righting/internal/input/feature"
+	"github.com/righting-harness/righting/sim/endstate"
 	"github.com/righting-harness/righting/sim/process"
 	"github.com/righting-harness/righting/sim/result"
 	"github.com/righting-harness/righting/sim/trace"
-	"github.com/righting-harness/righting/steps/feature"
 )
 
 // cleanRuns is how many runs a baseline is learnt from. Their seeds are fixed, so that every worker learns the same.
@@ -19,10 +19,10 @@ const cleanRuns = 3
 
 // baseline is how clean runs end. A difference from it quotes their values, so their secrets go with it.
 type baseline struct {
-	*checks.Baseline
+	*endstate.Baseline
 	secrets trace.Secrets
 	// states are the ends of the clean runs, the shortest of which took this long.
-	states []checks.State
+	states []endstate.State
 	took   time.Duration
 	// control is set in one that has also learnt from a control run, and widened holds those by their delays.
 	control *control
@@ -33,7 +33,7 @@ type baseline struct {
 // and then has its controllers restarted.
 type control struct {
 	delay             time.Duration
-	waited, restarted [2]checks.State
+	waited, restarted [2]endstate.State
 }
 
 // cleanTwin is a job without the faults of the core vocabulary, but for those of every run.
@@ -86,7 +86,7 @@ func (r *Runner) baseline(ctx context.Context, job Job, s *scope) (*baseline, er
 	if r.baselines == nil {
 		r.baselines = map[string]*baseline{}
 	}
-	learnt.Baseline, learnt.took, r.baselines[key] = checks.Learn(learnt.states), slices.Min(took), learnt
+	learnt.Baseline, learnt.took, r.baselines[key] = endstate.Learn(learnt.states), slices.Min(took), learnt
 	return learnt, nil
 }
 
@@ -133,7 +133,7 @@ func (r *Runner) widen(ctx context.Context, job Job, s *scope, delay time.Durati
 	if r.runOnce(ctx, twin, s).Result.Failure != nil {
 		wider = narrow
 	} else {
-		wider.Baseline = checks.Learn(slices.Concat(narrow.states, c.waited[:]))
+		wider.Baseline = endstate.Learn(slices.Concat(narrow.states, c.waited[:]))
 		wider.Restarted(c.waited[1], c.restarted[0], c.restarted[1])
 	}
 	if ctx.Err() == nil {
@@ -143,7 +143,7 @@ func (r *Runner) widen(ctx context.Context, job Job, s *scope, delay time.Durati
 }
 
 // settledState is the end state of a clean run, once its last writes are in.
-func (w *World) settledState() (checks.State, error) {
+func (w *World) settledState() (endstate.State, error) {
 	if w.job.forceRetry {
 		if err := w.runRetry(); err != nil {
 			return nil, err
@@ -177,7 +177,7 @@ func (w *World) runControl(c *control) (err error) {
 	return nil
 }
 
-func (w *World) stateAfter(d time.Duration) (checks.State, error) {
+func (w *World) stateAfter(d time.Duration) (endstate.State, error) {
 	if _, err := w.Wait(d, nil); err != nil {
 		return nil, err
 	}

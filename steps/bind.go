@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/righting-harness/righting/steps/feature"
-	"github.com/righting-harness/righting/steps/internal/fieldpath"
+	"github.com/righting-harness/righting/internal/input/feature"
+	"github.com/righting-harness/righting/sim/ref/fieldpath"
 )
 
 // maxStepLength bounds the search among the ways to split a step, which is quadratic.

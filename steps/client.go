@@ -79,8 +79,8 @@ func (t userTransport) RoundTrip(request *http.Request) (*http.Response, error) 
 
 // disturbed reports whether a fault has begun. One that kills a controller may fire only once that is back.
 func (w *World) disturbed() bool {
-	weather := w.layer.Weather()
-	return weather.Fired > 0 || weather.Lasting
+	faults := w.layer.FaultState()
+	return faults.Fired > 0 || faults.Active
 }
 
 func readBody(body io.ReadCloser) ([]byte, error) {
@@ -95,7 +95,7 @@ func (t userTransport) once(request *http.Request) (response *http.Response, err
 	w, name := t.world, t.cluster.name
 	// Like anyone else, the user has to wait for a cluster that is away.
 	if w.layer.AwayFor(name) > 0 {
-		if _, err := w.Wait(2*maxDuration, func() bool { return w.layer.AwayFor(name) == 0 || !w.layer.Weather().Passing }); err != nil {
+		if _, err := w.Wait(2*maxDuration, func() bool { return w.layer.AwayFor(name) == 0 || !w.layer.FaultState().Temporary }); err != nil {
 			return nil, err
 		}
 		if w.layer.AwayFor(name) > 0 {

@@ -15,11 +15,11 @@ import (
 	"golang.org/x/sync/errgroup"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
-	"github.com/righting-harness/righting/clusters"
 	"github.com/righting-harness/righting/clusters/standins"
-	"github.com/righting-harness/righting/sim/faults"
+	"github.com/righting-harness/righting/sim/backend"
 	"github.com/righting-harness/righting/sim/result"
 	"github.com/righting-harness/righting/sim/trace"
+	"github.com/righting-harness/righting/sim/wire"
 )
 
 const (
@@ -52,15 +52,15 @@ func clusterSteps() []definition {
 	}}
 }
 
-func clusterSpec(a Args) clusters.Spec {
-	spec := clusters.Spec{Name: a.Text(0), Nodes: a.count(1)}
+func clusterSpec(a Args) backend.Spec {
+	spec := backend.Spec{Name: a.Text(0), Nodes: a.count(1)}
 	if spec.Name == "" {
 		spec.Name = defaultCluster
 	}
 	return spec
 }
 
-func checkSpec(spec clusters.Spec, count int) error {
+func checkSpec(spec backend.Spec, count int) error {
 	switch {
 	case !isHostName(spec.Name):
 		return badInput("%q is no name for a cluster; use lower-case letters, digits and hyphens", spec.Name)
@@ -74,7 +74,7 @@ func checkSpec(spec clusters.Spec, count int) error {
 
 // cluster is a running cluster, and the scenario's view of it.
 type cluster struct {
-	clusters.Cluster
+	backend.Cluster
 	name  string
 	nodes int
 	// standIns is nil where the backend has the real things.
@@ -94,9 +94,9 @@ type Target struct {
 
 // AddClusters starts clusters, all at once on a real clock.
 func (w *World) AddClusters(nodes int, names ...string) error {
-	specs := make([]clusters.Spec, len(names))
+	specs := make([]backend.Spec, len(names))
 	for i, name := range names {
-		specs[i] = clusters.Spec{Name: name, Nodes: nodes}
+		specs[i] = backend.Spec{Name: name, Nodes: nodes}
 		if err := checkSpec(specs[i], len(w.clusters)+len(names)); err != nil {
 			return err
 		}
@@ -116,30 +116,30 @@ func (w *World) AddClusters(nodes int, names ...string) error {
 	return nil
 }
 
-func (w *World) prepareClusters(specs []clusters.Spec) error {
-	var wanted []clusters.Spec
+func (w *World) prepareClusters(specs []backend.Spec) error {
+	var wanted []backend.Spec
 	for _, spec := range specs {
-		named := func(other clusters.Spec) bool { return other.Name == spec.Name }
+		named := func(other backend.Spec) bool { return other.Name == spec.Name }
 		if w.prepared[spec.Name] == nil && !slices.ContainsFunc(wanted, named) {
 			spec.Unmodelled, spec.Webhooks = w.unmodelled, w.webhooksOf(spec.Name)
 			wanted = append(wanted, spec)
 		}
 	}
-	backend := w.runner.Backend
-	if total := len(w.prepared) + len(wanted); total > maxRealClusters && !backend.Traits().VirtualTime {
+	provider := w.runner.Backend
+	if total := len(w.prepared) + len(wanted); total > maxRealClusters && !provider.Traits().VirtualTime {
 		return result.Errorf(result.CheckUnsupported, "it needs %d clusters, and %s runs up to %d", total, w.backendName(), maxRealClusters)
 	}
-	if backend.Traits().RealWorkloads && slices.ContainsFunc(wanted, func(spec clusters.Spec) bool { return spec.Nodes == 0 }) {
+	if provider.Traits().RealWorkloads && slices.ContainsFunc(wanted, func(spec backend.Spec) bool { return spec.Nodes == 0 }) {
 		return result.Errorf(result.CheckUnsupported, "it needs a cluster with no nodes, and on %s the control plane is one", w.backendName())
 	}
-	made := make([]clusters.Cluster, len(wanted))
+	made := make([]backend.Cluster, len(wanted))
 	group, ctx := errgroup.WithContext(w.ctx)
 	if w.sched.Virtual() {
 		group.SetLimit(1)
 	}
 	for i, spec := range wanted {
 		group.Go(func() error {
-			c, err := backend.NewCluster(ctx, spec)
+			c, err := provider.NewCluster(ctx, spec)
 			if err != nil {
 				return fmt.Errorf("starting cluster %q: %w", spec.Name, err)
 			}
@@ -149,7 +149,7 @@ func (w *World) prepareClusters(specs []clusters.Spec) error {
 	}
 	err := group.Wait()
 	if w.prepared == nil {
-		w.prepared = map[string]clusters.Cluster{}
+		w.prepared = map[string]backend.Cluster{}
 	}
 	for i, c := range made {
 		if c != nil {
@@ -159,10 +159,10 @@ func (w *World) prepareClusters(specs []clusters.Spec) error {
 	return err
 }
 
-func (w *World) adoptCluster(spec clusters.Spec) error {
+func (w *World) adoptCluster(spec backend.Spec) error {
 	c := &cluster{Cluster: w.prepared[spec.Name], name: spec.Name, nodes: spec.Nodes}
 	kindOf := func(group, resource string) string { return c.kindOf(w.ctx, group, resource) }
-	if err := w.addTarget(Target{"cluster", spec.Name, spec.Nodes}, faults.Endpoint{Transport: c.Transport(), KindOf: kindOf}); err != nil {
+	if err := w.addTarget(Target{"cluster", spec.Name, spec.Nodes}, wire.Endpoint{Transport: c.Transport(), KindOf: kindOf}); err != nil {
 		return err
 	}
 	w.clusters, w.byName[spec.Name] = append(w.clusters, c), c
@@ -173,7 +173,7 @@ func (w *World) adoptCluster(spec clusters.Spec) error {
 	c.standIns, err = standins.Start(w.ctx, standins.Config{
 		Name: spec.Name, Cluster: c.Cluster, Nodes: spec.Nodes, Gate: w.sched, Unmodelled: w.unmodelled,
 		Transport: func(standIn string) http.RoundTripper {
-			return w.layer.Transport(w.layer.Connect(&faults.Actor{Name: standIn, Role: trace.StandIn}), spec.Name)
+			return w.layer.Transport(w.layer.Connect(&wire.Actor{Name: standIn, Role: trace.StandIn}), spec.Name)
 		},
 	})
 	return err
@@ -187,7 +187,7 @@ func (w *World) notModelled(what string) error {
 }
 
 // addTarget puts a cluster, service or datastore behind the fault layer.
-func (w *World) addTarget(target Target, endpoint faults.Endpoint) error {
+func (w *World) addTarget(target Target, endpoint wire.Endpoint) error {
 	if err := w.layer.AddEndpoint(target.Name, endpoint); err != nil {
 		return badInput("%v", err)
 	}
@@ -209,7 +209,7 @@ func (w *World) Serve(name string, handler http.Handler) error {
 		}()
 		handler.ServeHTTP(reply, request)
 	})
-	return w.addTarget(Target{Sort: "service", Name: name}, faults.Endpoint{Transport: faults.Serve(w.ctx, guarded)})
+	return w.addTarget(Target{Sort: "service", Name: name}, wire.Endpoint{Transport: wire.Serve(w.ctx, guarded)})
 }
 
 // cluster finds a cluster by name; "" is the first.
@@ -253,7 +253,7 @@ func (c *cluster) kindOf(ctx context.Context, group, resource string) string {
 	return resource
 }
 
-func (c *cluster) served(ctx context.Context) (clusters.Kinds, error) {
+func (c *cluster) served(ctx context.Context) (backend.Kinds, error) {
 	kinds, err := c.Kinds(ctx)
 	if err != nil {
 		return nil, fmt.Errorf("listing the kinds of cluster %q: %w", c.name, err)
@@ -262,10 +262,10 @@ func (c *cluster) served(ctx context.Context) (clusters.Kinds, error) {
 }
 
 // resolve finds a kind as a step spells it.
-func (c *cluster) resolve(ctx context.Context, word string) (clusters.Kind, error) {
+func (c *cluster) resolve(ctx context.Context, word string) (backend.Kind, error) {
 	kinds, err := c.served(ctx)
 	if err != nil {
-		return clusters.Kind{}, err
+		return backend.Kind{}, err
 	}
 	if kind, found := kinds.Resolve(word); found {
 		return kind, nil
@@ -273,10 +273,10 @@ func (c *cluster) resolve(ctx context.Context, word string) (clusters.Kind, erro
 	if kind, builtin := builtinKinds().Resolve(word); builtin {
 		return kind, result.Errorf(result.CheckUnmodelled, "this backend does not serve the kind %s; run this scenario on another", kind.Kind)
 	}
-	return clusters.Kind{}, unknownKind(word, kinds)
+	return backend.Kind{}, unknownKind(word, kinds)
 }
 
-func (w *World) closeClusters(how clusters.Closing) error {
+func (w *World) closeClusters(how backend.Closing) error {
 	var group errgroup.Group
 	for name, c := range w.prepared {
 		own := how

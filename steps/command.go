@@ -9,7 +9,7 @@ import (
 	"net/http"
 
 	"github.com/righting-harness/righting/sim/process"
-	"github.com/righting-harness/righting/steps/internal/command"
+	"github.com/righting-harness/righting/sim/process/command"
 )
 
 // Build runs the build of each command that the jobs start, and removes it from r.Config. Workers that are given

@@ -3,7 +3,7 @@ package steps
 import (
 	"sync"
 
-	"github.com/righting-harness/righting/sim/checks"
+	"github.com/righting-harness/righting/sim/endstate"
 	"github.com/righting-harness/righting/sim/result"
 	"github.com/righting-harness/righting/sim/trace"
 )
@@ -83,7 +83,7 @@ func comparisonSteps() []definition {
 
 // noteWrite is told of each request, on the goroutine that made it.
 func (c *comparison) noteWrite(e trace.Event) {
-	id := checks.Identity{Cluster: e.Target, Kind: e.Kind, Namespace: e.Namespace, Name: e.Name}
+	id := endstate.Identity{Cluster: e.Target, Kind: e.Kind, Namespace: e.Namespace, Name: e.Name}
 	switch {
 	case len(e.Object) == 0:
 	case e.Role == trace.Controller:

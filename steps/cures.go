@@ -3,10 +3,10 @@ package steps
 import (
 	"time"
 
+	"github.com/righting-harness/righting/sim/endstate"
 	"github.com/righting-harness/righting/sim/process"
+	"github.com/righting-harness/righting/sim/ref/fieldpath"
 	"github.com/righting-harness/righting/sim/result"
-	"github.com/righting-harness/righting/steps/internal/fieldpath"
-	"github.com/righting-harness/righting/steps/internal/lasting"
 )
 
 // The time that each cure is given.
@@ -22,7 +22,7 @@ func (w *World) tryCures() *result.Cures {
 	if w.sched.Virtual() {
 		patience = virtualCureTime
 	}
-	weather := w.layer.Weather()
+	faults := w.layer.FaultState()
 	w.invariants, w.provisionals, w.foreseen = nil, nil, nil
 	w.mu.Lock()
 	w.failure, w.waived = nil, waivable
@@ -44,7 +44,7 @@ func (w *World) tryCures() *result.Cures {
 			p.Kill(process.RestartDelay)
 		}
 	}
-	if cures.Restart = cured(min(patience, w.cureLimit())); !cures.Restart && (weather.Fired == 0 || weather.Lasting) {
+	if cures.Restart = cured(min(patience, w.cureLimit())); !cures.Restart && (faults.Fired == 0 || faults.Active) {
 		return nil
 	}
 	return &cures
@@ -53,7 +53,7 @@ func (w *World) tryCures() *result.Cures {
 // cureLimit is as long as the goals themselves allow, and at least a minute.
 func (w *World) cureLimit() time.Duration { return time.Minute + w.allGoals().limit }
 
-const touchedPath = `metadata.annotations["` + lasting.TouchMark + `"]`
+const touchedPath = `metadata.annotations["` + endstate.TouchMark + `"]`
 
 // touch annotates the stuck objects, and those that the user wrote.
 func (w *World) touch() {

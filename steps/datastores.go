@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"github.com/righting-harness/righting/clusters/datastore"
-	"github.com/righting-harness/righting/sim/faults"
+	"github.com/righting-harness/righting/sim/wire"
 )
 
 const cureForDatastore = `add it in an earlier step, with: a PostgreSQL datastore "NAME"`
@@ -23,7 +23,7 @@ func datastoreSteps() []definition {
 			act:   func(w *World, a Args) error { return w.addDatastore(engine, a.Text(0)) },
 		}
 	}
-	away := func(words string, state faults.LinkState, takeAway func(datastore.Datastore, context.Context) error, doc string) definition {
+	away := func(words string, state wire.LinkState, takeAway func(datastore.Datastore, context.Context) error, doc string) definition {
 		return definition{
 			pattern: `datastore {target} ` + words + `( for {duration})`, example: `datastore "db" ` + words + ` for 1m`, doc: doc,
 			act: onDatastore(func(w *World, s *store, a Args) error { return w.takeDatastoreAway(s, state, takeAway, a.Duration(1)) }),
@@ -33,13 +33,13 @@ func datastoreSteps() []definition {
 		start(datastore.PostgreSQL, "Starts a database server with one user and one database. On kind it is real; elsewhere it answers logins, pings and SELECT 1."),
 		start(datastore.MariaDB, "The same, in the MySQL protocol."),
 	}, loginSteps(), asFaults([]definition{
-		away("goes offline", faults.Cut, datastore.Datastore.Stop, "Its sessions end, and connections are refused. On kind its container is stopped."),
-		away("goes silent", faults.Silent, datastore.Datastore.Pause, "Nothing is answered. On kind its container is paused."),
+		away("goes offline", wire.Cut, datastore.Datastore.Stop, "Its sessions end, and connections are refused. On kind its container is stopped."),
+		away("goes silent", wire.Silent, datastore.Datastore.Pause, "Nothing is answered. On kind its container is paused."),
 		{
 			pattern: `datastore {target} is slow by {duration}( for {duration})`, example: `datastore "db" is slow by 2s`,
 			doc: "Each connection, and each message on one, arrives that much later.",
 			act: onDatastore(func(w *World, s *store, a Args) error {
-				return w.beginOutage(faults.Link{Target: s.login.Name, State: faults.Slow, Delay: a.Duration(1)}, a.Duration(2), nil, nil)
+				return w.beginOutage(wire.Link{Target: s.login.Name, State: wire.Slow, Delay: a.Duration(1)}, a.Duration(2), nil, nil)
 			}),
 		}, {
 			pattern: `datastore {target} comes back`, example: `datastore "db" comes back`, doc: "Ends any of those.",
@@ -69,7 +69,7 @@ type store struct {
 	// secrets hold the user's copy.
 	secrets []objectRef
 	// mismatches are the faults that keep the user's password from being the server's. Any goroutine may read them.
-	mismatches atomic.Pointer[[]*faults.Fault]
+	mismatches atomic.Pointer[[]*wire.Fault]
 }
 
 // stores are a scenario's datastores, by name.
@@ -115,7 +115,7 @@ func (w *World) Datastore(name string) (datastore.Login, error) {
 func (w *World) addDatastore(engine datastore.Engine, name string) error {
 	provider, real := w.runner.Backend.(datastore.Provider)
 	s := &store{login: datastore.Login{Engine: engine, Name: name, User: "app", Database: "app"}, real: real}
-	s.mismatches.Store(new([]*faults.Fault))
+	s.mismatches.Store(new([]*wire.Fault))
 	s.password = w.newPassword(s)
 	s.login.Password = s.password
 	spec := datastore.Spec{Login: s.login, Unmodelled: w.unmodelled}
@@ -128,7 +128,7 @@ func (w *World) addDatastore(engine datastore.Engine, name string) error {
 		s.Datastore = datastore.NewMemory(spec)
 	}
 	w.closeAtEnd(name, s.Datastore)
-	if err := w.addTarget(Target{Sort: "datastore", Name: name}, faults.Endpoint{Dial: s.dial}); err != nil {
+	if err := w.addTarget(Target{Sort: "datastore", Name: name}, wire.Endpoint{Dial: s.dial}); err != nil {
 		return err
 	}
 	all := State[stores](w)
@@ -149,9 +149,9 @@ func (s *store) dial(ctx context.Context) (net.Conn, error) {
 	return conn, err
 }
 
-func (w *World) takeDatastoreAway(s *store, state faults.LinkState, takeAway func(datastore.Datastore, context.Context) error, d time.Duration) error {
+func (w *World) takeDatastoreAway(s *store, state wire.LinkState, takeAway func(datastore.Datastore, context.Context) error, d time.Duration) error {
 	var password string
-	return w.beginOutage(faults.Link{Target: s.login.Name, State: state}, d, func() error {
+	return w.beginOutage(wire.Link{Target: s.login.Name, State: state}, d, func() error {
 		s.away, password = true, s.password
 		return takeAway(s.Datastore, w.ctx)
 	}, func() error {

@@ -12,7 +12,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/righting-harness/righting/clusters/hosts"
-	"github.com/righting-harness/righting/sim/faults"
+	"github.com/righting-harness/righting/sim/wire"
 )
 
 func loginSteps() []definition {
@@ -93,7 +93,7 @@ func (w *World) correctPassword(s *store) error {
 	if s.login.Password == s.password && !w.retrying {
 		return badInput("the password for datastore %q is right already; make it wrong, or rotate it, in an earlier step", s.login.Name)
 	}
-	for _, fault := range *s.mismatches.Swap(new([]*faults.Fault)) {
+	for _, fault := range *s.mismatches.Swap(new([]*wire.Fault)) {
 		fault.End()
 	}
 	s.login.Password = s.password

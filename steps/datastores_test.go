@@ -15,13 +15,13 @@ import (
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
-	"github.com/righting-harness/righting/clusters"
 	"github.com/righting-harness/righting/clusters/datastore"
 	"github.com/righting-harness/righting/clusters/simulated"
+	"github.com/righting-harness/righting/internal/input/feature"
+	"github.com/righting-harness/righting/sim/backend"
 	"github.com/righting-harness/righting/sim/process"
 	"github.com/righting-harness/righting/sim/result"
 	"github.com/righting-harness/righting/sim/trace"
-	"github.com/righting-harness/righting/steps/feature"
 )
 
 // story is a scenario's steps, one to a line, and the check that is to end it, if any, with part of its message.
@@ -169,7 +169,7 @@ func TestDatastoreStepsThatProveNothingOrMakeNoSense(t *testing.T) {
 }
 
 // loggingBackend provides datastores that print their password, as a real server might.
-type loggingBackend struct{ clusters.Backend }
+type loggingBackend struct{ backend.Backend }
 
 type loggingStore struct {
 	datastore.Datastore

@@ -11,18 +11,17 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
-	"github.com/righting-harness/righting/clusters"
-	"github.com/righting-harness/righting/sim/checks"
-	"github.com/righting-harness/righting/steps/internal/lasting"
+	"github.com/righting-harness/righting/sim/backend"
+	"github.com/righting-harness/righting/sim/endstate"
 )
 
 // endState describes the objects that were written, and those of the baseline, as they are now.
-func (w *World) endState() checks.State {
+func (w *World) endState() endstate.State {
 	ids, creations := w.ledger.objects()
 	if w.job.baseline != nil {
 		ids = append(ids, w.job.baseline.Objects()...)
 	}
-	state, roles := checks.State{}, map[string]lasting.Roles{}
+	state, roles := endstate.State{}, map[string]endstate.Roles{}
 	for _, id := range ids {
 		object := w.peek(refOf(id))
 		if _, described := state[id]; described || object == nil {
@@ -31,15 +30,15 @@ func (w *World) endState() checks.State {
 		if roles[id.Cluster] == nil {
 			roles[id.Cluster] = w.rolesIn(id.Cluster)
 		}
-		described := checks.Object{
-			Fields: lasting.Fields(object), Owner: lasting.Owner(object), Prefix: checks.GeneratedPrefix(object.GetName(), object.GetGenerateName()),
+		described := endstate.Object{
+			Fields: endstate.Fields(object), Owner: endstate.Owner(object), Prefix: endstate.GeneratedPrefix(object.GetName(), object.GetGenerateName()),
 		}
 		described.Roles = roles[id.Cluster].Apply(described.Fields)
 		if creation := creations[id]; creation != nil {
 			described.Created = true
 			_, described.Remade = w.removed.Load(id)
-			described.Record = lasting.IsFailedAttempt(object) || slices.ContainsFunc(w.made, func(m *mistake) bool {
-				return creation.At >= m.from && lasting.RecordsMistake(object, m.wrong, creation.At <= m.from+m.lasts)
+			described.Record = endstate.IsFailedAttempt(object) || slices.ContainsFunc(w.made, func(m *mistake) bool {
+				return creation.At >= m.from && endstate.RecordsMistake(object, m.wrong, creation.At <= m.from+m.lasts)
 			})
 		}
 		state[id] = described
@@ -47,10 +46,10 @@ func (w *World) endState() checks.State {
 	return state
 }
 
-func (w *World) rolesIn(cluster string) lasting.Roles {
-	roles := lasting.Roles{}
+func (w *World) rolesIn(cluster string) endstate.Roles {
+	roles := endstate.Roles{}
 	for i := range w.byName[cluster].nodes {
-		roles[clusters.NodeName(i)] = "a node"
+		roles[backend.NodeName(i)] = "a node"
 	}
 	if pods, err := w.table(cluster, "Pod"); err == nil {
 		for _, r := range pods.rows {
@@ -75,8 +74,8 @@ func (w *World) peek(ref objectRef) *unstructured.Unstructured {
 }
 
 // identify spells an object as the trace does.
-func (w *World) identify(ref objectRef) checks.Identity {
-	id := checks.Identity{Cluster: ref.cluster, Kind: ref.kind, Namespace: ref.namespace, Name: ref.name}
+func (w *World) identify(ref objectRef) endstate.Identity {
+	id := endstate.Identity{Cluster: ref.cluster, Kind: ref.kind, Namespace: ref.namespace, Name: ref.name}
 	if c, err := w.cluster(ref.cluster); err == nil {
 		kind, _ := c.resolve(w.ctx, ref.kind) // what is unknown equals nothing known
 		if id.Cluster, id.Kind, id.Namespace = c.name, kind.Kind, ""; kind.Namespaced {
@@ -92,16 +91,16 @@ type mayDiffer struct{ kind, path string }
 // anyItem lets a path that a user exempts cover every item of its lists.
 var anyItem = regexp.MustCompile(`\[[^"\]]*\]`)
 
-func (w *World) exempts(exemptions []mayDiffer, id checks.Identity, path string) bool {
+func (w *World) exempts(exemptions []mayDiffer, id endstate.Identity, path string) bool {
 	return slices.ContainsFunc(exemptions, func(e mayDiffer) bool {
 		kind, _ := w.byName[id.Cluster].resolve(w.ctx, e.kind) // a cluster that lacks the kind has none to exempt
 		return kind.Kind == id.Kind && (e.path == "" || covers(e.path, path))
 	})
 }
 
-func (w *World) differences() []checks.Difference {
-	return w.job.baseline.Differences(w.endState(), func(id checks.Identity, path string) bool {
-		return w.exempts(w.exempt, id, path) || len(w.made) > 0 && lasting.IsClaimSize(id.Kind, path)
+func (w *World) differences() []endstate.Difference {
+	return w.job.baseline.Differences(w.endState(), func(id endstate.Identity, path string) bool {
+		return w.exempts(w.exempt, id, path) || len(w.made) > 0 && endstate.IsClaimSize(id.Kind, path)
 	})
 }
 
@@ -112,7 +111,7 @@ func covers(outer, path string) bool {
 }
 
 // describe turns differences into what was found, and blames their objects.
-func (w *World) describe(differences []checks.Difference) error {
+func (w *World) describe(differences []endstate.Difference) error {
 	var found []string
 	for _, d := range differences[:min(len(differences), 3)] {
 		ref := w.short(refOf(d.Identity))

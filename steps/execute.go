@@ -15,10 +15,10 @@ import (
 
 	"github.com/cucumber/godog"
 
+	"github.com/righting-harness/righting/internal/input/feature"
 	"github.com/righting-harness/righting/sim/result"
 	"github.com/righting-harness/righting/sim/sched"
 	"github.com/righting-harness/righting/sim/trace"
-	"github.com/righting-harness/righting/steps/feature"
 )
 
 // anyStep takes every step. They were bound before the run, by typed placeholders that godog does not have.

@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/righting-harness/righting/internal/input/feature"
 	"github.com/righting-harness/righting/sim/result"
-	"github.com/righting-harness/righting/steps/feature"
 )
 
 // failsTag names the check by which a scenario is expected to fail.

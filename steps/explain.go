@@ -13,7 +13,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"sigs.k8s.io/yaml"
 
-	"github.com/righting-harness/righting/sim/checks"
+	"github.com/righting-harness/righting/sim/endstate"
 	"github.com/righting-harness/righting/sim/result"
 )
 
@@ -89,7 +89,7 @@ func (w *World) culprits(holds claim, words string) []objectRef {
 			continue
 		}
 		c, _ := w.cluster(s.ref.cluster) // the object is in it
-		creation := creations[checks.Identity{Cluster: c.name, Kind: s.kind, Namespace: object.GetNamespace(), Name: s.ref.name}]
+		creation := creations[endstate.Identity{Cluster: c.name, Kind: s.kind, Namespace: object.GetNamespace(), Name: s.ref.name}]
 		guilt := s.guilt(words, creation != nil && creation.Actor == userName)
 		if guilt < worst {
 			continue

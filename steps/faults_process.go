@@ -5,9 +5,9 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/righting-harness/righting/sim/faults"
 	"github.com/righting-harness/righting/sim/process"
 	"github.com/righting-harness/righting/sim/result"
+	"github.com/righting-harness/righting/sim/wire"
 )
 
 func processFaultSteps() []definition {
@@ -36,10 +36,10 @@ func processFaultSteps() []definition {
 		},
 	}, {
 		pattern: `{actor} is killed before its {nth} {calls}`, example: `"db" is killed before its next delete of StatefulSet "orders"`,
-		doc: "The request never arrives.", act: killAt(faults.KillBefore),
+		doc: "The request never arrives.", act: killAt(wire.KillBefore),
 	}, {
 		pattern: `{actor} is killed after its {nth} {calls}`, example: `"db" is killed after its next delete of StatefulSet "orders"`,
-		doc: "The server acts, and the reply never arrives.", act: killAt(faults.KillAfter),
+		doc: "The server acts, and the reply never arrives.", act: killAt(wire.KillAfter),
 	}, {
 		pattern: `{actor} is stopped`, example: `"db" is stopped`,
 		doc: "A graceful stop, as by SIGTERM or Ctrl-C. A controller has 30s to exit, and stays down until it is started.",
@@ -65,7 +65,7 @@ func processFaultSteps() []definition {
 	}})
 }
 
-func (w *World) kill(p *process.Process, fault *faults.Fault, down time.Duration) {
+func (w *World) kill(p *process.Process, fault *wire.Fault, down time.Duration) {
 	if !p.Running() {
 		return
 	}
@@ -90,11 +90,11 @@ func (w *World) leaderOf(controller string) *process.Process {
 	return leader
 }
 
-func killAt(when faults.Effect) func(*World, Args) error {
+func killAt(when wire.Effect) func(*World, Args) error {
 	return func(w *World, a Args) error {
 		match, err := w.matchOf(a.Text(0), a.values[2].calls)
 		if err == nil {
-			w.layer.AddRule(faults.Rule{Match: match, Fault: w.declareFault(), Effect: when, Skip: a.Int(1), Count: 1})
+			w.layer.AddRule(wire.Rule{Match: match, Fault: w.declareFault(), Effect: when, Skip: a.Int(1), Count: 1})
 		}
 		return err
 	}

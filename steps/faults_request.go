@@ -12,9 +12,9 @@ import (
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
-	"github.com/righting-harness/righting/sim/faults"
 	"github.com/righting-harness/righting/sim/sched"
 	"github.com/righting-harness/righting/sim/trace"
+	"github.com/righting-harness/righting/sim/wire"
 )
 
 // someCalls is the part of a pattern that picks requests. It has four placeholders.
@@ -29,7 +29,7 @@ func requestFaultSteps() []definition {
 			`a message, such as "exceeded quota", replaces the cause in them. A write that names a resourceVersion gets its 409 from a real change by someone else. ` +
 			`"List" and "read" cover an informer's streaming list.`,
 		check: checkError(4),
-		act: onSomeCalls(func(a Args) faults.Rule {
+		act: onSomeCalls(func(a Args) wire.Rule {
 			rule := errorRule(a, 4)
 			rule.Linger = a.Duration(6)
 			return rule
@@ -48,19 +48,19 @@ func requestFaultSteps() []definition {
 		pattern: `the credential of {actor} is rejected for {duration}`, example: `the credential of "db" is rejected for 5m`,
 		doc: "As after a rotation: each new request gets 401.",
 		act: func(w *World, a Args) error {
-			w.refuseFor(faults.Match{Actor: a.Text(0)}, faults.Rule{Effect: faults.Refuse, Status: http.StatusUnauthorized}, a.Duration(1))
+			w.refuseFor(wire.Match{Actor: a.Text(0)}, wire.Rule{Effect: wire.Refuse, Status: http.StatusUnauthorized}, a.Duration(1))
 			return nil
 		},
 	}, {
 		pattern: `the reply/replies to ` + someCalls + ` is/are lost`, example: `the reply to the next create of Pod by "db" is lost`,
-		doc: "The server acts, and the caller gets a network error.", act: onSomeCalls(effect(faults.LoseReply)),
+		doc: "The server acts, and the caller gets a network error.", act: onSomeCalls(effect(wire.LoseReply)),
 	}, {
 		pattern: someCalls + ` is/are delayed by {duration}`, example: `the next update of Database by "db" is delayed by 10s`,
 		doc: "It reaches the server late.",
-		act: onSomeCalls(func(a Args) faults.Rule { return faults.Rule{Effect: faults.Delay, Delay: a.Duration(4)} }),
+		act: onSomeCalls(func(a Args) wire.Rule { return wire.Rule{Effect: wire.Delay, Delay: a.Duration(4)} }),
 	}, {
 		pattern: someCalls + ` hang(s)`, example: `the next get of service "vault" by "db" hangs`,
-		doc: "It is never answered.", act: onSomeCalls(effect(faults.Hang)),
+		doc: "It is never answered.", act: onSomeCalls(effect(wire.Hang)),
 	}, {
 		pattern: `the {nth} {kind}( {string})( in cluster {cluster}) created by {actor} vanishes( at once)( after {duration})`,
 		example: `the next Pod created by "db" vanishes at once`,
@@ -83,7 +83,7 @@ func parseError(text string) (value, error) {
 	switch {
 	case text == "a time-out":
 		code = http.StatusGatewayTimeout
-	case err == nil && !faults.CanRefuseWith(code):
+	case err == nil && !wire.CanRefuseWith(code):
 		return value{}, fmt.Errorf("%d is no error that can be injected; use 400, 401, 403, 404, 409, 410, 422, 429, 500, 503 or 504", code)
 	}
 	return value{text: text, number: code}, nil
@@ -99,19 +99,19 @@ func checkError(at int) func(*scope, Args) error {
 	}
 }
 
-func errorRule(a Args, at int) faults.Rule {
+func errorRule(a Args, at int) wire.Rule {
 	if a.Int(at) == 0 {
-		return faults.Rule{Effect: faults.NetworkError}
+		return wire.Rule{Effect: wire.NetworkError}
 	}
-	return faults.Rule{Effect: faults.Refuse, Status: a.Int(at), Message: a.Text(at + 1)}
+	return wire.Rule{Effect: wire.Refuse, Status: a.Int(at), Message: a.Text(at + 1)}
 }
 
-func effect(e faults.Effect) func(Args) faults.Rule {
-	return func(Args) faults.Rule { return faults.Rule{Effect: e} }
+func effect(e wire.Effect) func(Args) wire.Rule {
+	return func(Args) wire.Rule { return wire.Rule{Effect: e} }
 }
 
 // declareFault declares the current step as a fault.
-func (w *World) declareFault() *faults.Fault { return w.layer.Declare(w.step.Text, w.step.Line) }
+func (w *World) declareFault() *wire.Fault { return w.layer.Declare(w.step.Text, w.step.Line) }
 
 // Fault declares a fault of a registered step's own. Any goroutine may call what it returns.
 func (w *World) Fault(description string) (fired func()) {
@@ -119,7 +119,7 @@ func (w *World) Fault(description string) (fired func()) {
 	return func() { fault.Fire(description) }
 }
 
-func onSomeCalls(ruleOf func(Args) faults.Rule) func(*World, Args) error {
+func onSomeCalls(ruleOf func(Args) wire.Rule) func(*World, Args) error {
 	return func(w *World, a Args) (err error) {
 		rule := ruleOf(a)
 		rule.Fault, rule.Skip, rule.Count = w.declareFault(), a.Int(0), a.count(1)
@@ -130,15 +130,15 @@ func onSomeCalls(ruleOf func(Args) faults.Rule) func(*World, Args) error {
 	}
 }
 
-func (w *World) refuseFor(match faults.Match, rule faults.Rule, d time.Duration) {
+func (w *World) refuseFor(match wire.Match, rule wire.Rule, d time.Duration) {
 	rule.Match, rule.Fault = match, w.declareFault()
 	w.layer.AddRule(rule)
 	rule.Fault.Last(d, rule.Fault.End)
 }
 
 // matchOf turns a step's words into a Match. With no cluster, it covers every cluster that the controller calls.
-func (w *World) matchOf(actor string, calls callsRef) (faults.Match, error) {
-	match := faults.Match{Actor: actor, Call: trace.Call{Verb: calls.verb, Subresource: calls.subresource}, Itself: calls.itself}
+func (w *World) matchOf(actor string, calls callsRef) (wire.Match, error) {
+	match := wire.Match{Actor: actor, Call: trace.Call{Verb: calls.verb, Subresource: calls.subresource}, Itself: calls.itself}
 	if calls.service != "" {
 		match.Target, match.Name = calls.service, calls.path
 		return match, w.checkTarget("service", calls.service)
@@ -167,7 +167,7 @@ func armVanishing(w *World, a Args) error {
 		return err
 	}
 	fault, delay, known := w.declareFault(), a.Duration(5), maps.Clone(w.byName)
-	w.layer.AddTrigger(faults.Trigger{Match: match, Skip: a.Int(0), Act: func(e trace.Event) {
+	w.layer.AddTrigger(wire.Trigger{Match: match, Skip: a.Int(0), Act: func(e trace.Event) {
 		if known[e.Target] == nil {
 			return // a cluster that was added after this step
 		}
@@ -184,7 +184,7 @@ func armVanishing(w *World, a Args) error {
 }
 
 // vanish deletes the object that an event created, unless it is gone already. Any goroutine may call it.
-func (w *World) vanish(c *cluster, creation trace.Event, fault *faults.Fault) {
+func (w *World) vanish(c *cluster, creation trace.Event, fault *wire.Fault) {
 	object := &unstructured.Unstructured{}
 	if err := object.UnmarshalJSON(creation.Object); err != nil {
 		w.fail(err)
@@ -213,7 +213,7 @@ func armDeferred(w *World, a Args) error {
 		return err
 	}
 	fault, inner := w.declareFault(), a.values[3].nested[0]
-	w.layer.AddTrigger(faults.Trigger{Match: match, Skip: a.Int(0), Act: func(trace.Event) {
+	w.layer.AddTrigger(wire.Trigger{Match: match, Skip: a.Int(0), Act: func(trace.Event) {
 		taken := make(chan struct{})
 		w.later(func() error {
 			defer close(taken)

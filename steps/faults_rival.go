@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/righting-harness/righting/sim/faults"
+	"github.com/righting-harness/righting/sim/wire"
 )
 
 func rivalStep() definition {
@@ -24,7 +24,7 @@ func rivalStep() definition {
 			calls, _ := rivalledCalls(a) // it has been checked
 			match, err := w.matchOf(a.Text(6), calls)
 			if err == nil {
-				w.layer.AddRule(faults.Rule{Match: match, Fault: w.declareFault(), Effect: faults.Rival, Skip: a.Int(3), Count: 1})
+				w.layer.AddRule(wire.Rule{Match: match, Fault: w.declareFault(), Effect: wire.Rival, Skip: a.Int(3), Count: 1})
 			}
 			return err
 		},

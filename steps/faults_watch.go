@@ -3,8 +3,8 @@ package steps
 import (
 	"strconv"
 
-	"github.com/righting-harness/righting/sim/faults"
 	"github.com/righting-harness/righting/sim/process"
+	"github.com/righting-harness/righting/sim/wire"
 )
 
 // someWatch is the part of a pattern that follows an actor and picks its watches. It has two placeholders.
@@ -35,7 +35,7 @@ func watchFaultSteps() []definition {
 	}})
 }
 
-func (w *World) watchMatch(a Args) (faults.Match, error) {
+func (w *World) watchMatch(a Args) (wire.Match, error) {
 	return w.matchOf(a.Text(0), callsRef{object: objectRef{cluster: a.Text(2), kind: a.Text(1)}})
 }
 
@@ -44,7 +44,7 @@ func holdWatch(lose bool) func(*World, Args) error {
 		match, err := w.watchMatch(a)
 		if err == nil {
 			fault := w.declareFault()
-			w.layer.AddHold(faults.Hold{Match: match, Fault: fault, Lose: lose})
+			w.layer.AddHold(wire.Hold{Match: match, Fault: fault, Lose: lose})
 			fault.Last(a.Duration(3), fault.End)
 		}
 		return err
@@ -78,7 +78,7 @@ func restartStale(w *World, p *process.Process, a Args) error {
 	}
 	c, _ := w.cluster(a.Text(2)) // the table is that cluster's
 	match.Target = c.name
-	w.layer.AddHold(faults.Hold{Match: match, Fault: fault, Revision: strconv.FormatUint(t.revisions[len(t.revisions)-back]-1, 10)})
+	w.layer.AddHold(wire.Hold{Match: match, Fault: fault, Revision: strconv.FormatUint(t.revisions[len(t.revisions)-back]-1, 10)})
 	fault.Last(process.RestartDelay+a.Duration(4), fault.End)
 	p.Kill(process.RestartDelay)
 	return nil

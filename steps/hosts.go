@@ -15,8 +15,8 @@ import (
 
 	"github.com/righting-harness/righting/clusters/hosts"
 	"github.com/righting-harness/righting/clusters/hosts/machine"
-	"github.com/righting-harness/righting/sim/faults"
 	"github.com/righting-harness/righting/sim/trace"
+	"github.com/righting-harness/righting/sim/wire"
 )
 
 const maxHosts = 20
@@ -53,7 +53,7 @@ func (w *World) addHosts(count int, balancer string) error {
 	group, ctx := errgroup.WithContext(w.ctx)
 	for i := range made {
 		name := hosts.Name(i)
-		actor := w.layer.Connect(&faults.Actor{Name: name, Life: 1, Role: trace.Controller, Home: name})
+		actor := w.layer.Connect(&wire.Actor{Name: name, Life: 1, Role: trace.Controller, Home: name})
 		// A kill at one of a host's own calls ends its service. The machine stays up.
 		actor.Kill = func() {
 			if err := made[i].Tamper(w.ctx, machine.Tampering{StopService: true}); err != nil {

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/righting-harness/righting/steps/manifest"
-	"github.com/righting-harness/righting/steps/shipped"
+	"github.com/righting-harness/righting/internal/input/manifest"
+	"github.com/righting-harness/righting/sim/shipped"
 )
 
 func installSteps() []definition {

@@ -14,9 +14,9 @@ import (
 	authenticationv1 "k8s.io/api/authentication/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/righting-harness/righting/internal/input/manifest"
 	"github.com/righting-harness/righting/sim/result"
-	"github.com/righting-harness/righting/steps/manifest"
-	"github.com/righting-harness/righting/steps/shipped"
+	"github.com/righting-harness/righting/sim/shipped"
 )
 
 // permissions is who the installed operators would be, and which controllers act as them.

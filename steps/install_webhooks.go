@@ -4,10 +4,10 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/righting-harness/righting/sim/process/loopback"
+	"github.com/righting-harness/righting/sim/process/webhooks"
 	"github.com/righting-harness/righting/sim/result"
-	"github.com/righting-harness/righting/steps/internal/loopback"
-	"github.com/righting-harness/righting/steps/internal/webhooks"
-	"github.com/righting-harness/righting/steps/shipped"
+	"github.com/righting-harness/righting/sim/shipped"
 )
 
 // webhookRouters holds a router for each cluster, by name.
@@ -40,7 +40,7 @@ func (w *World) connectWebhooks(i *installation) error {
 		return result.Errorf(result.CheckUnsupported, "it installs webhooks, and the API server of %s cannot reach this machine's loopback; "+
 			`run it on sim or envtest, or say "is installed without webhooks"`, traits.Name)
 	}
-	server, err := loopback.Serve(w.ctx, loopback.Door{TLS: true, InPath: true}, w.webhooksOf(i.cluster.name))
+	server, err := loopback.Serve(w.ctx, loopback.Access{TLS: true, InPath: true}, w.webhooksOf(i.cluster.name))
 	if err != nil {
 		return fmt.Errorf("serving webhooks on loopback: %w", err)
 	}

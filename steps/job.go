@@ -4,10 +4,10 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/righting-harness/righting/sim/checks"
+	"github.com/righting-harness/righting/internal/input/feature"
+	"github.com/righting-harness/righting/sim/endstate"
 	"github.com/righting-harness/righting/sim/result"
 	"github.com/righting-harness/righting/sim/trace"
-	"github.com/righting-harness/righting/steps/feature"
 )
 
 // Job is one run of one scenario. It crosses to worker processes as JSON.
@@ -70,7 +70,7 @@ type Outcome struct {
 	// Leaked says that goroutines outlived the run, so that its worker had better be replaced.
 	Leaked bool `json:",omitempty"`
 
-	endState checks.State
+	endState endstate.State
 }
 
 // Survey is what a run has that a fault could hit, beside its requests.

@@ -13,8 +13,8 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/client-go/kubernetes/scheme"
 
-	"github.com/righting-harness/righting/clusters"
-	"github.com/righting-harness/righting/steps/manifest"
+	"github.com/righting-harness/righting/internal/input/manifest"
+	"github.com/righting-harness/righting/sim/backend"
 )
 
 const defaultNamespace = "default"
@@ -33,7 +33,7 @@ var shortNames = map[string]string{
 }
 
 // builtinKinds names the kinds of any real cluster, for checking a scenario before it has one. Only names are right.
-var builtinKinds = sync.OnceValue(func() clusters.Kinds {
+var builtinKinds = sync.OnceValue(func() backend.Kinds {
 	gvks := []schema.GroupVersionKind{crdKind, {Group: "apiregistration.k8s.io", Version: "v1", Kind: "APIService"}}
 	// Not the scheme itself, to which a user's init may have added custom kinds.
 	for gvk, goType := range scheme.Scheme.AllKnownTypes() {
@@ -42,10 +42,10 @@ var builtinKinds = sync.OnceValue(func() clusters.Kinds {
 		}
 	}
 	slices.SortFunc(gvks, func(a, b schema.GroupVersionKind) int { return cmp.Compare(a.String(), b.String()) })
-	kinds := make(clusters.Kinds, len(gvks))
+	kinds := make(backend.Kinds, len(gvks))
 	for i, gvk := range gvks {
 		resource, _ := meta.UnsafeGuessKindToResource(gvk)
-		kinds[i] = clusters.Kind{GroupVersionKind: gvk, Plural: resource.Resource, ShortNames: strings.Fields(shortNames[gvk.Kind])}
+		kinds[i] = backend.Kind{GroupVersionKind: gvk, Plural: resource.Resource, ShortNames: strings.Fields(shortNames[gvk.Kind])}
 	}
 	return kinds
 })
@@ -60,7 +60,7 @@ func (s *scope) declareKinds(objects []manifest.Object) {
 }
 
 // definedKinds lists the served versions of a CRD.
-func definedKinds(crd *unstructured.Unstructured) clusters.Kinds {
+func definedKinds(crd *unstructured.Unstructured) backend.Kinds {
 	text := func(path ...string) string {
 		value, _, _ := unstructured.NestedString(crd.Object, path...)
 		return value
@@ -68,13 +68,13 @@ func definedKinds(crd *unstructured.Unstructured) clusters.Kinds {
 	short, _, _ := unstructured.NestedStringSlice(crd.Object, "spec", "names", "shortNames")
 	field, _, _ := unstructured.NestedFieldNoCopy(crd.Object, "spec", "versions")
 	versions, _ := field.([]any)
-	var kinds clusters.Kinds
+	var kinds backend.Kinds
 	for _, version := range versions {
 		if fields, _ := version.(map[string]any); fields["served"] == true {
 			name, _ := fields["name"].(string)
-			kinds = append(kinds, clusters.Kind{
+			kinds = append(kinds, backend.Kind{
 				GroupVersionKind: schema.GroupVersionKind{Group: text("spec", "group"), Version: name, Kind: text("spec", "names", "kind")},
-				Plural:           text("spec", "names", "plural"), ShortNames: short, Schema: clusters.SchemaOf(fields),
+				Plural:           text("spec", "names", "plural"), ShortNames: short, Schema: backend.SchemaOf(fields),
 			})
 		}
 	}

@@ -15,10 +15,10 @@ import (
 
 	"k8s.io/apimachinery/pkg/types"
 
-	"github.com/righting-harness/righting/sim/checks"
-	"github.com/righting-harness/righting/sim/faults"
+	"github.com/righting-harness/righting/sim/endstate"
 	"github.com/righting-harness/righting/sim/numbers"
 	"github.com/righting-harness/righting/sim/trace"
+	"github.com/righting-harness/righting/sim/wire"
 )
 
 // ledger is what the checks remember of the requests of controllers and the user.
@@ -27,7 +27,7 @@ type ledger struct {
 	// writes holds the times at which each controller tried to write.
 	writes map[string][]time.Duration
 	// written holds each object that was written, and the event that created it, if any did.
-	written map[checks.Identity]*trace.Event
+	written map[endstate.Identity]*trace.Event
 	// leased is when each controller last held a Lease.
 	leased map[string]time.Duration
 	// moves holds a hash of each pair of successive requests by one controller.
@@ -41,15 +41,15 @@ type ledger struct {
 
 func newLedger() *ledger {
 	return &ledger{
-		writes: map[string][]time.Duration{}, written: map[checks.Identity]*trace.Event{},
+		writes: map[string][]time.Duration{}, written: map[endstate.Identity]*trace.Event{},
 		leased: map[string]time.Duration{}, moves: map[uint32]bool{}, lastMove: map[string]string{}, controllers: map[string]string{},
-		changes: changes{fingerprints: map[checks.Identity]uint32{}, perKind: map[string]int{}},
+		changes: changes{fingerprints: map[endstate.Identity]uint32{}, perKind: map[string]int{}},
 		reads:   reads{byController: map[string]sets.Set[string]{}, applied: sets.New[string](), writers: map[string]sets.Set[string]{}},
 	}
 }
 
 // observeRequest is told of each request, on the goroutine that made it.
-func (w *World) observeRequest(o faults.Observation) {
+func (w *World) observeRequest(o wire.Observation) {
 	changed := w.ledger.noteChange(o.Event)
 	if o.Role == trace.StandIn {
 		if changed {
@@ -103,7 +103,7 @@ func (l *ledger) record(e trace.Event) {
 	if len(e.Object) == 0 || e.Name == "" || e.Kind == "Event" || e.Kind == crdKind.Kind {
 		return
 	}
-	id := checks.Identity{Cluster: e.Target, Kind: e.Kind, Namespace: e.Namespace, Name: e.Name}
+	id := endstate.Identity{Cluster: e.Target, Kind: e.Kind, Namespace: e.Namespace, Name: e.Name}
 	if e.Created {
 		l.written[id] = &e
 	} else if _, known := l.written[id]; !known {
@@ -112,13 +112,13 @@ func (l *ledger) record(e trace.Event) {
 }
 
 // objects returns each written object, with the event that created it or nil.
-func (l *ledger) objects() ([]checks.Identity, map[checks.Identity]*trace.Event) {
+func (l *ledger) objects() ([]endstate.Identity, map[endstate.Identity]*trace.Event) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	return slices.SortedFunc(maps.Keys(l.written), checks.Identity.Compare), maps.Clone(l.written)
+	return slices.SortedFunc(maps.Keys(l.written), endstate.Identity.Compare), maps.Clone(l.written)
 }
 
-func refOf(id checks.Identity) objectRef {
+func refOf(id endstate.Identity) objectRef {
 	return objectRef{id.Cluster, id.Kind, id.Namespace, id.Name}
 }
 

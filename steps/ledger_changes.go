@@ -4,13 +4,13 @@ import (
 	"strings"
 	"time"
 
-	"github.com/righting-harness/righting/sim/checks"
+	"github.com/righting-harness/righting/sim/endstate"
 	"github.com/righting-harness/righting/sim/trace"
 )
 
 // changes is the part of the ledger that tells when a run is at rest. It takes in the stand-ins' requests too.
 type changes struct {
-	fingerprints map[checks.Identity]uint32
+	fingerprints map[endstate.Identity]uint32
 	// perKind counts the objects that controllers and the user have made.
 	perKind                map[string]int
 	changedAt, requestedAt time.Time
@@ -34,7 +34,7 @@ func (l *ledger) noteChange(e trace.Event) bool {
 	case deletes && e.Role == trace.Scenario:
 		l.deletedAt = time.Time{}
 	}
-	id, sum := checks.Identity{Cluster: e.Target, Kind: e.Kind, Namespace: e.Namespace, Name: e.Name}, fingerprint(e.Object)
+	id, sum := endstate.Identity{Cluster: e.Target, Kind: e.Kind, Namespace: e.Namespace, Name: e.Name}, fingerprint(e.Object)
 	old, known := l.fingerprints[id]
 	if !known && e.Created && e.Role != trace.StandIn && !l.installing {
 		l.perKind[e.Kind]++

@@ -8,7 +8,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/types"
 
-	"github.com/righting-harness/righting/sim/checks"
+	"github.com/righting-harness/righting/sim/endstate"
 	"github.com/righting-harness/righting/sim/trace"
 )
 
@@ -23,21 +23,21 @@ type deletion struct {
 
 // nothingLeft is the claim that what the user deleted is gone, with all that was made for it.
 func (w *World) nothingLeft() error {
-	return w.noLeftoversAmong(func(checks.Identity) bool { return true })
+	return w.noLeftoversAmong(func(endstate.Identity) bool { return true })
 }
 
 // noMoreLeft is the same claim, but for what clean runs leave too.
 func (w *World) noMoreLeft() error {
-	var differences []checks.Difference
-	return w.noLeftoversAmong(func(id checks.Identity) bool {
+	var differences []endstate.Difference
+	return w.noLeftoversAmong(func(id endstate.Identity) bool {
 		if differences == nil {
 			differences = w.differences()
 		}
-		return slices.ContainsFunc(differences, func(d checks.Difference) bool { return slices.Contains(d.Surplus, id) })
+		return slices.ContainsFunc(differences, func(d endstate.Difference) bool { return slices.Contains(d.Surplus, id) })
 	})
 }
 
-func (w *World) noLeftoversAmong(counts func(checks.Identity) bool) error {
+func (w *World) noLeftoversAmong(counts func(endstate.Identity) bool) error {
 	if len(w.deleted) == 0 {
 		return nil
 	}
@@ -46,19 +46,19 @@ func (w *World) noLeftoversAmong(counts func(checks.Identity) bool) error {
 			return stillThere(d.ref, object)
 		}
 	}
-	var left []checks.Difference
-	for _, id := range checks.Leftovers(w.lives()) {
+	var left []endstate.Difference
+	for _, id := range endstate.Leftovers(w.lives()) {
 		if !w.exempts(w.kept, id, "") && !w.exempts(w.exempt, id, "") && counts(id) {
-			left = append(left, checks.Difference{Identity: id, Text: "is left, though what it was made for has been deleted"})
+			left = append(left, endstate.Difference{Identity: id, Text: "is left, though what it was made for has been deleted"})
 		}
 	}
 	return w.describe(left)
 }
 
 // lives describes each object that was written or deleted.
-func (w *World) lives() []checks.Life {
+func (w *World) lives() []endstate.Life {
 	ids, creations := w.ledger.objects()
-	deletions := map[checks.Identity][]deletion{}
+	deletions := map[endstate.Identity][]deletion{}
 	for _, d := range w.deleted {
 		id := w.identify(d.ref)
 		if _, written := creations[id]; !written && deletions[id] == nil {
@@ -66,11 +66,11 @@ func (w *World) lives() []checks.Life {
 		}
 		deletions[id] = append(deletions[id], d)
 	}
-	lives := make([]checks.Life, len(ids))
+	lives := make([]endstate.Life, len(ids))
 	for i, id := range ids {
 		object, creation := w.peek(refOf(id)), creations[id]
 		_, tended := w.tended.Load(id)
-		life := checks.Life{Identity: id, Exists: object != nil, Tended: tended}
+		life := endstate.Life{Identity: id, Exists: object != nil, Tended: tended}
 		if creation != nil {
 			life.Made, life.Reconcile = creation.Role == trace.Controller, creation.Reconcile
 			if object == nil {
@@ -85,7 +85,7 @@ func (w *World) lives() []checks.Life {
 				life.Owners = append(life.Owners, string(owner.UID))
 			}
 		}
-		life.Deleted = deletions[checks.Identity{Cluster: id.Cluster, Kind: "Namespace", Name: id.Namespace}] != nil
+		life.Deleted = deletions[endstate.Identity{Cluster: id.Cluster, Kind: "Namespace", Name: id.Namespace}] != nil
 		for _, d := range slices.Backward(deletions[id]) {
 			life.UIDs, life.Born, life.Deleted = append(life.UIDs, string(d.uid)), d.born, true
 		}

@@ -7,27 +7,27 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"github.com/righting-harness/righting/sim/checks"
-	"github.com/righting-harness/righting/sim/faults"
+	"github.com/righting-harness/righting/sim/hotloop"
 	"github.com/righting-harness/righting/sim/result"
 	"github.com/righting-harness/righting/sim/sched"
 	"github.com/righting-harness/righting/sim/trace"
+	"github.com/righting-harness/righting/sim/wire"
 )
 
 // checkLoop is the check no-hot-loop for one request of a controller's, on the goroutine that made it.
-func (w *World) checkLoop(o faults.Observation) {
+func (w *World) checkLoop(o wire.Observation) {
 	// Status and main writes loop together.
 	asked := o.Call
 	asked.Name, asked.Subresource = o.Asked, ""
-	rule, did := checks.Reads, "called"
+	rule, did := hotloop.Reads, "called"
 	switch {
 	case isLastingError(o.Event):
-		rule, did = checks.Retries, "retried"
+		rule, did = hotloop.Retries, "retried"
 		if !o.IsWrite() || o.Kind == "" {
 			rule = rule.SharedBy(w.ledger.largestKind())
 		}
 	case o.IsWrite():
-		rule, did = checks.Writes, "wrote"
+		rule, did = hotloop.Writes, "wrote"
 	}
 	key := o.Actor + did + o.Target + asked.Subject()
 	if owner := ownerOfNew(o.Event); owner != "" { // each child of a runaway has a name of its own
@@ -40,7 +40,7 @@ func (w *World) checkLoop(o faults.Observation) {
 	lagging := (did != "retried" || o.Status == http.StatusConflict) && w.layer.Lags(o.From)
 	switch loop := w.loops.Add(o.At, key, rule, lagging); {
 	case loop.Excused:
-		_ = sched.Sleep(o.From.Alive(), w.sched, checks.LagPause, o.From.String()+" slowed "+key) // it ends early only with the process
+		_ = sched.Sleep(o.From.Alive(), w.sched, hotloop.LagPause, o.From.String()+" slowed "+key) // it ends early only with the process
 	case loop.Endless:
 		failure := result.Errorf(result.CheckHotLoop, "a controller must not loop without back-off, but %q %s %s %d times in %v, and did not stop",
 			o.Actor, did, asked.Subject(), loop.Repeats, loop.Lasted.Round(time.Millisecond))

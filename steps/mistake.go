@@ -6,10 +6,10 @@ import (
 	"slices"
 	"time"
 
-	"github.com/righting-harness/righting/sim/faults"
+	"github.com/righting-harness/righting/internal/input/manifest"
+	"github.com/righting-harness/righting/sim/ref/fieldpath"
 	"github.com/righting-harness/righting/sim/result"
-	"github.com/righting-harness/righting/steps/internal/fieldpath"
-	"github.com/righting-harness/righting/steps/manifest"
+	"github.com/righting-harness/righting/sim/wire"
 )
 
 // Field is a value that a scenario supplies, and so a place for the user's mistake.
@@ -27,7 +27,7 @@ type mistake struct {
 	path  value
 	wrong any
 	lasts time.Duration
-	fault *faults.Fault
+	fault *wire.Fault
 	// from is when it was made.
 	from time.Duration
 }

@@ -5,20 +5,20 @@ import (
 	"slices"
 	"time"
 
-	"github.com/righting-harness/righting/clusters"
-	"github.com/righting-harness/righting/sim/faults"
+	"github.com/righting-harness/righting/sim/backend"
+	"github.com/righting-harness/righting/sim/wire"
 )
 
 func outageSteps() []definition {
-	clusterOutage := func(words string, how clusters.Outage, link faults.LinkState, doc string) definition {
+	clusterOutage := func(words string, how backend.Outage, link wire.LinkState, doc string) definition {
 		return definition{
 			pattern: `cluster {cluster} ` + words + `( for {duration})`, example: `cluster "edge" ` + words, doc: doc,
 			act: func(w *World, a Args) error { return w.takeClusterAway(a.Text(0), how, link, a.Duration(1)) },
 		}
 	}
-	breakLink := func(state faults.LinkState, actor, target, duration int) func(*World, Args) error {
+	breakLink := func(state wire.LinkState, actor, target, duration int) func(*World, Args) error {
 		return func(w *World, a Args) error {
-			link := faults.Link{Target: a.Text(target), State: state}
+			link := wire.Link{Target: a.Text(target), State: state}
 			sort := "service"
 			if actor >= 0 {
 				link.Actor, sort = a.Text(actor), ""
@@ -30,18 +30,18 @@ func outageSteps() []definition {
 		}
 	}
 	return asFaults([]definition{
-		clusterOutage("goes offline", clusters.Paused, faults.Cut,
+		clusterOutage("goes offline", backend.Paused, wire.Cut,
 			"Nothing in it runs, connections to it are refused, and controllers that live in it reach nothing. On kind its nodes are paused."),
-		clusterOutage("is powered off", clusters.Stopped, faults.Cut, "The same, but on kind its nodes are stopped, and boot when it comes back."),
-		clusterOutage("is partitioned", clusters.Partitioned, faults.Silent,
+		clusterOutage("is powered off", backend.Stopped, wire.Cut, "The same, but on kind its nodes are stopped, and boot when it comes back."),
+		clusterOutage("is partitioned", backend.Partitioned, wire.Silent,
 			"Requests get no answer, and time out after 45s. On kind its nodes drop all packets."),
 		{
 			pattern: `cluster {cluster} comes back`, example: `cluster "edge" comes back`, doc: "Ends any of those.",
 			act: func(w *World, a Args) error { return w.endOutage("", a.Text(0)) },
 		},
-		nodeOutage("goes offline", clusters.Paused, "Its kubelet falls silent, and in time its pods are evicted. On kind, node-1 also holds the API server."),
-		nodeOutage("is powered off", clusters.Stopped, "The same, by stopping it."),
-		nodeOutage("is partitioned", clusters.Partitioned, "The same, by dropping its packets."),
+		nodeOutage("goes offline", backend.Paused, "Its kubelet falls silent, and in time its pods are evicted. On kind, node-1 also holds the API server."),
+		nodeOutage("is powered off", backend.Stopped, "The same, by stopping it."),
+		nodeOutage("is partitioned", backend.Partitioned, "The same, by dropping its packets."),
 		{
 			pattern: `node {string}( in cluster {cluster}) comes back`, example: `node "node-2" comes back`, doc: "Ends any of those.",
 			act: func(w *World, a Args) error {
@@ -53,19 +53,19 @@ func outageSteps() []definition {
 			},
 		}, {
 			pattern: `service {target} goes offline( for {duration})`, example: `service "vault" goes offline for 1m`,
-			doc: "Connections are refused.", act: breakLink(faults.Cut, -1, 0, 1),
+			doc: "Connections are refused.", act: breakLink(wire.Cut, -1, 0, 1),
 		}, {
 			pattern: `service {target} goes silent( for {duration})`, example: `service "vault" goes silent`,
-			doc: "Calls hang until it comes back, or their callers give up.", act: breakLink(faults.Silent, -1, 0, 1),
+			doc: "Calls hang until it comes back, or their callers give up.", act: breakLink(wire.Silent, -1, 0, 1),
 		}, {
 			pattern: `service {target} comes back`, example: `service "vault" comes back`, doc: "Ends either.",
 			act: func(w *World, a Args) error { return w.endOutage("", a.Text(0)) },
 		}, {
 			pattern: `the link from {actor} to {target} is cut( for {duration})`, example: `the link from "db" to "main" is cut for 1m`,
-			doc: "One controller's connections to a cluster, service or datastore are reset and refused.", act: breakLink(faults.Cut, 0, 1, 2),
+			doc: "One controller's connections to a cluster, service or datastore are reset and refused.", act: breakLink(wire.Cut, 0, 1, 2),
 		}, {
 			pattern: `the link from {actor} to {target} is silent( for {duration})`, example: `the link from "db" to "vault" is silent`,
-			doc: "Its traffic is dropped.", act: breakLink(faults.Silent, 0, 1, 2),
+			doc: "Its traffic is dropped.", act: breakLink(wire.Silent, 0, 1, 2),
 		}, {
 			pattern: `the link from {actor} to {target} is restored`, example: `the link from "db" to "vault" is restored`, doc: "Ends either.",
 			act: func(w *World, a Args) error { return w.endOutage(a.Text(0), a.Text(1)) },
@@ -86,12 +86,12 @@ func (w *World) checkTarget(sort, name string) error {
 
 // outage is a broken link, with whatever really takes its target away.
 type outage struct {
-	faults.Link
+	wire.Link
 	bringBack func() error
 }
 
 // beginOutage breaks a link for d, or with 0 until a step ends it. takeAway and bringBack may be nil.
-func (w *World) beginOutage(link faults.Link, d time.Duration, takeAway, bringBack func() error) error {
+func (w *World) beginOutage(link wire.Link, d time.Duration, takeAway, bringBack func() error) error {
 	link.Fault = w.declareFault()
 	if slices.ContainsFunc(w.outages, func(o *outage) bool {
 		return o.Actor == link.Actor && o.Target == link.Target && o.bringBack != nil && o.Fault.Lasts()
@@ -146,15 +146,15 @@ func (w *World) OfflineFor(name string) time.Duration {
 	return w.layer.AwayFor(c.name)
 }
 
-func (c *cluster) machines() clusters.Machines {
-	if machines, real := c.Cluster.(clusters.Machines); real {
+func (c *cluster) machines() backend.Machines {
+	if machines, real := c.Cluster.(backend.Machines); real {
 		return machines
 	}
 	return c.standIns
 }
 
 // machineOutage returns the two halves of taking away a node, or with "" all of a cluster's.
-func (w *World) machineOutage(c *cluster, node string, how clusters.Outage) (takeAway, bringBack func() error) {
+func (w *World) machineOutage(c *cluster, node string, how backend.Outage) (takeAway, bringBack func() error) {
 	var stopsAPI int32
 	if c.standIns == nil && node == "" {
 		stopsAPI = 1
@@ -171,16 +171,16 @@ func (w *World) machineOutage(c *cluster, node string, how clusters.Outage) (tak
 	return takeAway, bringBack
 }
 
-func (w *World) takeClusterAway(name string, how clusters.Outage, state faults.LinkState, d time.Duration) error {
+func (w *World) takeClusterAway(name string, how backend.Outage, state wire.LinkState, d time.Duration) error {
 	c, err := w.cluster(name)
 	if err != nil {
 		return err
 	}
 	takeAway, bringBack := w.machineOutage(c, "", how)
-	return w.beginOutage(faults.Link{Target: c.name, State: state}, d, takeAway, bringBack)
+	return w.beginOutage(wire.Link{Target: c.name, State: state}, d, takeAway, bringBack)
 }
 
-func nodeOutage(words string, how clusters.Outage, doc string) definition {
+func nodeOutage(words string, how backend.Outage, doc string) definition {
 	return definition{
 		pattern: `node {string}( in cluster {cluster}) ` + words + `( for {duration})`, example: `node "node-2" ` + words, doc: doc,
 		act: func(w *World, a Args) error {
@@ -190,7 +190,7 @@ func nodeOutage(words string, how clusters.Outage, doc string) definition {
 			}
 			node, nodes := a.Text(0), make([]string, c.nodes)
 			for i := range nodes {
-				nodes[i] = clusters.NodeName(i)
+				nodes[i] = backend.NodeName(i)
 			}
 			if !slices.Contains(nodes, node) {
 				return badInput("cluster %q has no node %q; its nodes are %v", c.name, node, nodes)
@@ -198,7 +198,7 @@ func nodeOutage(words string, how clusters.Outage, doc string) definition {
 			w.ledger.noteImplied("Node", "Pod")
 			takeAway, bringBack := w.machineOutage(c, node, how)
 			// Nobody calls a node, so its link only keeps the time, and the fault fires by itself.
-			return w.beginOutage(faults.Link{Target: c.name + "/" + node, State: faults.Cut}, a.Duration(2), func() error {
+			return w.beginOutage(wire.Link{Target: c.name + "/" + node, State: wire.Cut}, a.Duration(2), func() error {
 				w.outages[len(w.outages)-1].Fault.Fire(fmt.Sprintf("%s of cluster %q was %s", node, c.name, how))
 				return takeAway()
 			}, bringBack)

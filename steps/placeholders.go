@@ -7,10 +7,10 @@ import (
 	"strings"
 	"time"
 
-	"github.com/righting-harness/righting/steps/feature"
-	"github.com/righting-harness/righting/steps/internal/fieldpath"
-	"github.com/righting-harness/righting/steps/internal/kindschema"
-	"github.com/righting-harness/righting/steps/internal/predicate"
+	"github.com/righting-harness/righting/internal/input/feature"
+	"github.com/righting-harness/righting/sim/kindschema"
+	"github.com/righting-harness/righting/sim/predicate"
+	"github.com/righting-harness/righting/sim/ref/fieldpath"
 )
 
 // placeholder is a typed hole in a pattern.

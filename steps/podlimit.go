@@ -7,9 +7,9 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/righting-harness/righting/clusters/standins"
+	"github.com/righting-harness/righting/internal/input/manifest"
 	"github.com/righting-harness/righting/sim/result"
 	"github.com/righting-harness/righting/sim/trace"
-	"github.com/righting-harness/righting/steps/manifest"
 )
 
 // podCountField says for each kind of workload which field of its spec asks for pods.

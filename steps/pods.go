@@ -7,8 +7,8 @@ import (
 	"slices"
 	"time"
 
-	"github.com/righting-harness/righting/clusters"
-	"github.com/righting-harness/righting/sim/faults"
+	"github.com/righting-harness/righting/sim/backend"
+	"github.com/righting-harness/righting/sim/wire"
 )
 
 // podsWithImage is the part of a pattern that picks pods. It has two placeholders.
@@ -17,15 +17,15 @@ const podsWithImage = `with image {string}( in cluster {cluster})`
 // podFates are the words for what can befall pods, in the plural and as a pattern that takes the singular too.
 var podFates = []struct {
 	plural, either string
-	fate           clusters.Fate
+	fate           backend.Fate
 	doc            string
 }{
-	{"crash on start", "crash/crashes on start", clusters.Crashes,
+	{"crash on start", "crash/crashes on start", backend.Crashes,
 		"Each start of the container ends with exit code 1. A fate covers every cluster unless the step names one."},
-	{"are OOM-killed", "is/are OOM-killed", clusters.OOMKilled, "Each start ends with exit code 137."},
-	{"never become ready", "never become/becomes ready", clusters.NeverReady, "The container runs, and neither serves nor ends."},
-	{"never finish", "never finish/finishes", clusters.NeverReady, "The same, in words that suit a Job."},
-	{"vanish", "vanish/vanishes", clusters.Vanishes, "Each is deleted, with no grace period, once it is on a node."},
+	{"are OOM-killed", "is/are OOM-killed", backend.OOMKilled, "Each start ends with exit code 137."},
+	{"never become ready", "never become/becomes ready", backend.NeverReady, "The container runs, and neither serves nor ends."},
+	{"never finish", "never finish/finishes", backend.NeverReady, "The same, in words that suit a Job."},
+	{"vanish", "vanish/vanishes", backend.Vanishes, "Each is deleted, with no grace period, once it is on a node."},
 }
 
 func podSteps() []definition {
@@ -34,7 +34,7 @@ func podSteps() []definition {
 		definitions = append(definitions, definition{
 			pattern: `pods ` + podsWithImage + ` ` + f.plural + `( for {duration})`, example: `pods with image "db:2" ` + f.plural, doc: f.doc,
 			act: func(w *World, a Args) error {
-				return w.decreeFate(clusters.PodRule{Image: a.Text(0), Fate: f.fate}, a.Text(1), a.Duration(2))
+				return w.decreeFate(backend.PodRule{Image: a.Text(0), Fate: f.fate}, a.Text(1), a.Duration(2))
 			},
 		}, definition{
 			pattern: `the next( {int}) pod(s) ` + podsWithImage + ` ` + f.either, example: `the next 2 pods with image "db:2" ` + f.plural,
@@ -46,7 +46,7 @@ func podSteps() []definition {
 				return nil
 			},
 			act: func(w *World, a Args) error {
-				return w.decreeFate(clusters.PodRule{Image: a.Text(1), Fate: f.fate, Count: a.count(0)}, a.Text(2), 0)
+				return w.decreeFate(backend.PodRule{Image: a.Text(1), Fate: f.fate, Count: a.count(0)}, a.Text(2), 0)
 			},
 		})
 	}
@@ -60,15 +60,15 @@ func podSteps() []definition {
 // decree is a fate that a step has put in force.
 type decree struct {
 	image, cluster string
-	fault          *faults.Fault
+	fault          *wire.Fault
 	revokes        []func(context.Context) error
 }
 
 // decrees are those of a scenario that are still in force.
 type decrees []*decree
 
-func (c *cluster) pods() clusters.Pods {
-	if pods, real := c.Cluster.(clusters.Pods); real {
+func (c *cluster) pods() backend.Pods {
+	if pods, real := c.Cluster.(backend.Pods); real {
 		return pods
 	}
 	return c.standIns
@@ -76,7 +76,7 @@ func (c *cluster) pods() clusters.Pods {
 
 // decreeFate puts a rule in force in a cluster, or for d or with 0 until a step lifts it. With no cluster named, a rule
 // covers them all, unless it counts pods.
-func (w *World) decreeFate(rule clusters.PodRule, clusterName string, d time.Duration) error {
+func (w *World) decreeFate(rule backend.PodRule, clusterName string, d time.Duration) error {
 	named, err := w.cluster(clusterName)
 	if err != nil {
 		return err

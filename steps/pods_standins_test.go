@@ -4,8 +4,8 @@ import (
 	"testing"
 
 	"github.com/righting-harness/righting/clusters/simulated"
+	"github.com/righting-harness/righting/internal/input/feature"
 	"github.com/righting-harness/righting/sim/result"
-	"github.com/righting-harness/righting/steps/feature"
 )
 
 // These scenarios rely on the stand-ins' exact timings, so they are not among the bundled ones, which also run on kind.

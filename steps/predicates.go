@@ -6,8 +6,8 @@ import (
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
-	"github.com/righting-harness/righting/steps/internal/kindschema"
-	"github.com/righting-harness/righting/steps/internal/predicate"
+	"github.com/righting-harness/righting/sim/kindschema"
+	"github.com/righting-harness/righting/sim/predicate"
 )
 
 func predicates() []definition {

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"time"
 
+	"github.com/righting-harness/righting/internal/input/feature"
 	"github.com/righting-harness/righting/sim/result"
-	"github.com/righting-harness/righting/steps/feature"
 )
 
 // recovery is the part of a World that says what recovering means in this scenario.
@@ -113,18 +113,18 @@ func checkRetry(s *scope, a Args) error {
 
 // lenient reports whether goals must now allow for recovery from a fault.
 func (w *World) lenient() bool {
-	weather := w.layer.Weather()
-	return w.grace > 0 && (weather.Fired > 0 || weather.Passing)
+	faults := w.layer.FaultState()
+	return w.grace > 0 && (faults.Fired > 0 || faults.Temporary)
 }
 
 // deadline is when a goal that was set at start runs out of time, as far as can be told now.
 func (w *World) deadline(start time.Time, limit time.Duration) time.Time {
 	if w.lenient() {
-		weather := w.layer.Weather()
-		if weather.Passing {
-			weather.Last = time.Now()
+		faults := w.layer.FaultState()
+		if faults.Temporary {
+			faults.Last = time.Now()
 		}
-		if from := weather.Last.Add(w.grace); from.After(start) {
+		if from := faults.Last.Add(w.grace); from.After(start) {
 			start = from
 		}
 	}
@@ -133,8 +133,8 @@ func (w *World) deadline(start time.Time, limit time.Duration) time.Time {
 
 // userRetries does what the scenario says its user would, if a fault has fired since the last time.
 func (w *World) userRetries() (bool, error) {
-	weather := w.layer.Weather()
-	if w.retry == nil || w.retrying || weather.Fired == 0 || !weather.Last.After(w.retriedAt) || w.retries == maxRetries {
+	faults := w.layer.FaultState()
+	if w.retry == nil || w.retrying || faults.Fired == 0 || !faults.Last.After(w.retriedAt) || w.retries == maxRetries {
 		return false, nil
 	}
 	w.retries++
@@ -185,7 +185,7 @@ func (u unmetGoal) Unwrap() error { return u.error }
 
 // outlastFaults waits for the faults that end by themselves.
 func (w *World) outlastFaults() error {
-	_, err := w.Wait(2*maxDuration, func() bool { return !w.layer.Weather().Passing })
+	_, err := w.Wait(2*maxDuration, func() bool { return !w.layer.FaultState().Temporary })
 	return err
 }
 
@@ -206,7 +206,7 @@ func (w *World) recoversAndStays(g goal, d time.Duration) error {
 		switch {
 		case err != nil:
 			return err
-		case broken == nil && !w.layer.Weather().Passing:
+		case broken == nil && !w.layer.FaultState().Temporary:
 			return nil
 		case broken != nil && !time.Now().Before(w.deadline(start, g.limit)):
 			broken.Message = "once recovered it must stay so, but it did not: " + broken.Message

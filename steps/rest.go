@@ -51,12 +51,12 @@ func latest(times ...time.Time) time.Time { return slices.MaxFunc(times, time.Ti
 
 // restsAt is when the run will be at rest if nothing more happens. While it is busy, that cannot be told.
 func (w *World) restsAt() (at time.Time, busy bool) {
-	times, weather := w.restTimes(), w.layer.Weather()
+	times, faults := w.restTimes(), w.layer.FaultState()
 	looping, endless := w.looping()
 	if endless { // the check is waived, and waiting would only be slow
 		return time.Now(), false
 	}
-	last, busy := latest(w.ledger.lastChange(), weather.Last, w.disturbedAt), weather.Passing || looping
+	last, busy := latest(w.ledger.lastChange(), faults.Last, w.disturbedAt), faults.Temporary || looping
 	for _, p := range w.processes {
 		activity := p.Activity()
 		last, busy = latest(last, activity.ReadyAt), busy || activity.Starting || !activity.WorkingSince.IsZero()
@@ -96,14 +96,14 @@ func (w *World) awaitRest(giveUp func() bool) error {
 // comeToRest is the end of every scenario: its timed faults and restarts are over, and nothing more changes.
 func (w *World) comeToRest() error {
 	times := w.restTimes()
-	for again := true; again; again = w.layer.Weather().Passing {
-		if err := w.awaitEvents(2*maxDuration, func() bool { return !w.layer.Weather().Passing }); err != nil {
+	for again := true; again; again = w.layer.FaultState().Temporary {
+		if err := w.awaitEvents(2*maxDuration, func() bool { return !w.layer.FaultState().Temporary }); err != nil {
 			return err
 		}
 		start := time.Now()
 		err := w.awaitRest(func() bool {
 			waited := time.Since(start)
-			return w.layer.Weather().Passing || waited >= times.overtime || waited >= times.patience && !w.undecided()
+			return w.layer.FaultState().Temporary || waited >= times.overtime || waited >= times.patience && !w.undecided()
 		})
 		if err != nil {
 			return err
@@ -140,7 +140,7 @@ func (w *World) undecided() bool {
 
 func (w *World) failsToRestart(p *process.Process) bool {
 	activity := p.Activity()
-	return activity.Starting && !activity.ReadyAt.IsZero() && !w.layer.Weather().Lasting
+	return activity.Starting && !activity.ReadyAt.IsZero() && !w.layer.FaultState().Active
 }
 
 // longestSetUp bounds the wait for the set-up's reconciles, of which one may be meant to hang.

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/righting-harness/righting/steps/feature"
+	"github.com/righting-harness/righting/internal/input/feature"
 )
 
 // keywords gives each step's keyword. Where none is a When or a Then, as in a list of "*" steps, it infers them: the

@@ -11,13 +11,13 @@ import (
 	"testing"
 	"time"
 
-	"github.com/righting-harness/righting/clusters"
+	"github.com/righting-harness/righting/internal/input/config"
+	"github.com/righting-harness/righting/internal/input/feature"
+	"github.com/righting-harness/righting/sim/backend"
 	"github.com/righting-harness/righting/sim/process"
 	"github.com/righting-harness/righting/sim/result"
 	"github.com/righting-harness/righting/sim/sched"
 	"github.com/righting-harness/righting/sim/trace"
-	"github.com/righting-harness/righting/steps/config"
-	"github.com/righting-harness/righting/steps/feature"
 )
 
 // The wall time that one run may take.
@@ -32,7 +32,7 @@ const defaultPatience = 30 * time.Second
 // Runner checks and runs scenarios, one at a time.
 type Runner struct {
 	Vocabulary *Vocabulary
-	Backend    clusters.Backend
+	Backend    backend.Backend
 	// Bundled holds the files of bundled scenarios.
 	Bundled fs.FS
 	Config  config.File
@@ -165,10 +165,10 @@ func (w *World) run() Outcome {
 func (w *World) record(o *Outcome, steps []result.Step) {
 	r := &o.Result
 	r.TraceHash, r.ClockSeconds = w.trace.Close(), w.trace.Now().Seconds()
-	weather := w.layer.Weather()
-	r.Steps, r.Faults, r.FaultsFired, o.StepsPassed = steps, w.layer.Records(), weather.Fired, w.stepsTaken
+	faults := w.layer.FaultState()
+	r.Steps, r.Faults, r.FaultsFired, o.StepsPassed = steps, w.layer.Records(), faults.Fired, w.stepsTaken
 	afterFault := slices.ContainsFunc(r.Faults, func(f result.Fault) bool { return f.Fired > 0 && f.AtSeconds <= w.reachedAt.Seconds() })
-	if lastFault := w.trace.Now() - time.Since(weather.Last); afterFault && w.failed() == nil && w.reachedAt > 0 {
+	if lastFault := w.trace.Now() - time.Since(faults.Last); afterFault && w.failed() == nil && w.reachedAt > 0 {
 		r.RecoverySeconds = new(max(0, (w.reachedAt - lastFault).Seconds()))
 	}
 	for _, c := range w.clusters {

@@ -5,14 +5,14 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/righting-harness/righting/clusters"
-	"github.com/righting-harness/righting/steps/feature"
-	"github.com/righting-harness/righting/steps/internal/fieldpath"
-	"github.com/righting-harness/righting/steps/internal/kindschema"
-	"github.com/righting-harness/righting/steps/internal/predicate"
+	"github.com/righting-harness/righting/internal/input/feature"
+	"github.com/righting-harness/righting/sim/backend"
+	"github.com/righting-harness/righting/sim/kindschema"
+	"github.com/righting-harness/righting/sim/predicate"
+	"github.com/righting-harness/righting/sim/ref/fieldpath"
 )
 
-func schemaOf(kind clusters.Kind) *kindschema.Schema {
+func schemaOf(kind backend.Kind) *kindschema.Schema {
 	return kindschema.Of(kind.GroupVersionKind, kind.Schema)
 }
 
@@ -38,7 +38,7 @@ func (s *scope) checkSchema(word string, check func(*kindschema.Schema) error) e
 		if kind.Kind != first.Kind || isPreview(kind) {
 			continue
 		}
-		if _, named := (clusters.Kinds{kind}).Resolve(word); named {
+		if _, named := (backend.Kinds{kind}).Resolve(word); named {
 			err := check(schemaOf(kind))
 			if err == nil {
 				return nil
@@ -53,7 +53,7 @@ func (s *scope) checkSchema(word string, check func(*kindschema.Schema) error) e
 }
 
 // isPreview reports whether a kind is a built-in one that is not stable.
-func isPreview(kind clusters.Kind) bool {
+func isPreview(kind backend.Kind) bool {
 	return kind.Schema == nil && (strings.Contains(kind.Version, "alpha") || strings.Contains(kind.Version, "beta"))
 }
 

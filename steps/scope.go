@@ -8,10 +8,10 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/righting-harness/righting/clusters"
+	"github.com/righting-harness/righting/internal/input/feature"
+	"github.com/righting-harness/righting/internal/input/manifest"
+	"github.com/righting-harness/righting/sim/backend"
 	"github.com/righting-harness/righting/sim/result"
-	"github.com/righting-harness/righting/steps/feature"
-	"github.com/righting-harness/righting/steps/manifest"
 )
 
 func badInput(format string, args ...any) error {
@@ -24,13 +24,13 @@ type scope struct {
 	scenario feature.Scenario
 	bindings []*binding
 
-	clusters []clusters.Spec
+	clusters []backend.Spec
 	actors   []string
 	// mentioned are the controllers that steps name. A fault may be armed before its controller starts.
 	mentioned []mention
 	// targets are the clusters, services and datastores.
 	targets []string
-	kinds   clusters.Kinds
+	kinds   backend.Kinds
 	// open is set after a step that may have declared anything. Names are then checked as the scenario runs.
 	open bool
 
@@ -196,7 +196,7 @@ func (s *scope) checkObject(ref objectRef) error {
 	return nil
 }
 
-func unknownKind(word string, kinds clusters.Kinds) error {
+func unknownKind(word string, kinds backend.Kinds) error {
 	names := make([]string, len(kinds))
 	for i, k := range kinds {
 		names[i] = k.Kind

@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/righting-harness/righting/internal/input/feature"
 	"github.com/righting-harness/righting/sim/numbers"
-	"github.com/righting-harness/righting/steps/feature"
 )
 
 // Selection says which scenarios to run, and how.

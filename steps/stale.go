@@ -157,7 +157,7 @@ func (w *World) followStatuses() {
 				return
 			}
 			ref := part.subject()
-			if c := w.byName[ref.cluster]; (c != nil || ref.cluster == "") && w.layer.Weather().Fired == 0 {
+			if c := w.byName[ref.cluster]; (c != nil || ref.cluster == "") && w.layer.FaultState().Fired == 0 {
 				_, _ = w.table(ref.cluster, ref.kind) // not there yet; the step itself will say if it never is
 			}
 		})

@@ -12,10 +12,10 @@ import (
 
 	"github.com/righting-harness/righting"
 	"github.com/righting-harness/righting/clusters/simulated"
+	"github.com/righting-harness/righting/internal/input/feature"
 	"github.com/righting-harness/righting/sim/result"
 	"github.com/righting-harness/righting/sim/trace"
 	"github.com/righting-harness/righting/steps"
-	"github.com/righting-harness/righting/steps/feature"
 )
 
 // Beginnings and ends that many scenarios share.

@@ -9,8 +9,8 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
-	"github.com/righting-harness/righting/steps/internal/fieldpath"
-	"github.com/righting-harness/righting/steps/manifest"
+	"github.com/righting-harness/righting/internal/input/manifest"
+	"github.com/righting-harness/righting/sim/ref/fieldpath"
 )
 
 const waitPattern = `I wait {duration}`
@@ -114,7 +114,7 @@ func remove(w *World, a Args) error {
 	if err != nil {
 		return err
 	}
-	if _, present := path.Get(live.Object); !present && !w.retrying && w.layer.Weather().Fired == 0 {
+	if _, present := path.Get(live.Object); !present && !w.retrying && w.layer.FaultState().Fired == 0 {
 		return badInput("%s has no %s to remove; check the path", ref, a.Text(0))
 	}
 	return w.set(ref, path, nil)

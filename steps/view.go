@@ -15,8 +15,8 @@ import (
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
-	"github.com/righting-harness/righting/clusters"
-	"github.com/righting-harness/righting/steps/internal/predicate"
+	"github.com/righting-harness/righting/sim/backend"
+	"github.com/righting-harness/righting/sim/predicate"
 )
 
 // syncTimeout is how long a real API server may take to say what it holds.
@@ -26,7 +26,7 @@ const syncTimeout = 30 * time.Second
 // cluster's own order across kinds, so that whatever is judged between two changes did exist.
 type view struct {
 	tables map[string]*table // by each spelling of the kind
-	kinds  []clusters.Kind
+	kinds  []backend.Kind
 	// ragged is set while a newly added kind is ahead of the others.
 	ragged bool
 	// syncErr is why the view may be out of date.
@@ -39,14 +39,14 @@ type view struct {
 }
 
 type pendingChange struct {
-	clusters.Change
+	backend.Change
 	table    *table
 	revision uint64
 }
 
 // table holds the objects of one kind.
 type table struct {
-	kind   clusters.Kind
+	kind   backend.Kind
 	memory predicate.Memory
 	rows   []row // sorted by namespace and name
 	// objects is what List last returned, until the next change.
@@ -78,7 +78,7 @@ func (t *table) find(namespace, name string) (int, bool) {
 	})
 }
 
-func (t *table) apply(change clusters.Change) {
+func (t *table) apply(change backend.Change) {
 	namespace, name := change.Object.GetNamespace(), change.Object.GetName()
 	t.objects = nil
 	at, found := t.find(namespace, name)
@@ -128,9 +128,9 @@ func (w *World) table(clusterName, word string) (*table, error) {
 	return c.tables[id], nil
 }
 
-func (w *World) subscribe(c *cluster, kind clusters.Kind) (*table, error) {
+func (w *World) subscribe(c *cluster, kind backend.Kind) (*table, error) {
 	t := &table{kind: kind, uids: map[objectKey]types.UID{}}
-	err := c.Subscribe(w.ctx, kind, func(change clusters.Change) {
+	err := c.Subscribe(w.ctx, kind, func(change backend.Change) {
 		if kind.Kind == "Secret" {
 			encoded, _ := change.Object.MarshalJSON() // it was decoded from JSON
 			w.trace.Secrets.AddSecret(encoded)

@@ -9,12 +9,12 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/righting-harness/righting/internal/input/feature"
+	"github.com/righting-harness/righting/internal/input/manifest"
+	"github.com/righting-harness/righting/internal/input/withheld"
+	"github.com/righting-harness/righting/internal/source"
+	"github.com/righting-harness/righting/sim/ref/fieldpath"
 	"github.com/righting-harness/righting/sim/trace"
-	"github.com/righting-harness/righting/steps/feature"
-	"github.com/righting-harness/righting/steps/internal/fieldpath"
-	"github.com/righting-harness/righting/steps/internal/source"
-	"github.com/righting-harness/righting/steps/internal/withheld"
-	"github.com/righting-harness/righting/steps/manifest"
 )
 
 // WithholdSecrets returns a scenario in which the secrets that its feature file spells out are references to that file,

@@ -9,14 +9,14 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/righting-harness/righting/clusters"
-	"github.com/righting-harness/righting/sim/checks"
-	"github.com/righting-harness/righting/sim/faults"
+	"github.com/righting-harness/righting/internal/input/feature"
+	"github.com/righting-harness/righting/sim/backend"
+	"github.com/righting-harness/righting/sim/hotloop"
 	"github.com/righting-harness/righting/sim/process"
 	"github.com/righting-harness/righting/sim/result"
 	"github.com/righting-harness/righting/sim/sched"
 	"github.com/righting-harness/righting/sim/trace"
-	"github.com/righting-harness/righting/steps/feature"
+	"github.com/righting-harness/righting/sim/wire"
 )
 
 const (
@@ -37,11 +37,11 @@ type World struct {
 	cancel context.CancelFunc
 	sched  sched.Scheduler
 	trace  *trace.Recorder
-	layer  *faults.Layer
+	layer  *wire.Layer
 	host   *process.Host
-	user   *faults.Actor
+	user   *wire.Actor
 	ledger *ledger
-	loops  checks.Loops
+	loops  hotloop.Counter
 
 	step       feature.Step
 	stepsTaken int
@@ -53,7 +53,7 @@ type World struct {
 	startedAt map[string]int
 	clusters  []*cluster
 	byName    map[string]*cluster
-	prepared  map[string]clusters.Cluster
+	prepared  map[string]backend.Cluster
 	targets   []Target
 	outages   []*outage
 	processes []*process.Process
@@ -84,8 +84,8 @@ func newWorld(outer context.Context, r *Runner, job Job, s *scope, virtual bool)
 		w.sched = sched.NewReal()
 	}
 	w.hangLimit.Store(int64(defaultHangLimit))
-	w.layer = faults.New(w.ctx, w.sched, w.trace, w.observeRequest)
-	w.user = w.layer.Connect(&faults.Actor{Name: userName, Role: trace.Scenario})
+	w.layer = wire.New(w.ctx, w.sched, w.trace, w.observeRequest)
+	w.user = w.layer.Connect(&wire.Actor{Name: userName, Role: trace.Scenario})
 	w.host = &process.Host{
 		Context: w.ctx, Sched: w.sched, Trace: w.trace, Layer: w.layer, Fail: w.fail,
 		HangLimit: func() time.Duration { return time.Duration(w.hangLimit.Load()) },
@@ -243,11 +243,11 @@ func (w *World) close(failed bool) error {
 	for _, cleanup := range slices.Backward(w.cleanups) {
 		cleanup(failed)
 	}
-	return w.closeClusters(clusters.Closing{Failed: failed, Keep: w.job.Keep, Logs: w.logs()})
+	return w.closeClusters(backend.Closing{Failed: failed, Keep: w.job.Keep, Logs: w.logs()})
 }
 
-func (w *World) logs() clusters.Logs {
-	return clusters.Logs{Dir: w.job.LogDir, Redact: w.trace.Secrets.Redact}
+func (w *World) logs() backend.Logs {
+	return backend.Logs{Dir: w.job.LogDir, Redact: w.trace.Secrets.Redact}
 }
 
 // awaitProcesses gives up on a process that is hung: its connections are gone, so it can do no harm.

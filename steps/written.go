@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/righting-harness/righting/sim/checks"
+	"github.com/righting-harness/righting/sim/endstate"
 	"github.com/righting-harness/righting/sim/process"
 	"github.com/righting-harness/righting/sim/trace"
 )
@@ -24,7 +24,7 @@ func (w *World) wroteSince(controller string, ref objectRef) error {
 	}
 	c, _ := w.cluster(ref.cluster) // the object is in it
 	_, creations := w.ledger.objects()
-	creation := creations[checks.Identity{Cluster: c.name, Kind: object.GetKind(), Namespace: object.GetNamespace(), Name: object.GetName()}]
+	creation := creations[endstate.Identity{Cluster: c.name, Kind: object.GetKind(), Namespace: object.GetNamespace(), Name: object.GetName()}]
 	if creation == nil {
 		return absent("neither a step nor a controller created %s", ref)
 	}

@@ -12,9 +12,9 @@ import (
 	"k8s.io/utils/ptr"
 	"sigs.k8s.io/controller-runtime/pkg/envtest"
 
-	"github.com/righting-harness/righting/clusters"
 	"github.com/righting-harness/righting/clusters/internal/cache"
 	"github.com/righting-harness/righting/clusters/internal/gobuild"
+	"github.com/righting-harness/righting/sim/backend"
 )
 
 const (
@@ -22,7 +22,7 @@ const (
 	apiServer = "kube-apiserver"
 	kubectl   = "kubectl"
 
-	release        = "1." + clusters.KubernetesMinor
+	release        = "1." + backend.KubernetesMinor
 	assetsVariable = "KUBEBUILDER_ASSETS"
 )
 
@@ -61,7 +61,7 @@ func Kubectl() (string, error) {
 }
 
 // Setup puts kube-apiserver, etcd and kubectl in the cache, by envtest's own download or from Go modules.
-func (*backend) Setup(ctx context.Context, progress io.Writer, fromSource bool) error {
+func (*provider) Setup(ctx context.Context, progress io.Writer, fromSource bool) error {
 	if fromSource {
 		return fill(ctx, progress, func(dir string) error { return build(ctx, progress, dir) })
 	}

@@ -17,7 +17,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/righting-harness/righting/clusters"
+	"github.com/righting-harness/righting/sim/backend"
 )
 
 func wantError(t *testing.T, err error, parts ...string) {
@@ -99,7 +99,7 @@ func fakeServers(t *testing.T, script string) {
 
 func TestAFailedStartQuotesTheLog(t *testing.T) {
 	fakeServers(t, "echo the disk is full >&2; exit 7")
-	_, err := New().NewCluster(t.Context(), clusters.Spec{Name: "edge"})
+	_, err := New().NewCluster(t.Context(), backend.Spec{Name: "edge"})
 	wantError(t, err, `starting cluster "edge"`, "etcd exited with status 7", "the disk is full")
 }
 
@@ -116,7 +116,7 @@ func TestAStartEndsWithItsContext(t *testing.T) {
 			runtime.Gosched()
 		}
 	}()
-	if _, err := New().NewCluster(ctx, clusters.Spec{}); !errors.Is(err, context.Canceled) {
+	if _, err := New().NewCluster(ctx, backend.Spec{}); !errors.Is(err, context.Canceled) {
 		t.Errorf("got %v, want the cancellation", err)
 	}
 }

@@ -11,29 +11,29 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/righting-harness/righting/clusters"
 	"github.com/righting-harness/righting/clusters/remote"
+	"github.com/righting-harness/righting/sim/backend"
 )
 
 // startAttempts allows for a port being taken between the moment it is chosen and the moment it is bound.
 const startAttempts = 3
 
 // New returns the backend. It starts nothing.
-func New() clusters.Backend { return &backend{open: map[*cluster]bool{}} }
+func New() backend.Backend { return &provider{open: map[*cluster]bool{}} }
 
-type backend struct {
+type provider struct {
 	mu   sync.Mutex
 	open map[*cluster]bool
 }
 
-func (*backend) Traits() clusters.Traits { return clusters.Traits{Name: "envtest"} }
+func (*provider) Traits() backend.Traits { return backend.Traits{Name: "envtest"} }
 
-func (*backend) Check(context.Context) error {
+func (*provider) Check(context.Context) error {
 	_, err := findBinaries()
 	return err
 }
 
-func (b *backend) NewCluster(ctx context.Context, spec clusters.Spec) (clusters.Cluster, error) {
+func (b *provider) NewCluster(ctx context.Context, spec backend.Spec) (backend.Cluster, error) {
 	binaries, err := findBinaries()
 	if err != nil {
 		return nil, err
@@ -49,7 +49,7 @@ func (b *backend) NewCluster(ctx context.Context, spec clusters.Spec) (clusters.
 	if err != nil {
 		return nil, errors.Join(err, plane.stop())
 	}
-	c := &cluster{Server: server, backend: b, name: spec.Name, plane: plane}
+	c := &cluster{Server: server, provider: b, name: spec.Name, plane: plane}
 	context.AfterFunc(plane.alive, func() { server.Disconnect(c.death()) })
 	if err := server.WaitReady(ctx); err != nil {
 		return nil, errors.Join(fmt.Errorf("starting cluster %q: %w", spec.Name, err), plane.stop())
@@ -60,13 +60,13 @@ func (b *backend) NewCluster(ctx context.Context, spec clusters.Spec) (clusters.
 	return c, nil
 }
 
-func (b *backend) Close() error {
+func (b *provider) Close() error {
 	b.mu.Lock()
 	open := slices.Collect(maps.Keys(b.open))
 	b.mu.Unlock()
 	var errs []error
 	for _, c := range open {
-		_, err := c.Close(clusters.Closing{})
+		_, err := c.Close(backend.Closing{})
 		errs = append(errs, err)
 	}
 	return errors.Join(errs...)
@@ -74,20 +74,20 @@ func (b *backend) Close() error {
 
 type cluster struct {
 	*remote.Server
-	backend *backend
-	name    string
-	plane   *plane
+	provider *provider
+	name     string
+	plane    *plane
 }
 
 func (c *cluster) death() error {
 	return fmt.Errorf("cluster %q: %w", c.name, context.Cause(c.plane.alive))
 }
 
-func (c *cluster) Close(how clusters.Closing) (notes []string, err error) {
-	c.backend.mu.Lock()
-	open := c.backend.open[c]
-	delete(c.backend.open, c)
-	c.backend.mu.Unlock()
+func (c *cluster) Close(how backend.Closing) (notes []string, err error) {
+	c.provider.mu.Lock()
+	open := c.provider.open[c]
+	delete(c.provider.open, c)
+	c.provider.mu.Unlock()
 	if !open {
 		return nil, nil
 	}

@@ -21,7 +21,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/wait"
 
-	"github.com/righting-harness/righting/clusters"
+	"github.com/righting-harness/righting/sim/backend"
 )
 
 const (
@@ -34,20 +34,20 @@ const (
 
 func start(t *testing.T) *cluster {
 	t.Helper()
-	backend := New()
+	provider := New()
 	t.Cleanup(func() {
-		if err := backend.Close(); err != nil {
+		if err := provider.Close(); err != nil {
 			t.Error(err)
 		}
 	})
-	c, err := backend.NewCluster(t.Context(), clusters.Spec{Name: "main"})
+	c, err := provider.NewCluster(t.Context(), backend.Spec{Name: "main"})
 	if err != nil {
 		t.Fatal(err)
 	}
 	return c.(*cluster)
 }
 
-func send(t *testing.T, c clusters.Cluster, method, path, body string) (int, string) {
+func send(t *testing.T, c backend.Cluster, method, path, body string) (int, string) {
 	t.Helper()
 	request, err := http.NewRequestWithContext(t.Context(), method, "http://anywhere"+path, strings.NewReader(body))
 	if err != nil {
@@ -91,7 +91,7 @@ func processesOf(t *testing.T, dir string) map[int]string {
 func TestKindsAndSubscriptionsFollowADefinition(t *testing.T) {
 	t.Setenv("USE_EXISTING_CLUSTER", "true")
 	c := start(t)
-	resolve := func() (clusters.Kind, bool) {
+	resolve := func() (backend.Kind, bool) {
 		kinds, err := c.Kinds(t.Context())
 		if err != nil {
 			t.Fatal(err)
@@ -103,9 +103,9 @@ func TestKindsAndSubscriptionsFollowADefinition(t *testing.T) {
 	}
 	var mu sync.Mutex
 	present := map[string]bool{}
-	expect := func(widget clusters.Kind, want int) {
+	expect := func(widget backend.Kind, want int) {
 		t.Helper()
-		if err := c.Sync(t.Context(), []clusters.Kind{widget}); err != nil {
+		if err := c.Sync(t.Context(), []backend.Kind{widget}); err != nil {
 			t.Fatal(err)
 		}
 		mu.Lock()
@@ -131,7 +131,7 @@ func TestKindsAndSubscriptionsFollowADefinition(t *testing.T) {
 			t.Fatalf("Widget has the schema %v, not its definition's", widget.Schema)
 		}
 		if round == 0 {
-			err := c.Subscribe(t.Context(), widget, func(change clusters.Change) {
+			err := c.Subscribe(t.Context(), widget, func(change backend.Change) {
 				mu.Lock()
 				defer mu.Unlock()
 				if present[change.Object.GetName()] = true; change.Deleted {
@@ -157,7 +157,7 @@ func TestKindsAndSubscriptionsFollowADefinition(t *testing.T) {
 		expect(widget, 0)
 	}
 
-	if notes, err := c.Close(clusters.Closing{}); err != nil || notes != nil {
+	if notes, err := c.Close(backend.Closing{}); err != nil || notes != nil {
 		t.Fatalf("Close = %q, %v", notes, err)
 	}
 	if left := processesOf(t, c.plane.dir); len(left) != 0 {
@@ -178,10 +178,10 @@ func TestADeadServerIsReportedWithItsCause(t *testing.T) {
 			}
 		}
 	}
-	err := c.Subscribe(t.Context(), clusters.Kind{GroupVersionKind: schema.GroupVersionKind{Version: "v1"}, Plural: "pods"}, func(clusters.Change) {})
+	err := c.Subscribe(t.Context(), backend.Kind{GroupVersionKind: schema.GroupVersionKind{Version: "v1"}, Plural: "pods"}, func(backend.Change) {})
 	logs := filepath.Join(t.TempDir(), "logs")
 	syncErr := c.Sync(t.Context(), nil)
-	_, closeErr := c.Close(clusters.Closing{Logs: clusters.Logs{Dir: logs, Redact: strings.Clone}})
+	_, closeErr := c.Close(backend.Closing{Logs: backend.Logs{Dir: logs, Redact: strings.Clone}})
 	for _, err := range []error{err, syncErr, closeErr} {
 		if err == nil || !strings.Contains(err.Error(), `cluster "main": kube-apiserver exited with status 137`) {
 			t.Errorf("got %v, want the server's death", err)

@@ -14,8 +14,8 @@ import (
 	"k8s.io/client-go/rest"
 	"sigs.k8s.io/controller-runtime/pkg/envtest"
 
-	"github.com/righting-harness/righting/clusters"
 	"github.com/righting-harness/righting/clusters/remote"
+	"github.com/righting-harness/righting/sim/backend"
 )
 
 const (
@@ -130,7 +130,7 @@ func (r exitReport) Write(line []byte) (int, error) {
 	return len(line), nil
 }
 
-func (p *plane) saveLogs(logs clusters.Logs) error {
+func (p *plane) saveLogs(logs backend.Logs) error {
 	for _, name := range servers {
 		log, err := os.ReadFile(p.path(name + ".log"))
 		if err != nil {

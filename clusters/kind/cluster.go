@@ -7,24 +7,24 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"github.com/righting-harness/righting/clusters"
 	"github.com/righting-harness/righting/clusters/kind/internal/fates"
 	"github.com/righting-harness/righting/clusters/remote"
+	"github.com/righting-harness/righting/sim/backend"
 )
 
 var (
-	_ clusters.Machines = (*cluster)(nil)
-	_ clusters.Pods     = (*cluster)(nil)
+	_ backend.Machines = (*cluster)(nil)
+	_ backend.Pods     = (*cluster)(nil)
 )
 
 // cluster is one scenario's use of a site.
 type cluster struct {
 	*remote.Server
-	backend *backend
-	site    *site
-	name    string
-	notes   []string
-	judge   *fates.Judge
+	provider *provider
+	site     *site
+	name     string
+	notes    []string
+	judge    *fates.Judge
 	// harmed says that no reset could be trusted.
 	harmed atomic.Bool
 	closed atomic.Bool
@@ -40,22 +40,22 @@ type cluster struct {
 	// mu is held for all work on the nodes.
 	mu sync.Mutex
 	// wholeOutage is empty unless all nodes are away. outages holds, for each node, how it alone is away.
-	wholeOutage clusters.Outage
-	outages     []clusters.Outage
+	wholeOutage backend.Outage
+	outages     []backend.Outage
 	// aliases holds the images that every node is to have, by full name: true for the workload, false for the daemon's.
 	aliases map[string]bool
 	// overdue holds, for each node, the images that it has yet to get.
 	overdue [][]string
 }
 
-func open(ctx context.Context, b *backend, s *site, name string) (*cluster, error) {
+func open(ctx context.Context, b *provider, s *site, name string) (*cluster, error) {
 	server, err := remote.Connect(s.admin)
 	if err != nil {
 		return nil, err
 	}
 	c := &cluster{
-		Server: server, backend: b, site: s, name: name,
-		outages: make([]clusters.Outage, len(s.containers)),
+		Server: server, provider: b, site: s, name: name,
+		outages: make([]backend.Outage, len(s.containers)),
 		aliases: map[string]bool{}, overdue: make([][]string, len(s.containers)),
 	}
 	c.life, c.end = context.WithCancelCause(context.Background())
@@ -76,7 +76,7 @@ func (c *cluster) fail(err error) {
 	}
 }
 
-func (c *cluster) Close(how clusters.Closing) (notes []string, err error) {
+func (c *cluster) Close(how backend.Closing) (notes []string, err error) {
 	if c.closed.Swap(true) {
 		return nil, nil
 	}
@@ -91,7 +91,7 @@ func (c *cluster) Close(how clusters.Closing) (notes []string, err error) {
 	if keep {
 		err = errors.Join(err, c.BringBack(ctx, ""), c.judge.RevokeAll())
 		for node := range c.outages {
-			err = errors.Join(err, c.BringBack(ctx, clusters.NodeName(node)))
+			err = errors.Join(err, c.BringBack(ctx, backend.NodeName(node)))
 		}
 	}
 	c.end(remote.ErrClosed)
@@ -99,11 +99,11 @@ func (c *cluster) Close(how clusters.Closing) (notes []string, err error) {
 	c.background.Wait()
 	switch {
 	case keep:
-		c.backend.keep()
-		c.backend.disown(c.site)
+		c.provider.keep()
+		c.provider.disown(c.site)
 		return append(notes, fmt.Sprintf("cluster %q is kept until `righting clean`: KUBECONFIG=%s", c.name, c.site.kubeconfig())), err
 	case err != nil || c.harmed.Load():
-		return notes, errors.Join(err, c.backend.discard(c.site))
+		return notes, errors.Join(err, c.provider.discard(c.site))
 	}
-	return notes, c.backend.release(c.site)
+	return notes, c.provider.release(c.site)
 }

@@ -20,8 +20,8 @@ import (
 	"k8s.io/client-go/kubernetes"
 	"k8s.io/client-go/rest"
 
-	"github.com/righting-harness/righting/clusters"
 	"github.com/righting-harness/righting/clusters/workload"
+	"github.com/righting-harness/righting/sim/backend"
 )
 
 // trial is a test's hold on a cluster.
@@ -31,9 +31,9 @@ type trial struct {
 	api kubernetes.Interface
 }
 
-func openTrial(t *testing.T, b clusters.Backend, nodes int) trial {
+func openTrial(t *testing.T, b backend.Backend, nodes int) trial {
 	t.Helper()
-	c, err := b.NewCluster(t.Context(), clusters.Spec{Name: "main", Nodes: nodes})
+	c, err := b.NewCluster(t.Context(), backend.Spec{Name: "main", Nodes: nodes})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -116,7 +116,7 @@ func TestOneClusterThroughSeveralScenarios(t *testing.T) {
 				t.Fatalf("the cluster was not reused: %q", trial.notes)
 			}
 			body(trial)
-			_, err := trial.Close(clusters.Closing{})
+			_, err := trial.Close(backend.Closing{})
 			trial.must(err)
 		})
 		if !passed {
@@ -127,17 +127,17 @@ func TestOneClusterThroughSeveralScenarios(t *testing.T) {
 	scenario("a scenario litters", litter)
 	scenario("the next finds nothing", findNothing)
 	scenario("machines go away and come back", goAway)
-	if left := b.(*backend).sites; len(left) != 0 {
+	if left := b.(*provider).sites; len(left) != 0 {
 		t.Errorf("the harmed cluster %s was not removed", left[0].name)
 	}
 }
 
 func meetFates(t trial) {
 	fired := make(chan string, 16)
-	revoke := map[clusters.Fate]func(context.Context) error{}
-	for _, fate := range []clusters.Fate{clusters.Crashes, clusters.OOMKilled, clusters.NeverReady, clusters.Vanishes} {
+	revoke := map[backend.Fate]func(context.Context) error{}
+	for _, fate := range []backend.Fate{backend.Crashes, backend.OOMKilled, backend.NeverReady, backend.Vanishes} {
 		var err error
-		revoke[fate], err = t.AddPodRule(t.Context(), clusters.PodRule{
+		revoke[fate], err = t.AddPodRule(t.Context(), backend.PodRule{
 			Image: "db:" + string(fate), Fate: fate, Count: 1, Fired: func(pod string) { fired <- pod },
 		})
 		t.must(err)
@@ -149,9 +149,9 @@ func meetFates(t trial) {
 	t.run("second", "db:crash", "node-1")
 	t.expect("second", "ready")
 	t.expect("unready", "unready")
-	t.must(revoke[clusters.NeverReady](t.Context()))
+	t.must(revoke[backend.NeverReady](t.Context()))
 	t.expect("unready", "ready")
-	t.must(t.Sync(t.Context(), []clusters.Kind{podKind}))
+	t.must(t.Sync(t.Context(), []backend.Kind{podKind}))
 	if len(fired) != len(revoke) {
 		t.Errorf("%d pods met a fate, want %d", len(fired), len(revoke))
 	}
@@ -215,19 +215,19 @@ func goAway(t trial) {
 		_, err := t.api.CoreV1().Nodes().List(ctx, metav1.ListOptions{})
 		return err
 	}
-	for _, how := range []clusters.Outage{clusters.Paused, clusters.Partitioned, clusters.Stopped} {
+	for _, how := range []backend.Outage{backend.Paused, backend.Partitioned, backend.Stopped} {
 		t.must(t.TakeOffline(t.Context(), "", how))
 		if answers() == nil {
 			t.Errorf("a cluster that is %s answers", how)
 		}
-		nodeKind := clusters.Kind{GroupVersionKind: core.SchemeGroupVersion.WithKind("Node"), Plural: "nodes"}
+		nodeKind := backend.Kind{GroupVersionKind: core.SchemeGroupVersion.WithKind("Node"), Plural: "nodes"}
 		told := make(chan bool, 1000)
-		t.must(t.Subscribe(t.Context(), nodeKind, func(clusters.Change) { told <- true }))
-		if t.must(t.Sync(t.Context(), []clusters.Kind{nodeKind})); len(told) != 2 {
+		t.must(t.Subscribe(t.Context(), nodeKind, func(backend.Change) { told <- true }))
+		if t.must(t.Sync(t.Context(), []backend.Kind{nodeKind})); len(told) != 2 {
 			t.Errorf("a subscriber to a cluster that is %s was told of %d nodes", how, len(told))
 		}
 		logs := t.TempDir()
-		note := t.saveLogs(t.Context(), clusters.Logs{Dir: logs, Redact: strings.Clone})
+		note := t.saveLogs(t.Context(), backend.Logs{Dir: logs, Redact: strings.Clone})
 		if found, _ := filepath.Glob(filepath.Join(logs, "node-1", "pods", "*apiserver*", "*", "*.log")); len(found) == 0 {
 			t.Errorf("no container's log was saved from a cluster that is %s: %s", how, note)
 		}
@@ -236,11 +236,11 @@ func goAway(t trial) {
 		t.expect(string(how), "ready")
 	}
 
-	t.must(errors.Join(t.TakeOffline(t.Context(), "node-1", clusters.Paused), t.TakeOffline(t.Context(), "node-2", clusters.Paused)))
+	t.must(errors.Join(t.TakeOffline(t.Context(), "node-1", backend.Paused), t.TakeOffline(t.Context(), "node-2", backend.Paused)))
 	t.run("late-1", "righting.test/late:1", "node-1")
 	t.run("late-2", "righting.test/late:1", "node-2")
 	// The cluster's own outage and return leave its nodes' as they are.
-	t.must(errors.Join(t.TakeOffline(t.Context(), "", clusters.Paused), t.BringBack(t.Context(), "")))
+	t.must(errors.Join(t.TakeOffline(t.Context(), "", backend.Paused), t.BringBack(t.Context(), "")))
 	if _, err := t.site.exec(t.Context(), 1, "true"); err == nil {
 		t.Error("node-2 came back with its cluster")
 	}

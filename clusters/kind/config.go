@@ -5,9 +5,9 @@ import (
 
 	"sigs.k8s.io/kind/pkg/apis/config/v1alpha4"
 
-	"github.com/righting-harness/righting/clusters"
 	"github.com/righting-harness/righting/clusters/kind/internal/fates/prelude"
 	"github.com/righting-harness/righting/clusters/kind/internal/nodeimage"
+	"github.com/righting-harness/righting/sim/backend"
 )
 
 // A single control plane gains nothing from leader election, and on a busy machine or after a pause it would lose its
@@ -43,7 +43,7 @@ func (s *site) config() *v1alpha4.Cluster {
 		if index == 0 {
 			role, registration = v1alpha4.ControlPlaneRole, "InitConfiguration"
 		}
-		naming := fmt.Sprintf("kind: %s\nnodeRegistration: {name: %s}", registration, clusters.NodeName(index))
+		naming := fmt.Sprintf("kind: %s\nnodeRegistration: {name: %s}", registration, backend.NodeName(index))
 		config.Nodes = append(config.Nodes, v1alpha4.Node{
 			Role:                 role,
 			Image:                s.image,

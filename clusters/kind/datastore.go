@@ -23,7 +23,7 @@ import (
 	"github.com/righting-harness/righting/clusters/kind/internal/serverimages"
 )
 
-var _ datastore.Provider = (*backend)(nil)
+var _ datastore.Provider = (*provider)(nil)
 
 // database is a real server in a container. Hosts reach it by its name, and the harness by Dial; both outlast a restart.
 type database struct {
@@ -37,7 +37,7 @@ type database struct {
 }
 
 // NewDatastore implements datastore.Provider.
-func (b *backend) NewDatastore(ctx context.Context, spec datastore.Spec) (datastore.Datastore, error) {
+func (b *provider) NewDatastore(ctx context.Context, spec datastore.Spec) (datastore.Datastore, error) {
 	options, err := b.serverOptions(ctx, spec.Name)
 	if err != nil {
 		return nil, err

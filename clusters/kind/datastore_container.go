@@ -36,7 +36,7 @@ var quietTestcontainers = sync.OnceFunc(func() {
 var makingNetwork sync.Mutex
 
 // serverOptions labels a container, puts it on the run's network under a name, and publishes its ports on loopback.
-func (b *backend) serverOptions(ctx context.Context, name string) ([]testcontainers.ContainerCustomizer, error) {
+func (b *provider) serverOptions(ctx context.Context, name string) ([]testcontainers.ContainerCustomizer, error) {
 	quietTestcontainers()
 	run, err := b.begin(ctx)
 	if err != nil {

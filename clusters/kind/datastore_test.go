@@ -21,7 +21,7 @@ import (
 func TestDatastores(t *testing.T) {
 	for engine, denial := range map[datastore.Engine]string{datastore.PostgreSQL: "28P01", datastore.MariaDB: "1045"} {
 		t.Run(string(engine), func(t *testing.T) {
-			b, login := New("").(*backend), datastoretest.Login(engine)
+			b, login := New("").(*provider), datastoretest.Login(engine)
 			t.Cleanup(func() { closeOrFail(t, b.Close) })
 			store, err := b.NewDatastore(t.Context(), datastore.Spec{Login: login})
 			if err != nil {
@@ -36,7 +36,7 @@ func TestDatastores(t *testing.T) {
 }
 
 // testKine starts a host's service with a password that is not yet the server's, and then makes it so.
-func testKine(t *testing.T, b *backend, store datastore.Datastore, login datastore.Login, denial string) {
+func testKine(t *testing.T, b *provider, store datastore.Datastore, login datastore.Login, denial string) {
 	ctx, cancel := context.WithTimeout(t.Context(), 2*time.Minute)
 	defer cancel()
 	changed := make(chan struct{}, 1)

@@ -11,7 +11,7 @@ import (
 	"github.com/righting-harness/righting/clusters/kind/internal/serverimages"
 )
 
-var _ hosts.Provider = (*backend)(nil)
+var _ hosts.Provider = (*provider)(nil)
 
 // containerHost is a host whose service runs the real kine.
 type containerHost struct {
@@ -20,7 +20,7 @@ type containerHost struct {
 }
 
 // NewHost implements hosts.Provider.
-func (b *backend) NewHost(ctx context.Context, spec hosts.Spec) (hosts.Host, error) {
+func (b *provider) NewHost(ctx context.Context, spec hosts.Spec) (hosts.Host, error) {
 	image, err := serverimages.Host().Provide(ctx)
 	if err != nil {
 		return nil, err

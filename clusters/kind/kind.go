@@ -9,9 +9,9 @@ import (
 	"sync"
 	"time"
 
-	"github.com/righting-harness/righting/clusters"
 	"github.com/righting-harness/righting/clusters/kind/internal/docker"
 	"github.com/righting-harness/righting/clusters/kind/internal/nodeimage"
+	"github.com/righting-harness/righting/sim/backend"
 )
 
 // cleanupTimeout bounds the work that must go on after a scenario's context has ended.
@@ -22,9 +22,9 @@ const cleanupTimeout = 2 * time.Minute
 //
 // A process that runs scenarios on it has testcontainers' reaper and logger turned off, and may have a wrapper for
 // docker put on its PATH.
-func New(nodeImage string) clusters.Backend { return &backend{chosenImage: nodeImage} }
+func New(nodeImage string) backend.Backend { return &provider{chosenImage: nodeImage} }
 
-type backend struct {
+type provider struct {
 	chosenImage string
 
 	// preparing is held while the node image is loaded and tried.
@@ -42,9 +42,9 @@ type backend struct {
 	kept bool
 }
 
-func (*backend) Traits() clusters.Traits { return clusters.Traits{Name: "kind", RealWorkloads: true} }
+func (*provider) Traits() backend.Traits { return backend.Traits{Name: "kind", RealWorkloads: true} }
 
-func (b *backend) Check(ctx context.Context) error {
+func (b *provider) Check(ctx context.Context) error {
 	if err := docker.Ping(ctx); err != nil {
 		return err
 	}
@@ -59,7 +59,7 @@ func (b *backend) Check(ctx context.Context) error {
 }
 
 // begin returns the run that owns all that the backend makes.
-func (b *backend) begin(ctx context.Context) (run *docker.Run, err error) {
+func (b *provider) begin(ctx context.Context) (run *docker.Run, err error) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	if b.run == nil {
@@ -69,13 +69,13 @@ func (b *backend) begin(ctx context.Context) (run *docker.Run, err error) {
 }
 
 // keep makes Close spare whatever has not been removed by then.
-func (b *backend) keep() {
+func (b *provider) keep() {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	b.kept = true
 }
 
-func (b *backend) Close() error {
+func (b *provider) Close() error {
 	ctx, cancel := context.WithTimeout(context.Background(), cleanupTimeout)
 	defer cancel()
 	b.preparing.Lock()

@@ -105,7 +105,7 @@ func TestCleanRemovesOnlyWhatEndedRunsLeft(t *testing.T) {
 		"righting-unlabelled\t\t",
 	}, "\n"))
 	t.Setenv("NETWORKS", "kind\t\t\nended-network\t"+ended.ID+"\t")
-	if err := New("").(*backend).Clean(t.Context(), io.Discard); err != nil {
+	if err := New("").(*provider).Clean(t.Context(), io.Discard); err != nil {
 		t.Fatal(err)
 	}
 	removals := slices.DeleteFunc(calls(), func(call string) bool { return !strings.Contains(call, " rm ") })

@@ -9,15 +9,15 @@ import (
 	"os"
 	"path"
 
-	"github.com/righting-harness/righting/clusters"
 	"github.com/righting-harness/righting/clusters/kind/internal/docker"
+	"github.com/righting-harness/righting/sim/backend"
 )
 
 // saveLogs copies the logs of each node and its containers, and returns a note for the user. kind's own collector
 // needs systemd and a running node; this also works on one that is paused or stopped.
-func (c *cluster) saveLogs(ctx context.Context, logs clusters.Logs) string {
+func (c *cluster) saveLogs(ctx context.Context, logs backend.Logs) string {
 	err := c.site.eachNode(func(node int) error {
-		container, name := c.site.containers[node], clusters.NodeName(node)
+		container, name := c.site.containers[node], backend.NodeName(node)
 		var console bytes.Buffer
 		consoleErr := docker.Stream(ctx, &console, "logs", container)
 		// Where there is no journal, the kubelet and containerd log to files.
@@ -40,7 +40,7 @@ func (c *cluster) saveLogs(ctx context.Context, logs clusters.Logs) string {
 }
 
 // saveTextFiles leaves out links, which hold paths on the node, and the formats in which a secret cannot be found.
-func saveTextFiles(from fs.FS, logs clusters.Logs, folder string) error {
+func saveTextFiles(from fs.FS, logs backend.Logs, folder string) error {
 	return fs.WalkDir(from, ".", func(name string, entry fs.DirEntry, err error) error {
 		switch {
 		case err != nil:

@@ -8,7 +8,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/righting-harness/righting/clusters"
+	"github.com/righting-harness/righting/sim/backend"
 	"github.com/righting-harness/righting/sim/trace"
 )
 
@@ -23,7 +23,7 @@ func TestANodesLogsAreSavedWithoutSecrets(t *testing.T) {
 		"containers/web.log":     {Data: []byte("/var/log/pods/web/0.log"), Mode: fs.ModeSymlink},
 	}
 	dir := t.TempDir()
-	if err := saveTextFiles(node, clusters.Logs{Dir: dir, Redact: secrets.Redact}, "node-1"); err != nil {
+	if err := saveTextFiles(node, backend.Logs{Dir: dir, Redact: secrets.Redact}, "node-1"); err != nil {
 		t.Fatal(err)
 	}
 	saved, results := map[string]string{}, os.DirFS(dir)

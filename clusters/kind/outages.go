@@ -4,26 +4,26 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/righting-harness/righting/clusters"
 	"github.com/righting-harness/righting/clusters/kind/internal/docker"
+	"github.com/righting-harness/righting/sim/backend"
 )
 
 // silenced is how node-1 goes away alone. It holds the API server, which outlives a node on every backend, so only
 // its kubelet is stopped.
-const silenced clusters.Outage = "silenced"
+const silenced backend.Outage = "silenced"
 
 // partition inserts or deletes the rules that drop all traffic to and from a node. Taking the container off its
 // network instead would rename its interface, and lose the routes to other nodes' pods.
 const partition = `for rule in "INPUT -i" "OUTPUT -o" "FORWARD -i" "FORWARD -o"; do iptables --wait "$0" $rule eth0 -j DROP || exit; done`
 
 // commands returns the arguments of docker that begin and end an outage of a container.
-func commands(how clusters.Outage, container string) (begin, end []string) {
+func commands(how backend.Outage, container string) (begin, end []string) {
 	switch how {
-	case clusters.Paused:
+	case backend.Paused:
 		return []string{"pause", container}, []string{"unpause", container}
-	case clusters.Stopped:
+	case backend.Stopped:
 		return []string{"stop", "-t", "0", container}, []string{"start", container}
-	case clusters.Partitioned:
+	case backend.Partitioned:
 		return []string{"exec", container, "sh", "-c", partition, "--insert"}, []string{"exec", container, "sh", "-c", partition, "--delete"}
 	case silenced:
 		return []string{"exec", container, "systemctl", "stop", "kubelet"}, []string{"exec", container, "systemctl", "start", "kubelet"}
@@ -33,15 +33,15 @@ func commands(how clusters.Outage, container string) (begin, end []string) {
 
 func (c *cluster) nodeIndex(name string) (int, error) {
 	for node := range c.site.containers {
-		if clusters.NodeName(node) == name {
+		if backend.NodeName(node) == name {
 			return node, nil
 		}
 	}
 	return 0, fmt.Errorf("cluster %q has no node %q", c.name, name)
 }
 
-// TakeOffline implements clusters.Machines. What is away already stays away in the manner that it went.
-func (c *cluster) TakeOffline(ctx context.Context, name string, how clusters.Outage) error {
+// TakeOffline implements backend.Machines. What is away already stays away in the manner that it went.
+func (c *cluster) TakeOffline(ctx context.Context, name string, how backend.Outage) error {
 	if begin, _ := commands(how, ""); begin == nil {
 		return fmt.Errorf("a machine cannot be %q", how)
 	}
@@ -68,7 +68,7 @@ func (c *cluster) TakeOffline(ctx context.Context, name string, how clusters.Out
 	return nil
 }
 
-func (c *cluster) takeAllOffline(ctx context.Context, how clusters.Outage) error {
+func (c *cluster) takeAllOffline(ctx context.Context, how backend.Outage) error {
 	if c.wholeOutage != "" {
 		return nil
 	}
@@ -89,7 +89,7 @@ func (c *cluster) runsAlone(node int) bool {
 	return c.outages[node] == "" || c.outages[node] == silenced
 }
 
-// BringBack implements clusters.Machines.
+// BringBack implements backend.Machines.
 func (c *cluster) BringBack(ctx context.Context, name string) error {
 	c.mu.Lock()
 	defer c.mu.Unlock()
@@ -128,13 +128,13 @@ func (c *cluster) BringBack(ctx context.Context, name string) error {
 	return c.Resume(ctx)
 }
 
-func (c *cluster) endOutage(ctx context.Context, node int, how clusters.Outage) error {
+func (c *cluster) endOutage(ctx context.Context, node int, how backend.Outage) error {
 	if _, end := commands(how, c.site.containers[node]); end != nil {
 		if _, err := docker.Do(ctx, end...); err != nil {
 			return err
 		}
 	}
-	if how == clusters.Stopped {
+	if how == backend.Stopped {
 		return c.site.waitForRuntime(ctx, node)
 	}
 	return nil

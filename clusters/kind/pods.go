@@ -14,21 +14,21 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 	corev1 "k8s.io/client-go/kubernetes/typed/core/v1"
 
-	"github.com/righting-harness/righting/clusters"
 	"github.com/righting-harness/righting/clusters/kind/internal/docker"
 	"github.com/righting-harness/righting/clusters/kind/internal/fates"
 	"github.com/righting-harness/righting/clusters/kind/internal/fates/prelude"
 	"github.com/righting-harness/righting/clusters/workload"
+	"github.com/righting-harness/righting/sim/backend"
 )
 
 // baseSpec is the template from which containerd makes every container, on the stock node image and on ours.
 const baseSpec = "/etc/containerd/cri-base.json"
 
-var podKind = clusters.Kind{GroupVersionKind: core.SchemeGroupVersion.WithKind("Pod"), Plural: "pods", Namespaced: true}
+var podKind = backend.Kind{GroupVersionKind: core.SchemeGroupVersion.WithKind("Pod"), Plural: "pods", Namespaced: true}
 
 // watchPods shows the scenario's pods to the judge, and provides the images that no request has named.
 func (c *cluster) watchPods(ctx context.Context) error {
-	return c.Subscribe(ctx, podKind, func(change clusters.Change) {
+	return c.Subscribe(ctx, podKind, func(change backend.Change) {
 		pod := &core.Pod{}
 		if err := runtime.DefaultUnstructuredConverter.FromUnstructured(change.Object.Object, pod); err != nil {
 			c.fail(err)
@@ -54,8 +54,8 @@ func (c *cluster) watchPods(ctx context.Context) error {
 	})
 }
 
-// AddPodRule implements clusters.Pods. The rule's image becomes the workload, whatever it was.
-func (c *cluster) AddPodRule(ctx context.Context, rule clusters.PodRule) (func(context.Context) error, error) {
+// AddPodRule implements backend.Pods. The rule's image becomes the workload, whatever it was.
+func (c *cluster) AddPodRule(ctx context.Context, rule backend.PodRule) (func(context.Context) error, error) {
 	switch name, ok := fates.FullName(rule.Image); {
 	case !ok:
 		return nil, fmt.Errorf("%q cannot name the test workload: give an image as name:tag, with no digest", rule.Image)
@@ -99,7 +99,7 @@ func (s *site) mountFates(ctx context.Context, node int) error {
 	}
 	var spec map[string]any
 	if err := json.Unmarshal([]byte(text), &spec); err != nil {
-		return fmt.Errorf("reading %s on %s: %w", baseSpec, clusters.NodeName(node), err)
+		return fmt.Errorf("reading %s on %s: %w", baseSpec, backend.NodeName(node), err)
 	}
 	mounts, _ := spec["mounts"].([]any)
 	spec["mounts"] = append(mounts, map[string]any{
@@ -117,7 +117,7 @@ func (s *site) mountFates(ctx context.Context, node int) error {
 }
 
 func (s *site) waitForRuntime(ctx context.Context, node int) error {
-	ctx, cancel := context.WithTimeoutCause(ctx, 2*time.Minute, fmt.Errorf("containerd did not start on %s", clusters.NodeName(node)))
+	ctx, cancel := context.WithTimeoutCause(ctx, 2*time.Minute, fmt.Errorf("containerd did not start on %s", backend.NodeName(node)))
 	defer cancel()
 	return until(ctx, func() error {
 		_, err := s.exec(ctx, node, "ctr", "version")

@@ -6,16 +6,16 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/righting-harness/righting/clusters"
 	"github.com/righting-harness/righting/clusters/kind/internal/docker"
 	"github.com/righting-harness/righting/clusters/kind/internal/nodeimage"
+	"github.com/righting-harness/righting/sim/backend"
 )
 
 // maxIdle bounds the clusters that wait for reuse. Each takes a tenth of a core and half a gigabyte.
 const maxIdle = 3
 
 // NewCluster reuses a cluster of the same size if it can be shown to be as new, and else creates one.
-func (b *backend) NewCluster(ctx context.Context, spec clusters.Spec) (clusters.Cluster, error) {
+func (b *provider) NewCluster(ctx context.Context, spec backend.Spec) (backend.Cluster, error) {
 	s, notes, err := b.obtain(ctx, spec)
 	if err != nil {
 		return nil, fmt.Errorf("creating cluster %q: %w", spec.Name, err)
@@ -28,7 +28,7 @@ func (b *backend) NewCluster(ctx context.Context, spec clusters.Spec) (clusters.
 	return c, nil
 }
 
-func (b *backend) obtain(ctx context.Context, spec clusters.Spec) (s *site, notes []string, err error) {
+func (b *provider) obtain(ctx context.Context, spec backend.Spec) (s *site, notes []string, err error) {
 	// The control plane is a node, so there is no cluster without one.
 	size := max(spec.Nodes, 1)
 	if s := b.takeIdle(size); s != nil {
@@ -60,7 +60,7 @@ func (b *backend) obtain(ctx context.Context, spec clusters.Spec) (s *site, note
 	return s, notes, nil
 }
 
-func (b *backend) nodeImage(ctx context.Context, run *docker.Run) (image string, err error) {
+func (b *provider) nodeImage(ctx context.Context, run *docker.Run) (image string, err error) {
 	b.preparing.Lock()
 	defer b.preparing.Unlock()
 	if b.image != "" {
@@ -82,7 +82,7 @@ func (b *backend) nodeImage(ctx context.Context, run *docker.Run) (image string,
 	return image, nil
 }
 
-func (b *backend) takeIdle(size int) *site {
+func (b *provider) takeIdle(size int) *site {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	at := slices.IndexFunc(b.idle, func(s *site) bool { return len(s.containers) == size })
@@ -95,7 +95,7 @@ func (b *backend) takeIdle(size int) *site {
 }
 
 // release offers a cluster for reuse. Whoever takes it resets it, so the last scenario pays for no reset.
-func (b *backend) release(s *site) error {
+func (b *provider) release(s *site) error {
 	b.mu.Lock()
 	b.idle = append(b.idle, s)
 	if len(b.idle) <= maxIdle {
@@ -108,7 +108,7 @@ func (b *backend) release(s *site) error {
 	return b.discard(oldest)
 }
 
-func (b *backend) discard(s *site) error {
+func (b *provider) discard(s *site) error {
 	ctx, cancel := context.WithTimeout(context.Background(), cleanupTimeout)
 	defer cancel()
 	if err := s.remove(ctx); err != nil {
@@ -118,7 +118,7 @@ func (b *backend) discard(s *site) error {
 	return nil
 }
 
-func (b *backend) disown(s *site) {
+func (b *provider) disown(s *site) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	b.sites = slices.DeleteFunc(b.sites, func(other *site) bool { return other == s })

@@ -10,9 +10,9 @@ import (
 	core "k8s.io/api/core/v1"
 	"k8s.io/utils/ptr"
 
-	"github.com/righting-harness/righting/clusters"
 	"github.com/righting-harness/righting/clusters/kind/internal/baseline"
 	"github.com/righting-harness/righting/clusters/kind/internal/fates"
+	"github.com/righting-harness/righting/sim/backend"
 )
 
 const (
@@ -92,7 +92,7 @@ func (s *site) reset(ctx context.Context) error {
 func (s *site) resetNode(ctx context.Context, node int) error {
 	state, err := s.exec(ctx, node, "sh", "-c", removeStaticPods+" && "+nodeState)
 	if err == nil && state != s.nodeStates[node] {
-		return fmt.Errorf("the pods on %s are not those that it had when new", clusters.NodeName(node))
+		return fmt.Errorf("the pods on %s are not those that it had when new", backend.NodeName(node))
 	}
 	return err
 }

@@ -15,7 +15,7 @@ import (
 )
 
 // Setup does all that needs a network. From source it needs no daemon: runs load the images from the cache.
-func (b *backend) Setup(ctx context.Context, progress io.Writer, fromSource bool) error {
+func (b *provider) Setup(ctx context.Context, progress io.Writer, fromSource bool) error {
 	node := nodeimage.Recipe()
 	if b.chosenImage != "" {
 		node.Stock = b.chosenImage
@@ -56,7 +56,7 @@ func (w *sharedWriter) Write(text []byte) (int, error) {
 }
 
 // Clean removes what runs on this machine have left: after a kill, or by --keep. It spares those still going.
-func (*backend) Clean(ctx context.Context, progress io.Writer) error {
+func (*provider) Clean(ctx context.Context, progress io.Writer) error {
 	if !docker.Installed() {
 		_, _ = fmt.Fprintln(progress, "Docker is not installed, so no container can be left")
 		return nil

@@ -18,16 +18,16 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/watch"
 
-	"github.com/righting-harness/righting/clusters"
+	"github.com/righting-harness/righting/sim/backend"
 )
 
 // feed follows one kind by list and watch, for all of its subscribers.
 type feed struct {
-	kind clusters.Kind
+	kind backend.Kind
 
 	mu          sync.Mutex
 	objects     map[types.UID]*unstructured.Unstructured
-	subscribers []func(clusters.Change)
+	subscribers []func(backend.Change)
 	listed      bool
 	told        uint64
 	// revision is the resourceVersion up to which every change has been told.
@@ -36,8 +36,8 @@ type feed struct {
 	advanced chan struct{}
 }
 
-// Subscribe implements clusters.Cluster. A subscription outlives outages, and the removal of its kind's definition.
-func (s *Server) Subscribe(ctx context.Context, kind clusters.Kind, notify func(clusters.Change)) error {
+// Subscribe implements backend.Cluster. A subscription outlives outages, and the removal of its kind's definition.
+func (s *Server) Subscribe(ctx context.Context, kind backend.Kind, notify func(backend.Change)) error {
 	ctx, cancel := s.bound(ctx)
 	defer cancel()
 	s.calls.RLock()
@@ -51,14 +51,14 @@ func (s *Server) Subscribe(ctx context.Context, kind clusters.Kind, notify func(
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	for _, object := range slices.SortedFunc(maps.Values(f.objects), byRevision) {
-		notify(clusters.Change{Object: object})
+		notify(backend.Change{Object: object})
 	}
 	f.subscribers = append(f.subscribers, notify)
 	return nil
 }
 
 // follow returns the feed of a kind, and starts it if it is new.
-func (s *Server) follow(kind clusters.Kind) *feed {
+func (s *Server) follow(kind backend.Kind) *feed {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	f, found := s.feeds[kind.Resource()]
@@ -121,7 +121,7 @@ func (s *Server) watch(f *feed) error {
 		}
 		f.mu.Lock()
 		if event.Type != watch.Bookmark {
-			f.tell(clusters.Change{Object: event.Object, Deleted: event.Type == watch.Deleted})
+			f.tell(backend.Change{Object: event.Object, Deleted: event.Type == watch.Deleted})
 		}
 		f.advance(revision(event.Object.GetResourceVersion()))
 		f.mu.Unlock()
@@ -145,17 +145,17 @@ func (f *feed) replace(items []unstructured.Unstructured, at uint64) {
 	for _, object := range slices.SortedFunc(maps.Values(gone), byRevision) {
 		last := object.DeepCopy()
 		last.SetResourceVersion(strconv.FormatUint(f.revision+1, 10))
-		f.tell(clusters.Change{Object: last, Deleted: true})
+		f.tell(backend.Change{Object: last, Deleted: true})
 	}
 	slices.SortFunc(changed, byRevision)
 	for _, object := range changed {
-		f.tell(clusters.Change{Object: object})
+		f.tell(backend.Change{Object: object})
 	}
 	f.listed = true
 	f.advance(at)
 }
 
-func (f *feed) tell(change clusters.Change) {
+func (f *feed) tell(change backend.Change) {
 	f.told++
 	if change.Deleted {
 		delete(f.objects, change.Object.GetUID())

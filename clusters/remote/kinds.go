@@ -15,12 +15,12 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
-	"github.com/righting-harness/righting/clusters"
+	"github.com/righting-harness/righting/sim/backend"
 )
 
 const acceptDiscovery = "application/json;g=apidiscovery.k8s.io;v=v2;as=APIGroupDiscoveryList"
 
-var definitions = clusters.Kind{
+var definitions = backend.Kind{
 	GroupVersionKind: apiextensions.SchemeGroupVersion.WithKind("CustomResourceDefinition"),
 	Plural:           "customresourcedefinitions",
 }
@@ -31,7 +31,7 @@ type catalog struct {
 	writes atomic.Uint64
 
 	mu    sync.Mutex
-	kinds clusters.Kinds
+	kinds backend.Kinds
 	// basis is what kinds was made from.
 	basis basis
 	// custom holds each resource that a definition has ever served.
@@ -48,8 +48,8 @@ type basis struct {
 	settled bool
 }
 
-// Kinds implements clusters.Cluster. It sends no request unless a definition has changed.
-func (s *Server) Kinds(ctx context.Context) (clusters.Kinds, error) {
+// Kinds implements backend.Cluster. It sends no request unless a definition has changed.
+func (s *Server) Kinds(ctx context.Context) (backend.Kinds, error) {
 	s.calls.RLock()
 	defer s.calls.RUnlock()
 	f := s.follow(definitions)
@@ -58,7 +58,7 @@ func (s *Server) Kinds(ctx context.Context) (clusters.Kinds, error) {
 	}
 	ctx, cancel := s.bound(ctx)
 	defer cancel()
-	var kinds clusters.Kinds
+	var kinds backend.Kinds
 	err := retry(ctx, transient, func() error {
 		writes := s.catalog.writes.Load()
 		if err := s.catchUp(ctx, f); err != nil {
@@ -83,7 +83,7 @@ func (s *Server) Kinds(ctx context.Context) (clusters.Kinds, error) {
 	return kinds, nil
 }
 
-func (c *catalog) cached(f *feed, evenIfStale bool) clusters.Kinds {
+func (c *catalog) cached(f *feed, evenIfStale bool) backend.Kinds {
 	f.mu.Lock()
 	told := f.told
 	f.mu.Unlock()
@@ -96,12 +96,12 @@ func (c *catalog) cached(f *feed, evenIfStale bool) clusters.Kinds {
 }
 
 // store refuses a discovery document that lags behind the definitions, as it does for a moment after each change.
-func (c *catalog) store(kinds clusters.Kinds, from basis) error {
+func (c *catalog) store(kinds backend.Kinds, from basis) error {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	maps.Copy(c.custom, from.served)
 	for resource := range c.custom {
-		listed := slices.ContainsFunc(kinds, func(k clusters.Kind) bool { return k.Resource() == resource })
+		listed := slices.ContainsFunc(kinds, func(k backend.Kind) bool { return k.Resource() == resource })
 		if wanted, sure := from.served[resource]; listed != wanted && (wanted || !sure) {
 			return fmt.Errorf("discovery and the definition of %s disagree", resource.GroupResource())
 		}
@@ -126,7 +126,7 @@ func readDefinitions(f *feed) (basis, error) {
 		for i, version := range crd.Spec.Versions {
 			if version.Served {
 				resource := schema.GroupVersionResource{Group: crd.Spec.Group, Version: version.Name, Resource: crd.Spec.Names.Plural}
-				now.served[resource], now.schemas[resource] = settled, clusters.SchemaOf(versions.([]any)[i])
+				now.served[resource], now.schemas[resource] = settled, backend.SchemaOf(versions.([]any)[i])
 			}
 		}
 	}
@@ -134,8 +134,8 @@ func readDefinitions(f *feed) (basis, error) {
 }
 
 // discover keeps the server's order, which has built-in groups and preferred versions first.
-func (s *Server) discover(ctx context.Context) (clusters.Kinds, error) {
-	var kinds clusters.Kinds
+func (s *Server) discover(ctx context.Context) (backend.Kinds, error) {
+	var kinds backend.Kinds
 	for _, path := range []string{"/api", "/apis"} {
 		groups, err := fetch[discovery.APIGroupDiscoveryList](ctx, s, path, acceptDiscovery)
 		if err != nil {
@@ -147,7 +147,7 @@ func (s *Server) discover(ctx context.Context) (clusters.Kinds, error) {
 					if resource.ResponseKind == nil || resource.ResponseKind.Kind == "" {
 						continue
 					}
-					kinds = append(kinds, clusters.Kind{
+					kinds = append(kinds, backend.Kind{
 						GroupVersionKind: schema.GroupVersionKind{Group: group.Name, Version: version.Version, Kind: resource.ResponseKind.Kind},
 						Plural:           resource.Resource,
 						ShortNames:       resource.ShortNames,

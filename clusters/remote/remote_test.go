@@ -16,10 +16,10 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/client-go/rest"
 
-	"github.com/righting-harness/righting/clusters"
+	"github.com/righting-harness/righting/sim/backend"
 )
 
-var pods = clusters.Kind{GroupVersionKind: schema.GroupVersionKind{Version: "v1", Kind: "Pod"}, Plural: "pods"}
+var pods = backend.Kind{GroupVersionKind: schema.GroupVersionKind{Version: "v1", Kind: "Pod"}, Plural: "pods"}
 
 // scripted is an API server whose lists and watches the test writes, so that they can disagree.
 type scripted struct {
@@ -50,7 +50,7 @@ func subscribe(t *testing.T, at int, objects ...string) *scripted {
 		t.Fatal(err)
 	}
 	t.Cleanup(func() { s.Disconnect(ErrClosed) })
-	err = s.Subscribe(t.Context(), pods, func(change clusters.Change) {
+	err = s.Subscribe(t.Context(), pods, func(change backend.Change) {
 		s.mu.Lock()
 		defer s.mu.Unlock()
 		sign := map[bool]string{true: "-"}[change.Deleted]
@@ -131,7 +131,7 @@ func TestSyncWaitsForTheWatch(t *testing.T) {
 				s := subscribe(t, 5, "a@1")
 				s.setList(9, test.list...)
 				synced := make(chan error, 1)
-				go func() { synced <- s.Sync(t.Context(), []clusters.Kind{pods}) }()
+				go func() { synced <- s.Sync(t.Context(), []backend.Kind{pods}) }()
 				if time.Sleep(time.Second); len(synced) > 0 {
 					t.Fatalf("Sync returned %v before the change was told", <-synced)
 				}
@@ -173,12 +173,12 @@ func TestSyncSaysWhyItFailed(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		s := subscribe(t, 5)
 		s.setDown(true)
-		if err := s.Sync(t.Context(), []clusters.Kind{pods}); err == nil || !strings.Contains(err.Error(), "connection refused") {
+		if err := s.Sync(t.Context(), []backend.Kind{pods}); err == nil || !strings.Contains(err.Error(), "connection refused") {
 			t.Errorf("got %v, want the last refusal", err)
 		}
 		died := errors.New("the server died")
 		time.AfterFunc(time.Second, func() { s.Disconnect(died) })
-		if err := s.Sync(t.Context(), []clusters.Kind{pods}); !errors.Is(err, died) {
+		if err := s.Sync(t.Context(), []backend.Kind{pods}); !errors.Is(err, died) {
 			t.Errorf("got %v, want %v", err, died)
 		}
 	})

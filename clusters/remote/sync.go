@@ -9,15 +9,15 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 
-	"github.com/righting-harness/righting/clusters"
+	"github.com/righting-harness/righting/sim/backend"
 )
 
 const acceptMetadata = "application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1,application/json"
 
-// Sync implements clusters.Cluster. The API has no way to ask a watch how far it has come, so Sync lists each kind and
+// Sync implements backend.Cluster. The API has no way to ask a watch how far it has come, so Sync lists each kind and
 // waits until the subscription agrees. An object that came and went in the last instant shows in no list, and may
 // be told just after Sync returns.
-func (s *Server) Sync(ctx context.Context, kinds []clusters.Kind) error {
+func (s *Server) Sync(ctx context.Context, kinds []backend.Kind) error {
 	s.calls.RLock()
 	defer s.calls.RUnlock()
 	var feeds []*feed

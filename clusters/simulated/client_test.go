@@ -15,9 +15,10 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/righting-harness/righting/clusters"
-	"github.com/righting-harness/righting/clusters/simulated"
 	"sigs.k8s.io/yaml"
+
+	"github.com/righting-harness/righting/clusters/simulated"
+	"github.com/righting-harness/righting/sim/backend"
 )
 
 //go:embed testdata/widgets.yaml
@@ -47,14 +48,14 @@ var patchTypes = map[string]string{
 // api talks to a cluster in raw HTTP, with bodies written in YAML.
 type api struct {
 	t          testing.TB
-	cluster    clusters.Cluster
+	cluster    backend.Cluster
 	header     http.Header
 	unmodelled *[]string
 }
 
-func newAPI(t testing.TB) api { return newAPIWith(t, clusters.Spec{Name: "main"}) }
+func newAPI(t testing.TB) api { return newAPIWith(t, backend.Spec{Name: "main"}) }
 
-func newAPIWith(t testing.TB, spec clusters.Spec) api {
+func newAPIWith(t testing.TB, spec backend.Spec) api {
 	a := api{t: t, unmodelled: &[]string{}}
 	spec.Unmodelled = func(what string) { *a.unmodelled = append(*a.unmodelled, what) }
 	var err error
@@ -66,7 +67,7 @@ func newAPIWith(t testing.TB, spec clusters.Spec) api {
 }
 
 func (a api) close() {
-	if _, err := a.cluster.Close(clusters.Closing{}); err != nil {
+	if _, err := a.cluster.Close(backend.Closing{}); err != nil {
 		a.t.Error(err)
 	}
 }

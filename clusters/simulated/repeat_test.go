@@ -10,14 +10,14 @@ import (
 	"testing/synctest"
 	"time"
 
-	"github.com/righting-harness/righting/clusters"
 	"github.com/righting-harness/righting/clusters/simulated"
+	"github.com/righting-harness/righting/sim/backend"
 )
 
 // inBubble plays in a new cluster, which has had so many other writes, on a clock that starts at the same time.
 func inBubble(t *testing.T, writes int, play func(api)) {
 	synctest.Test(t, func(t *testing.T) {
-		a := newAPIWith(t, clusters.Spec{Name: t.Name(), Webhooks: &hooks{}}).withWidgets()
+		a := newAPIWith(t, backend.Spec{Name: t.Name(), Webhooks: &hooks{}}).withWidgets()
 		for range writes {
 			a.want(201, "POST", namespaces, "metadata: {generateName: other-}")
 		}
@@ -134,7 +134,7 @@ func TestAWriteIsNotRememberedIntoOtherCircumstances(t *testing.T) {
 func BenchmarkCluster(b *testing.B) {
 	for name, definition := range map[string]string{"small definition": string(toJSON(b, widgetDefinition)), "huge definition": hugeDefinition(b)} {
 		start := func(b *testing.B) {
-			cluster, err := simulated.New().NewCluster(b.Context(), clusters.Spec{})
+			cluster, err := simulated.New().NewCluster(b.Context(), backend.Spec{})
 			if err != nil {
 				b.Fatal(err)
 			}

@@ -9,20 +9,20 @@ import (
 	"context"
 	"net/http"
 
-	"github.com/righting-harness/righting/clusters"
 	"github.com/righting-harness/righting/clusters/simulated/internal/server"
+	"github.com/righting-harness/righting/sim/backend"
 )
 
 // New returns the sim backend. It needs nothing of the machine.
-func New() clusters.Backend { return backend{} }
+func New() backend.Backend { return provider{} }
 
-type backend struct{}
+type provider struct{}
 
-func (backend) Traits() clusters.Traits     { return clusters.Traits{Name: "sim", VirtualTime: true} }
-func (backend) Check(context.Context) error { return nil }
-func (backend) Close() error                { return nil }
+func (provider) Traits() backend.Traits      { return backend.Traits{Name: "sim", VirtualTime: true} }
+func (provider) Check(context.Context) error { return nil }
+func (provider) Close() error                { return nil }
 
-func (backend) NewCluster(_ context.Context, spec clusters.Spec) (clusters.Cluster, error) {
+func (provider) NewCluster(_ context.Context, spec backend.Spec) (backend.Cluster, error) {
 	return cluster{server.New(spec)}, nil
 }
 
@@ -30,16 +30,16 @@ type cluster struct{ server *server.Server }
 
 func (c cluster) Transport() http.RoundTripper { return c.server }
 
-func (c cluster) Kinds(context.Context) (clusters.Kinds, error) { return c.server.Catalog().Kinds, nil }
+func (c cluster) Kinds(context.Context) (backend.Kinds, error) { return c.server.Catalog().Kinds, nil }
 
-func (c cluster) Subscribe(_ context.Context, kind clusters.Kind, notify func(clusters.Change)) error {
+func (c cluster) Subscribe(_ context.Context, kind backend.Kind, notify func(backend.Change)) error {
 	return c.server.Subscribe(kind, notify)
 }
 
 // Sync has nothing to wait for: subscribers are told inside each write.
-func (cluster) Sync(context.Context, []clusters.Kind) error { return nil }
+func (cluster) Sync(context.Context, []backend.Kind) error { return nil }
 
-func (c cluster) Close(clusters.Closing) ([]string, error) {
+func (c cluster) Close(backend.Closing) ([]string, error) {
 	c.server.Close()
 	return nil, nil
 }

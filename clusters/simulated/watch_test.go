@@ -10,7 +10,7 @@ import (
 	"testing/synctest"
 	"time"
 
-	"github.com/righting-harness/righting/clusters"
+	"github.com/righting-harness/righting/sim/backend"
 )
 
 func TestAStreamingListEndsWithABookmark(t *testing.T) {
@@ -122,7 +122,7 @@ func TestSubscribersSeeEveryChangeInsideTheWrite(t *testing.T) {
 		if !kind.Watchable {
 			continue
 		}
-		if err := a.cluster.Subscribe(t.Context(), kind, func(c clusters.Change) {
+		if err := a.cluster.Subscribe(t.Context(), kind, func(c backend.Change) {
 			if c.Object.GetAPIVersion() == "example.com/v1" {
 				seen = append(seen, fmt.Sprint(c.Object.Object["spec"], c.Deleted))
 			}

@@ -11,9 +11,10 @@ import (
 	"testing/synctest"
 	"time"
 
-	"github.com/righting-harness/righting/clusters"
 	admissionv1 "k8s.io/api/admission/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/righting-harness/righting/sim/backend"
 )
 
 const (
@@ -55,7 +56,7 @@ func hook(path, rest string) string {
 
 func TestWebhooksMutateAndThenValidate(t *testing.T) {
 	h := &hooks{}
-	a := newAPIWith(t, clusters.Spec{Webhooks: h}).withWidgets()
+	a := newAPIWith(t, backend.Spec{Webhooks: h}).withWidgets()
 	a.want(201, "POST", mutatingHooks, hook("paint", `matchConditions: [{name: made, expression: "request.operation == 'CREATE'"}]`))
 	a.want(201, "POST", validatingHooks, hook("refuse", "objectSelector: {matchLabels: {bad: x}}"))
 	a.want(201, "POST", widgets, widget("a", "{}")).has("spec.colour", "green").has("apiVersion", "example.com/v1")
@@ -71,7 +72,7 @@ func TestAWebhookThatFailsFollowsItsPolicy(t *testing.T) {
 	for path, takes := range map[string]time.Duration{"down": 0, "hang": 10 * time.Second} {
 		for policy, code := range map[string]int{"Fail": 500, "Ignore": 201} {
 			synctest.Test(t, func(t *testing.T) {
-				a, start := newAPIWith(t, clusters.Spec{Webhooks: &hooks{}}).withWidgets(), time.Now()
+				a, start := newAPIWith(t, backend.Spec{Webhooks: &hooks{}}).withWidgets(), time.Now()
 				a.want(201, "POST", validatingHooks, hook(path, "failurePolicy: "+policy))
 				a.want(code, "POST", widgets, widget("a", "{}"))
 				if took := time.Since(start); took != takes {

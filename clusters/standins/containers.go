@@ -7,9 +7,9 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
-	"github.com/righting-harness/righting/clusters"
 	"github.com/righting-harness/righting/clusters/standins/internal/control"
 	"github.com/righting-harness/righting/clusters/workload"
+	"github.com/righting-harness/righting/sim/backend"
 )
 
 // The kubelet's restart back-off. The first restart does not wait for it.
@@ -103,7 +103,7 @@ func (r podRun) advanceContainer(spec corev1.Container, c *container, policy cor
 			c.wait("CreateContainerConfigError", missing)
 			return false
 		}
-		if c.rule = r.set.rules.meet(r.key, r.identity, spec.Image); c.rule != nil && c.rule.Fate == clusters.Vanishes {
+		if c.rule = r.set.rules.meet(r.key, r.identity, spec.Image); c.rule != nil && c.rule.Fate == backend.Vanishes {
 			return true
 		}
 		c.start(spec, policy)

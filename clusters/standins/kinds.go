@@ -12,8 +12,8 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
-	"github.com/righting-harness/righting/clusters"
 	"github.com/righting-harness/righting/clusters/standins/internal/control"
+	"github.com/righting-harness/righting/sim/backend"
 )
 
 var (
@@ -34,7 +34,7 @@ var (
 	revisionKind       = control.Namespaced[*appsv1.ControllerRevision](appsv1.SchemeGroupVersion, "controllerrevisions")
 	jobKind            = control.Namespaced[*batchv1.Job](batchv1.SchemeGroupVersion, "jobs")
 
-	definitionKind = clusters.Kind{
+	definitionKind = backend.Kind{
 		GroupVersionKind: schema.GroupVersionKind{Group: "apiextensions.k8s.io", Version: "v1", Kind: "CustomResourceDefinition"},
 	}
 )
@@ -96,7 +96,7 @@ func (k *customKinds) sync(ctx context.Context, key string) error {
 
 // definedKind prefers the stored version, which can be read while a conversion webhook is down. It does not convert
 // the definition to its Go type, since that may be a megabyte of schema.
-func definedKind(definition map[string]any) (kind clusters.Kind, served bool) {
+func definedKind(definition map[string]any) (kind backend.Kind, served bool) {
 	text := func(in map[string]any, path ...string) string {
 		value, _, _ := unstructured.NestedString(in, path...)
 		return value
@@ -111,7 +111,7 @@ func definedKind(definition map[string]any) (kind clusters.Kind, served bool) {
 		}
 		return items
 	}
-	kind = clusters.Kind{
+	kind = backend.Kind{
 		GroupVersionKind: schema.GroupVersionKind{Group: text(definition, "spec", "group"), Kind: text(definition, "spec", "names", "kind")},
 		Plural:           text(definition, "spec", "names", "plural"),
 		Namespaced:       text(definition, "spec", "scope") == "Namespaced",

@@ -6,8 +6,8 @@ import (
 	"sync"
 	"time"
 
-	"github.com/righting-harness/righting/clusters"
 	"github.com/righting-harness/righting/clusters/standins/internal/control"
+	"github.com/righting-harness/righting/sim/backend"
 )
 
 // machine is what lies behind a Node object.
@@ -59,12 +59,12 @@ func (all *machines) set(node string, offline, stopped bool) {
 	all.byNode[node] = m
 }
 
-// TakeOffline implements clusters.Machines. A lost node's kubelet falls silent; with no node, every stand-in does.
-func (s *Set) TakeOffline(_ context.Context, node string, how clusters.Outage) error {
-	return s.switchMachine(node, true, how == clusters.Stopped)
+// TakeOffline implements backend.Machines. A lost node's kubelet falls silent; with no node, every stand-in does.
+func (s *Set) TakeOffline(_ context.Context, node string, how backend.Outage) error {
+	return s.switchMachine(node, true, how == backend.Stopped)
 }
 
-// BringBack implements clusters.Machines.
+// BringBack implements backend.Machines.
 func (s *Set) BringBack(_ context.Context, node string) error {
 	if err := s.switchMachine(node, false, false); err != nil {
 		return err
@@ -77,7 +77,7 @@ func (s *Set) BringBack(_ context.Context, node string) error {
 func (s *Set) switchMachine(node string, offline, stopped bool) error {
 	known := node == ""
 	for i := range s.config.Nodes {
-		known = known || node == clusters.NodeName(i)
+		known = known || node == backend.NodeName(i)
 	}
 	if !known {
 		return fmt.Errorf("cluster %q has no node %q: it has %d, from node-1 on", s.config.Name, node, s.config.Nodes)

@@ -10,8 +10,8 @@ import (
 	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"github.com/righting-harness/righting/clusters"
 	"github.com/righting-harness/righting/clusters/standins/internal/control"
+	"github.com/righting-harness/righting/sim/backend"
 )
 
 // nodeGracePeriod is how long Kubernetes waits for a silent node before it says so.
@@ -20,7 +20,7 @@ const nodeGracePeriod = 50 * time.Second
 const silentNode = "NodeStatusUnknown"
 
 func registerNode(ctx context.Context, api *control.Client, cache *control.Cache, index int) error {
-	name := clusters.NodeName(index)
+	name := backend.NodeName(index)
 	room := corev1.ResourceList{
 		corev1.ResourceCPU: resource.MustParse("4"), corev1.ResourceMemory: resource.MustParse("16Gi"), corev1.ResourcePods: resource.MustParse("110"),
 	}
@@ -34,7 +34,7 @@ func registerNode(ctx context.Context, api *control.Client, cache *control.Cache
 				{Type: corev1.NodeInternalIP, Address: fmt.Sprintf("172.18.%d.%d", index/250, 2+index%250)},
 				{Type: corev1.NodeHostName, Address: name},
 			},
-			NodeInfo: corev1.NodeSystemInfo{KubeletVersion: clusters.KubernetesVersion, OperatingSystem: "linux", Architecture: "amd64"},
+			NodeInfo: corev1.NodeSystemInfo{KubeletVersion: backend.KubernetesVersion, OperatingSystem: "linux", Architecture: "amd64"},
 		},
 	}
 	if index == 0 {

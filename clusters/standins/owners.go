@@ -13,12 +13,12 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/rand"
 
-	"github.com/righting-harness/righting/clusters"
 	"github.com/righting-harness/righting/clusters/standins/internal/control"
+	"github.com/righting-harness/righting/sim/backend"
 )
 
 // observeFamily queues an owner when it changes, when its children do, and when there is an orphan that it may adopt.
-func (s standIn) observeFamily(c change, owner, child clusters.Kind) {
+func (s standIn) observeFamily(c change, owner, child backend.Kind) {
 	if c.is(owner) {
 		s.queue.Add(c.Key)
 	}
@@ -38,7 +38,7 @@ func (s standIn) observeFamily(c change, owner, child clusters.Kind) {
 	}
 }
 
-func (s standIn) addAll(kind clusters.Kind, namespace string) {
+func (s standIn) addAll(kind backend.Kind, namespace string) {
 	for _, e := range s.cache.List(kind.GroupKind(), namespace) {
 		s.queue.Add(e.Key)
 	}

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/righting-harness/righting/clusters"
+	"github.com/righting-harness/righting/sim/backend"
 )
 
 // podRules holds the fates that the scenario has decreed.
@@ -16,14 +16,14 @@ type podRules struct {
 }
 
 type podRule struct {
-	clusters.PodRule
+	backend.PodRule
 	// met holds the identities of the pods that have met the fate.
 	met map[string]bool
 }
 
-// AddPodRule implements clusters.Pods.
-func (s *Set) AddPodRule(_ context.Context, rule clusters.PodRule) (func(context.Context) error, error) {
-	if !slices.Contains([]clusters.Fate{clusters.Crashes, clusters.OOMKilled, clusters.NeverReady, clusters.Vanishes}, rule.Fate) {
+// AddPodRule implements backend.Pods.
+func (s *Set) AddPodRule(_ context.Context, rule backend.PodRule) (func(context.Context) error, error) {
+	if !slices.Contains([]backend.Fate{backend.Crashes, backend.OOMKilled, backend.NeverReady, backend.Vanishes}, rule.Fate) {
 		return nil, fmt.Errorf("the kubelet stand-in knows no fate %q", rule.Fate)
 	}
 	added := &podRule{PodRule: rule, met: map[string]bool{}}
@@ -44,7 +44,7 @@ func (all *podRules) meet(key, identity, image string) *podRule {
 	all.mu.Lock()
 	at := slices.IndexFunc(all.rules, func(r *podRule) bool {
 		if r.met[identity] {
-			return r.Image == image && r.Fate != clusters.Vanishes // a static pod outlives its mirror
+			return r.Image == image && r.Fate != backend.Vanishes // a static pod outlives its mirror
 		}
 		return r.Image == image && (r.Count == 0 || len(r.met) < r.Count)
 	})

@@ -13,8 +13,8 @@ import (
 	"slices"
 	"sync/atomic"
 
-	"github.com/righting-harness/righting/clusters"
 	"github.com/righting-harness/righting/clusters/standins/internal/control"
+	"github.com/righting-harness/righting/sim/backend"
 	"github.com/righting-harness/righting/sim/sched"
 )
 
@@ -25,7 +25,7 @@ const MaxPods = 5000
 type Config struct {
 	// Name is the cluster's. It keeps the order of turns repeatable when a run has several clusters.
 	Name    string
-	Cluster clusters.Cluster
+	Cluster backend.Cluster
 	Nodes   int
 	Gate    sched.Gate
 	// Transport gives the traced, parking transport for the requests of one stand-in.
@@ -51,8 +51,8 @@ type Set struct {
 }
 
 var (
-	_ clusters.Pods     = (*Set)(nil)
-	_ clusters.Machines = (*Set)(nil)
+	_ backend.Pods     = (*Set)(nil)
+	_ backend.Machines = (*Set)(nil)
 )
 
 // observer is a stand-in as the cache sees it. observe must not block.
@@ -65,7 +65,7 @@ type change struct {
 	gone   bool
 }
 
-func (c change) is(kind clusters.Kind) bool {
+func (c change) is(kind backend.Kind) bool {
 	return c.Kind.Kind == kind.Kind && c.Kind.Group == kind.Group
 }
 
@@ -88,7 +88,7 @@ func Start(ctx context.Context, config Config) (*Set, error) {
 		newClaimBinder(s), newCollector(s), newNamespaces(s), newServiceAccounts(s), newCustomKinds(s),
 	}
 	s.loop.Freeze(true) // no stand-in may judge by a half-filled cache
-	if err := s.furnish(ctx); err != nil {
+	if err := s.populate(ctx); err != nil {
 		return nil, fmt.Errorf("starting the stand-ins: %w", err)
 	}
 	s.started.Store(true)
@@ -96,8 +96,8 @@ func Start(ctx context.Context, config Config) (*Set, error) {
 	return s, nil
 }
 
-// furnish makes what a new cluster has from the start, outside the trace, and fills the cache.
-func (s *Set) furnish(ctx context.Context) error {
+// populate makes what a new cluster has from the start, outside the trace, and fills the cache.
+func (s *Set) populate(ctx context.Context) error {
 	direct := control.NewClient("righting", s.cache, s.config.Cluster.Transport)
 	if err := followKinds(ctx, s); err != nil {
 		return err

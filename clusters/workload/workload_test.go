@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/righting-harness/righting/clusters"
+	"github.com/righting-harness/righting/sim/backend"
 )
 
 func TestBadCommandLinesAreRefused(t *testing.T) {
@@ -36,9 +36,9 @@ func TestExitCodes(t *testing.T) {
 	}{
 		{t.Context(), "succeed", "", 0},
 		{t.Context(), "fail --code 7", "", 7},
-		{t.Context(), "succeed", string(clusters.Crashes), 1},
+		{t.Context(), "succeed", string(backend.Crashes), 1},
 		{t.Context(), "install --from absent --to elsewhere", "", 1},
-		{stopped, "succeed", string(clusters.NeverReady), TerminatedCode},
+		{stopped, "succeed", string(backend.NeverReady), TerminatedCode},
 		{stopped, "succeed --after 1h", "", TerminatedCode},
 	} {
 		file := filepath.Join(t.TempDir(), "fate")
@@ -53,7 +53,7 @@ func TestExitCodes(t *testing.T) {
 }
 
 func TestFatesAreSpelledAsTheHarnessSpellsThem(t *testing.T) {
-	for fate, want := range map[clusters.Fate]Mode{clusters.Crashes: Fail, clusters.OOMKilled: EatMemory, clusters.NeverReady: Unready} {
+	for fate, want := range map[backend.Fate]Mode{backend.Crashes: Fail, backend.OOMKilled: EatMemory, backend.NeverReady: Unready} {
 		if got := (Command{Mode: Succeed}).Under(string(fate)).Mode; got != want {
 			t.Errorf("the fate %q gives %q, want %q", fate, got, want)
 		}

@@ -7,11 +7,11 @@ import (
 	"github.com/righting-harness/righting/clusters/kind"
 	"github.com/righting-harness/righting/cmd"
 	"github.com/righting-harness/righting/features"
-	"github.com/righting-harness/righting/steps/autopilot"
-	"github.com/righting-harness/righting/steps/bootstrap"
-	"github.com/righting-harness/righting/steps/fleet"
-	"github.com/righting-harness/righting/steps/installer"
-	"github.com/righting-harness/righting/steps/upgrader"
+	"github.com/righting-harness/righting/steps/systems/autopilot"
+	"github.com/righting-harness/righting/steps/systems/bootstrap"
+	"github.com/righting-harness/righting/steps/systems/fleet"
+	"github.com/righting-harness/righting/steps/systems/installer"
+	"github.com/righting-harness/righting/steps/systems/upgrader"
 )
 
 func main() {

@@ -9,11 +9,11 @@ import (
 	"github.com/righting-harness/righting/clusters/simulated"
 	"github.com/righting-harness/righting/features"
 	"github.com/righting-harness/righting/internal/clitest"
+	"github.com/righting-harness/righting/internal/input/feature"
 	"github.com/righting-harness/righting/internal/worker"
 	"github.com/righting-harness/righting/sim/result"
 	"github.com/righting-harness/righting/sim/trace"
 	"github.com/righting-harness/righting/steps"
-	"github.com/righting-harness/righting/steps/feature"
 )
 
 var (

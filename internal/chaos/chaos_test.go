@@ -11,10 +11,10 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/righting-harness/righting/clusters/simulated"
+	"github.com/righting-harness/righting/internal/input/feature"
 	"github.com/righting-harness/righting/sim/result"
 	"github.com/righting-harness/righting/sim/trace"
 	"github.com/righting-harness/righting/steps"
-	"github.com/righting-harness/righting/steps/feature"
 )
 
 var scenario = feature.Scenario{File: "f.feature", Name: "s", Steps: []feature.Step{

@@ -6,8 +6,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/righting-harness/righting/internal/input/feature"
 	"github.com/righting-harness/righting/steps"
-	"github.com/righting-harness/righting/steps/feature"
 )
 
 // fault is one step of the public vocabulary, and where it goes in a scenario.

@@ -7,8 +7,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/righting-harness/righting/internal/input/feature"
 	"github.com/righting-harness/righting/steps"
-	"github.com/righting-harness/righting/steps/feature"
 )
 
 // numberedEdit is in a goal that counts the user's edits, which no controller could meet after one more.

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/righting-harness/righting/clusters"
+	"github.com/righting-harness/righting/sim/backend"
 	"github.com/righting-harness/righting/sim/numbers"
 	"github.com/righting-harness/righting/sim/trace"
 	"github.com/righting-harness/righting/steps"
@@ -23,7 +23,7 @@ func (s *survey) outages(places []place) {
 		}
 		s.takeAway(t.Sort+" "+steps.Quote(t.Name), silently, writes)
 		for i := range t.Nodes {
-			s.takeAway(steps.SpellObject(s.cluster(t.Name), "node", "", clusters.NodeName(i)), " is partitioned for", writes)
+			s.takeAway(steps.SpellObject(s.cluster(t.Name), "node", "", backend.NodeName(i)), " is partitioned for", writes)
 		}
 	}
 }

@@ -9,8 +9,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/righting-harness/righting/sim/faults"
 	"github.com/righting-harness/righting/sim/trace"
+	"github.com/righting-harness/righting/sim/wire"
 	"github.com/righting-harness/righting/steps"
 )
 
@@ -21,7 +21,7 @@ type place struct {
 	// calls is such as `2nd update of status of Plan "up"`.
 	calls string
 	// match and nth are the parts of that.
-	match faults.Match
+	match wire.Match
 	nth   string
 }
 
@@ -73,8 +73,8 @@ func (s *survey) addressable(c trace.Call) bool {
 	return c.Verb != "watch"
 }
 
-func (s *survey) matchFor(r request) faults.Match {
-	match := faults.Match{Actor: r.Actor, Call: r.Call}
+func (s *survey) matchFor(r request) wire.Match {
+	match := wire.Match{Actor: r.Actor, Call: r.Call}
 	if r.Verb == "deletecollection" {
 		match.Verb = "delete"
 	}
@@ -90,7 +90,7 @@ func (s *survey) matchFor(r request) faults.Match {
 	return match
 }
 
-func (s *survey) spellCalls(m faults.Match) string {
+func (s *survey) spellCalls(m wire.Match) string {
 	words := []string{m.Verb, "of"}
 	if m.Kind == "" {
 		if m.Name != "" {

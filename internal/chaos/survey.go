@@ -5,9 +5,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/righting-harness/righting/internal/input/feature"
 	"github.com/righting-harness/righting/sim/trace"
 	"github.com/righting-harness/righting/steps"
-	"github.com/righting-harness/righting/steps/feature"
 )
 
 // base is a scenario that passed without faults, and the faults that can be added to it.

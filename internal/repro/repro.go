@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/righting-harness/righting/internal/input/feature"
 	"github.com/righting-harness/righting/steps"
-	"github.com/righting-harness/righting/steps/feature"
 )
 
 // pin returns a job's scenario with its seed and defects as tags, and without the tags that would make it a starting

@@ -18,9 +18,9 @@ import (
 	"syscall"
 	"time"
 
+	"github.com/righting-harness/righting/internal/input/config"
 	"github.com/righting-harness/righting/sim/result"
 	"github.com/righting-harness/righting/steps"
-	"github.com/righting-harness/righting/steps/config"
 )
 
 // Command is the hidden subcommand that must call Serve.

@@ -14,8 +14,8 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/cache"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/righting-harness/righting/sim/faults"
 	"github.com/righting-harness/righting/sim/sched"
+	"github.com/righting-harness/righting/sim/wire"
 )
 
 // gatedCache makes each read a step, and hands out informers whose notifications are steps too.
@@ -36,7 +36,7 @@ func objectKey(object any) string {
 }
 
 func (c *gatedCache) Get(ctx context.Context, key client.ObjectKey, object client.Object, options ...client.GetOption) error {
-	c.life.park(faults.CallerOf(ctx) + " get " + typeName(object) + " " + key.String())
+	c.life.park(wire.CallerOf(ctx) + " get " + typeName(object) + " " + key.String())
 	return c.Cache.Get(ctx, key, object, options...)
 }
 
@@ -51,7 +51,7 @@ func (c *gatedCache) List(ctx context.Context, list client.ObjectList, options .
 	limit := int(asked.Limit)
 	asked.Limit = 0
 	raw := asked.AsListOptions()
-	c.life.park(faults.CallerOf(ctx) + " list " + typeName(list) + " " + asked.Namespace + " " + raw.LabelSelector + " " + raw.FieldSelector)
+	c.life.park(wire.CallerOf(ctx) + " list " + typeName(list) + " " + asked.Namespace + " " + raw.LabelSelector + " " + raw.FieldSelector)
 	if err := c.Cache.List(ctx, list, &asked); err != nil || meta.LenList(list) < 2 || c.life.dead() {
 		return err
 	}

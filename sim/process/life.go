@@ -11,15 +11,15 @@ import (
 	"github.com/go-logr/logr"
 	"k8s.io/client-go/rest"
 
-	"github.com/righting-harness/righting/sim/faults"
 	"github.com/righting-harness/righting/sim/result"
 	"github.com/righting-harness/righting/sim/sched"
 	"github.com/righting-harness/righting/sim/trace"
+	"github.com/righting-harness/righting/sim/wire"
 )
 
 // Life is one run of a process, from its start until it exits or is killed.
 type Life struct {
-	Actor   *faults.Actor
+	Actor   *wire.Actor
 	process *Process
 	host    *Host
 	running context.Context
@@ -41,7 +41,7 @@ type Life struct {
 
 func newLife(p *Process) *Life {
 	life := &Life{began: time.Now(), process: p, host: p.host, turn: make(chan struct{}, 1), reconciles: map[string]*reconcile{}}
-	life.Actor = p.host.Layer.Connect(&faults.Actor{Name: p.Name, Life: p.lives, Home: p.Home, Kill: func() { p.Kill(RestartDelay) }})
+	life.Actor = p.host.Layer.Connect(&wire.Actor{Name: p.Name, Life: p.lives, Home: p.Home, Kill: func() { p.Kill(RestartDelay) }})
 	life.running, life.stop = context.WithCancel(life.Actor.Alive())
 	return life
 }

@@ -12,11 +12,11 @@ import (
 	"sync"
 	"time"
 
-	"github.com/righting-harness/righting/sim/checks"
-	"github.com/righting-harness/righting/sim/faults"
+	"github.com/righting-harness/righting/sim/hotloop"
 	"github.com/righting-harness/righting/sim/result"
 	"github.com/righting-harness/righting/sim/sched"
 	"github.com/righting-harness/righting/sim/trace"
+	"github.com/righting-harness/righting/sim/wire"
 )
 
 const (
@@ -39,13 +39,13 @@ type Host struct {
 	Context context.Context
 	Sched   sched.Scheduler
 	Trace   *trace.Recorder
-	Layer   *faults.Layer
+	Layer   *wire.Layer
 	// Fail is told when a controller breaks a check.
 	Fail func(error)
 	// HangLimit is the longest that a reconcile may take.
 	HangLimit func() time.Duration
 	// Reconciles counts the reconciles of all processes.
-	Reconciles checks.Loops
+	Reconciles hotloop.Counter
 
 	running sync.WaitGroup
 }

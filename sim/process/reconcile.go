@@ -12,7 +12,7 @@ import (
 
 	ctrlreconcile "sigs.k8s.io/controller-runtime/pkg/reconcile"
 
-	"github.com/righting-harness/righting/sim/checks"
+	"github.com/righting-harness/righting/sim/hotloop"
 	"github.com/righting-harness/righting/sim/result"
 	"github.com/righting-harness/righting/sim/sched"
 )
@@ -58,8 +58,8 @@ func (r *reconcile) begin() {
 	life.mu.Unlock()
 	limit := host.HangLimit()
 	r.hang = time.AfterFunc(limit, func() { r.hung(limit) })
-	if loop := host.Reconciles.Add(host.Trace.Now(), life.Actor.Name+" "+r.subject, checks.Reads, host.Layer.Lags(life.Actor)); loop.Excused {
-		_ = sched.Sleep(life.Actor.Alive(), host.Sched, checks.LagPause, life.Actor.String()+" slowed "+r.subject) // it ends early only with the process
+	if loop := host.Reconciles.Add(host.Trace.Now(), life.Actor.Name+" "+r.subject, hotloop.Reads, host.Layer.Lags(life.Actor)); loop.Excused {
+		_ = sched.Sleep(life.Actor.Alive(), host.Sched, hotloop.LagPause, life.Actor.String()+" slowed "+r.subject) // it ends early only with the process
 	} else if loop.Endless {
 		host.Fail(result.Errorf(result.CheckHotLoop, "a controller must not loop without back-off, but %q reconciled %s %d times in %v, and did not stop",
 			life.Actor.Name, r.subject, loop.Repeats, loop.Lasted.Round(time.Millisecond)))

@@ -65,7 +65,6 @@ func PlaceOf(stack string) string {
 var libraries = []string{
 	"k8s.io/", "sigs.k8s.io/controller-runtime", "golang.org/x/", "github.com/go-logr/", "github.com/cucumber/",
 	"github.com/righting-harness/righting/sim/", "github.com/righting-harness/righting/steps.",
-	"github.com/righting-harness/righting/steps/internal/",
 	"github.com/righting-harness/righting/internal/", "github.com/righting-harness/righting/clusters",
 }
 

@@ -6,8 +6,8 @@ import (
 	"testing/fstest"
 
 	"github.com/righting-harness/righting/clusters/simulated"
+	"github.com/righting-harness/righting/internal/input/feature"
 	"github.com/righting-harness/righting/steps"
-	"github.com/righting-harness/righting/steps/feature"
 )
 
 // FuzzStep goes through the patterns, placeholders and field paths: any step is taken, or refused at its line.

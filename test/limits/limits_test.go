@@ -6,17 +6,17 @@ import (
 	"testing"
 	"testing/synctest"
 
-	"github.com/righting-harness/righting/clusters"
 	"github.com/righting-harness/righting/clusters/simulated"
+	"github.com/righting-harness/righting/internal/input/feature"
+	"github.com/righting-harness/righting/sim/backend"
 	"github.com/righting-harness/righting/sim/result"
 	"github.com/righting-harness/righting/steps"
-	"github.com/righting-harness/righting/steps/feature"
 )
 
 // onRealClock passes the simulator off as a real backend.
-type onRealClock struct{ clusters.Backend }
+type onRealClock struct{ backend.Backend }
 
-func (onRealClock) Traits() clusters.Traits { return clusters.Traits{Name: "real"} }
+func (onRealClock) Traits() backend.Traits { return backend.Traits{Name: "real"} }
 
 func expect(t *testing.T, r *steps.Runner, text string, check result.Check, message string) {
 	t.Helper()

@@ -7,10 +7,10 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/righting-harness/righting/internal/input/config"
 	"github.com/righting-harness/righting/sim/result"
 	"github.com/righting-harness/righting/sim/trace"
 	"github.com/righting-harness/righting/steps"
-	"github.com/righting-harness/righting/steps/config"
 )
 
 func shell(script string) config.Controller {

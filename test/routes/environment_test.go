@@ -12,10 +12,10 @@ import (
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 
+	"github.com/righting-harness/righting/internal/input/config"
 	"github.com/righting-harness/righting/sim/result"
 	"github.com/righting-harness/righting/sim/trace"
 	"github.com/righting-harness/righting/steps"
-	"github.com/righting-harness/righting/steps/config"
 )
 
 func TestACommandGetsOnlyWhatItNeeds(t *testing.T) {

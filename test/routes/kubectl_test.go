@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"github.com/righting-harness/righting/clusters/envtest"
-	"github.com/righting-harness/righting/steps/config"
+	"github.com/righting-harness/righting/internal/input/config"
 )
 
 // This needs envtest only for the kubectl that comes with it.

@@ -12,11 +12,11 @@ import (
 
 	"github.com/righting-harness/righting/clusters/envtest"
 	"github.com/righting-harness/righting/clusters/simulated"
+	"github.com/righting-harness/righting/internal/input/config"
+	"github.com/righting-harness/righting/internal/input/feature"
 	"github.com/righting-harness/righting/sim/result"
 	"github.com/righting-harness/righting/sim/trace"
 	"github.com/righting-harness/righting/steps"
-	"github.com/righting-harness/righting/steps/config"
-	"github.com/righting-harness/righting/steps/feature"
 )
 
 func newRunner(t *testing.T, commands map[string]config.Controller) *steps.Runner {

@@ -15,9 +15,9 @@ import (
 
 	"github.com/righting-harness/righting"
 	"github.com/righting-harness/righting/clusters/simulated"
+	"github.com/righting-harness/righting/internal/input/feature"
 	"github.com/righting-harness/righting/sim/result"
 	"github.com/righting-harness/righting/steps"
-	"github.com/righting-harness/righting/steps/feature"
 )
 
 // next draws one change: a creation, a deletion, an edit of the spec, or a status that may or may not own up to it.

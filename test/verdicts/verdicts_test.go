@@ -4,9 +4,9 @@ import (
 	"testing"
 
 	"github.com/righting-harness/righting/clusters/simulated"
+	"github.com/righting-harness/righting/internal/input/feature"
 	"github.com/righting-harness/righting/sim/result"
 	"github.com/righting-harness/righting/steps"
-	"github.com/righting-harness/righting/steps/feature"
 )
 
 func TestEachScenarioEndsAsItsTagSays(t *testing.T) {

@@ -7,7 +7,7 @@ import (
 	"runtime"
 	"strings"
 
-	"github.com/righting-harness/righting/clusters"
+	"github.com/righting-harness/righting/sim/backend"
 )
 
 // Kubernetes holds Kubernetes' programs, and etcd at the version that they require.
@@ -19,9 +19,9 @@ func Kubernetes() Module {
 	const set = "-X k8s.io/component-base/version."
 	return Module{
 		Name:         "kubernetes",
-		Require:      []string{"k8s.io/kubernetes " + clusters.KubernetesVersion},
+		Require:      []string{"k8s.io/kubernetes " + backend.KubernetesVersion},
 		Programs:     programs,
-		LinkFlags:    set + "gitVersion=" + clusters.KubernetesVersion + " " + set + "gitMajor=1 " + set + "gitMinor=" + clusters.KubernetesMinor,
+		LinkFlags:    set + "gitVersion=" + backend.KubernetesVersion + " " + set + "gitMajor=1 " + set + "gitMinor=" + backend.KubernetesMinor,
 		replacements: publishedStaging,
 	}
 }
@@ -29,7 +29,7 @@ func Kubernetes() Module {
 // publishedStaging points the modules that Kubernetes keeps in its own tree, and so requires at v0.0.0, to their releases.
 func publishedStaging(ctx context.Context, dir string) (string, error) {
 	var download struct{ GoMod string }
-	if err := askGo(ctx, dir, &download, "mod", "download", "-json", "k8s.io/kubernetes@"+clusters.KubernetesVersion); err != nil {
+	if err := askGo(ctx, dir, &download, "mod", "download", "-json", "k8s.io/kubernetes@"+backend.KubernetesVersion); err != nil {
 		return "", err
 	}
 	var goMod struct {
@@ -41,7 +41,7 @@ func publishedStaging(ctx context.Context, dir string) (string, error) {
 	var lines strings.Builder
 	for _, module := range goMod.Require {
 		if strings.HasPrefix(module.Path, "k8s.io/") && module.Version == "v0.0.0" {
-			fmt.Fprintf(&lines, "replace %[1]s => %[1]s v0%s\n", module.Path, strings.TrimPrefix(clusters.KubernetesVersion, "v1"))
+			fmt.Fprintf(&lines, "replace %[1]s => %[1]s v0%s\n", module.Path, strings.TrimPrefix(backend.KubernetesVersion, "v1"))
 		}
 	}
 	return lines.String(), nil

@@ -16,10 +16,11 @@ import (
 	"testing/synctest"
 
 	"github.com/go-logr/logr"
-	"github.com/righting-harness/righting/clusters"
+	"k8s.io/klog/v2"
+
 	"github.com/righting-harness/righting/clusters/envtest"
 	"github.com/righting-harness/righting/clusters/simulated"
-	"k8s.io/klog/v2"
+	"github.com/righting-harness/righting/sim/backend"
 )
 
 const (
@@ -39,13 +40,13 @@ func numberFrom(t *testing.T, variable string, otherwise int) int {
 	return number
 }
 
-func start(t *testing.T, backend clusters.Backend) clusters.Cluster {
+func start(t *testing.T, server backend.Backend) backend.Cluster {
 	t.Cleanup(func() {
-		if err := backend.Close(); err != nil {
+		if err := server.Close(); err != nil {
 			t.Error(err)
 		}
 	})
-	cluster, err := backend.NewCluster(t.Context(), clusters.Spec{Name: "main"})
+	cluster, err := server.NewCluster(t.Context(), backend.Spec{Name: "main"})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -59,10 +60,10 @@ func TestMain(m *testing.M) {
 
 func TestFidelity(t *testing.T) {
 	hooks, genuine := serveWebhooks(t), start(t, envtest.New()).Transport()
-	furnish(t, genuine, hooks)
+	populate(t, genuine, hooks)
 	newSim := func(t *testing.T) http.RoundTripper {
 		sim := start(t, simulated.New()).Transport()
-		furnish(t, sim, hooks)
+		populate(t, sim, hooks)
 		return sim
 	}
 	sim, subjects := newSim(t), loadSubjects(t)

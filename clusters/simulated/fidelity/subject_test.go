@@ -8,10 +8,11 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/righting-harness/righting/clusters"
-	"github.com/righting-harness/righting/clusters/simulated"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"sigs.k8s.io/yaml"
+
+	"github.com/righting-harness/righting/clusters/simulated"
+	"github.com/righting-harness/righting/sim/backend"
 )
 
 // subject is a kind, with the stuff that operations on it are made of. Each edit is a merge patch.
@@ -27,7 +28,7 @@ type subject struct {
 	Alias string
 	Scale bool
 
-	kind, alias clusters.Kind
+	kind, alias backend.Kind
 	metadata    []tree
 }
 

@@ -14,9 +14,9 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
+	"github.com/righting-harness/righting/internal/input/manifest"
 	"github.com/righting-harness/righting/sim/result"
-	"github.com/righting-harness/righting/steps/manifest"
-	"github.com/righting-harness/righting/steps/shipped"
+	"github.com/righting-harness/righting/sim/shipped"
 )
 
 const (

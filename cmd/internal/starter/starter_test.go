@@ -9,9 +9,9 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/righting-harness/righting/internal/input/config"
+	"github.com/righting-harness/righting/internal/input/feature"
 	"github.com/righting-harness/righting/sim/result"
-	"github.com/righting-harness/righting/steps/config"
-	"github.com/righting-harness/righting/steps/feature"
 )
 
 const shippedYAML = `

@@ -12,7 +12,7 @@ import (
 	"strconv"
 	"text/template"
 
-	"github.com/righting-harness/righting/steps/config"
+	"github.com/righting-harness/righting/internal/input/config"
 )
 
 //go:embed *.tmpl

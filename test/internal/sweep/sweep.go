@@ -9,9 +9,9 @@ import (
 	"github.com/righting-harness/righting"
 	"github.com/righting-harness/righting/clusters/simulated"
 	"github.com/righting-harness/righting/internal/chaos"
+	"github.com/righting-harness/righting/internal/input/feature"
 	"github.com/righting-harness/righting/sim/result"
 	"github.com/righting-harness/righting/steps"
-	"github.com/righting-harness/righting/steps/feature"
 )
 
 // Load checks the scenarios of a file whose names match, and returns them with a runner on the simulator.

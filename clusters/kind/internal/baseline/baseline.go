@@ -19,8 +19,8 @@ import (
 	"k8s.io/client-go/dynamic"
 	"k8s.io/client-go/rest"
 
-	"github.com/righting-harness/righting/clusters"
 	"github.com/righting-harness/righting/clusters/remote"
+	"github.com/righting-harness/righting/sim/backend"
 )
 
 const parallelRequests = 16
@@ -60,7 +60,7 @@ func Take(ctx context.Context, admin *rest.Config) (*Baseline, error) {
 	return b, err
 }
 
-func (b *Baseline) kinds(ctx context.Context) (clusters.Kinds, error) {
+func (b *Baseline) kinds(ctx context.Context) (backend.Kinds, error) {
 	server, err := remote.Connect(b.config)
 	if err != nil {
 		return nil, err

@@ -16,9 +16,9 @@ import (
 	core "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/types"
 
-	"github.com/righting-harness/righting/clusters"
 	"github.com/righting-harness/righting/clusters/internal/cache"
 	"github.com/righting-harness/righting/clusters/kind/internal/fates/prelude"
+	"github.com/righting-harness/righting/sim/backend"
 )
 
 // FullName spells an image as containerd does. It fails for what is no image's name, and for a digest, which no other
@@ -44,7 +44,7 @@ type Judge struct {
 }
 
 type rule struct {
-	clusters.PodRule
+	backend.PodRule
 	used int
 }
 
@@ -74,7 +74,7 @@ func (j *Judge) Observe(pod *core.Pod, deleted bool) error {
 }
 
 // Add puts a rule in force until revoke is called.
-func (j *Judge) Add(wanted clusters.PodRule) (revoke func() error, err error) {
+func (j *Judge) Add(wanted backend.PodRule) (revoke func() error, err error) {
 	j.mu.Lock()
 	defer j.mu.Unlock()
 	r := &rule{PodRule: wanted}
@@ -133,7 +133,7 @@ func (j *Judge) judge(d *defendant) (err error) {
 				err = errors.Join(err, j.sentence(d, container.Image, r))
 			}
 		}
-		if r != nil && r.Fate != clusters.Vanishes && started && !d.fired[r] {
+		if r != nil && r.Fate != backend.Vanishes && started && !d.fired[r] {
 			d.fired[r] = true
 			r.fire(d.pod)
 		}
@@ -157,7 +157,7 @@ func (j *Judge) sentence(d *defendant, image string, r *rule) error {
 	switch pod := d.pod; {
 	case r == nil:
 		return j.write(verdictFile(pod, image), "")
-	case r.Fate == clusters.Vanishes:
+	case r.Fate == backend.Vanishes:
 		// With no verdict its containers wait, and so do no work before the deletion reaches them.
 		j.Vanish(pod, func() { r.fire(pod) })
 		return nil

@@ -10,7 +10,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 
-	"github.com/righting-harness/righting/clusters"
+	"github.com/righting-harness/righting/sim/backend"
 )
 
 const image = "db:broken"
@@ -42,14 +42,14 @@ func TestRulesBecomeVerdicts(t *testing.T) {
 			t.Errorf("pod %s has %q, want %q", name, got, want)
 		}
 	}
-	add := func(fate clusters.Fate) func() error {
-		revoke, err := judge.Add(clusters.PodRule{Image: image, Fate: fate, Count: 1, Fired: func(pod string) { fired = append(fired, pod) }})
+	add := func(fate backend.Fate) func() error {
+		revoke, err := judge.Add(backend.PodRule{Image: image, Fate: fate, Count: 1, Fired: func(pod string) { fired = append(fired, pod) }})
 		must(err)
 		return revoke
 	}
 
 	must(judge.Observe(boundPod("old", true), false))
-	revokeCrash, revokeVanish := add(clusters.Crashes), add(clusters.Vanishes)
+	revokeCrash, revokeVanish := add(backend.Crashes), add(backend.Vanishes)
 	for _, name := range []string{"first", "first", "second", "third"} {
 		must(judge.Observe(boundPod(name, false), false))
 	}

@@ -10,9 +10,9 @@ import (
 
 	"sigs.k8s.io/kind/pkg/apis/config/defaults"
 
-	"github.com/righting-harness/righting/clusters"
 	"github.com/righting-harness/righting/clusters/internal/gobuild"
 	"github.com/righting-harness/righting/clusters/kind/internal/images"
+	"github.com/righting-harness/righting/sim/backend"
 )
 
 //go:embed nodeinit/*.go pause/*.go
@@ -20,7 +20,7 @@ var sources embed.FS
 
 const (
 	bin     = "/usr/local/bin/"
-	version = clusters.KubernetesVersion
+	version = backend.KubernetesVersion
 	// etcdVersion is the one that this Kubernetes requires. kubeadm reads it from the tag to choose etcd's flags.
 	etcdVersion = "3.7.0-0"
 

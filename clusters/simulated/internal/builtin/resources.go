@@ -5,9 +5,6 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/righting-harness/righting/clusters"
-	"github.com/righting-harness/righting/clusters/simulated/internal/resource"
-	"github.com/righting-harness/righting/clusters/simulated/internal/store"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/managedfields"
@@ -16,6 +13,10 @@ import (
 	"k8s.io/apiserver/pkg/registry/generic/registry"
 	"k8s.io/apiserver/pkg/registry/rest"
 	"sigs.k8s.io/structured-merge-diff/v6/fieldpath"
+
+	"github.com/righting-harness/righting/clusters/simulated/internal/resource"
+	"github.com/righting-harness/righting/clusters/simulated/internal/store"
+	"github.com/righting-harness/righting/sim/backend"
 )
 
 // Resources returns every built-in resource but CustomResourceDefinition. Each builds its handlers on first use.
@@ -40,7 +41,7 @@ type served struct {
 
 func describe(version schema.GroupVersion, k *kind) *resource.Resource {
 	s := served{kind: k, Resource: &resource.Resource{
-		Kind: clusters.Kind{
+		Kind: backend.Kind{
 			GroupVersionKind: version.WithKind(k.name), Plural: k.plural, ShortNames: strings.Fields(k.short),
 			Namespaced: !k.is(clusterScoped), Watchable: !k.is(unstored | notModelled),
 		},

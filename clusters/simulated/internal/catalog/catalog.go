@@ -9,13 +9,14 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/righting-harness/righting/clusters"
-	"github.com/righting-harness/righting/clusters/simulated/internal/builtin"
-	"github.com/righting-harness/righting/clusters/simulated/internal/custom"
-	"github.com/righting-harness/righting/clusters/simulated/internal/resource"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/version"
 	"k8s.io/utils/lru"
+
+	"github.com/righting-harness/righting/clusters/simulated/internal/builtin"
+	"github.com/righting-harness/righting/clusters/simulated/internal/custom"
+	"github.com/righting-harness/righting/clusters/simulated/internal/resource"
+	"github.com/righting-harness/righting/sim/backend"
 )
 
 const rememberedCatalogs = 256
@@ -23,7 +24,7 @@ const rememberedCatalogs = 256
 // Catalog never changes.
 type Catalog struct {
 	// Kinds has the built-in kinds first, and the preferred version of each kind before its others.
-	Kinds clusters.Kinds
+	Kinds backend.Kinds
 
 	resources []*resource.Resource
 	index     map[schema.GroupVersionResource]*resource.Resource

@@ -10,8 +10,8 @@ import (
 	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
 	"k8s.io/apimachinery/pkg/version"
 
-	"github.com/righting-harness/righting/clusters"
 	"github.com/righting-harness/righting/clusters/simulated/internal/resource"
+	"github.com/righting-harness/righting/sim/backend"
 )
 
 const (
@@ -20,7 +20,7 @@ const (
 )
 
 // modelledVersion is the release whose behaviour the server copies.
-var modelledVersion = version.Info{Major: "1", Minor: clusters.KubernetesMinor, GitVersion: clusters.KubernetesVersion + "+righting", Platform: runtime.GOOS + "/" + runtime.GOARCH}
+var modelledVersion = version.Info{Major: "1", Minor: backend.KubernetesMinor, GitVersion: backend.KubernetesVersion + "+righting", Platform: runtime.GOOS + "/" + runtime.GOARCH}
 
 // Document is an answer that depends on the catalog alone.
 type Document struct {

@@ -6,9 +6,6 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/righting-harness/righting/clusters"
-	"github.com/righting-harness/righting/clusters/simulated/internal/resource"
-	"github.com/righting-harness/righting/clusters/simulated/internal/store"
 	"k8s.io/apiextensions-apiserver/pkg/apis/apiextensions"
 	"k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/install"
 	v1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
@@ -20,6 +17,10 @@ import (
 	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
 	"k8s.io/apiserver/pkg/registry/rest"
 	"sigs.k8s.io/structured-merge-diff/v6/fieldpath"
+
+	"github.com/righting-harness/righting/clusters/simulated/internal/resource"
+	"github.com/righting-harness/righting/clusters/simulated/internal/store"
+	"github.com/righting-harness/righting/sim/backend"
 )
 
 // Table is the table of CustomResourceDefinitions.
@@ -104,7 +105,7 @@ func (crdForm) Tree(r *store.Record) map[string]any {
 // Definitions returns the resource of CustomResourceDefinitions.
 var Definitions = sync.OnceValue(func() *resource.Resource {
 	r := &resource.Resource{
-		Kind:     clusters.Kind{GroupVersionKind: crdKind, Plural: "customresourcedefinitions", ShortNames: []string{"crd", "crds"}, Watchable: true},
+		Kind:     backend.Kind{GroupVersionKind: crdKind, Plural: "customresourcedefinitions", ShortNames: []string{"crd", "crds"}, Watchable: true},
 		Singular: "customresourcedefinition", ListKind: crdKind.Kind + "List", Categories: []string{"api-extensions"}, Form: crdForm{},
 	}
 	registry := sync.OnceValue(func() *customresourcedefinition.REST {

@@ -10,12 +10,13 @@ import (
 	"encoding/json"
 	"sync"
 
-	"github.com/righting-harness/righting/clusters"
-	"github.com/righting-harness/righting/clusters/simulated/internal/resource"
 	v1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
 	"k8s.io/utils/lru"
+
+	"github.com/righting-harness/righting/clusters/simulated/internal/resource"
+	"github.com/righting-harness/righting/sim/backend"
 )
 
 // rememberedDefinitions bounds the memory of a process that meets ever new definitions.
@@ -57,7 +58,7 @@ func define(spec *v1.CustomResourceDefinitionSpec) (*Definition, error) {
 	d.schemas = sync.OnceValues(d.compileSchemas)
 	for i := range d.spec.Versions {
 		v := newVersion(d, &d.spec.Versions[i])
-		v.Schema = clusters.SchemaOf(d.tree()["versions"].([]any)[i])
+		v.Schema = backend.SchemaOf(d.tree()["versions"].([]any)[i])
 		d.versions[v.Version] = v
 		if v.spec.Storage {
 			d.storage = v

@@ -5,8 +5,6 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/righting-harness/righting/clusters"
-	"github.com/righting-harness/righting/clusters/simulated/internal/resource"
 	autoscalingv1 "k8s.io/api/autoscaling/v1"
 	"k8s.io/apiextensions-apiserver/pkg/apis/apiextensions"
 	v1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
@@ -24,6 +22,9 @@ import (
 	"k8s.io/apiserver/pkg/registry/rest"
 	"k8s.io/utils/ptr"
 	"sigs.k8s.io/structured-merge-diff/v6/fieldpath"
+
+	"github.com/righting-harness/righting/clusters/simulated/internal/resource"
+	"github.com/righting-harness/righting/sim/backend"
 )
 
 // version is one version of a definition. It is also that version's store.Form.
@@ -45,7 +46,7 @@ func newVersion(d *Definition, spec *v1.CustomResourceDefinitionVersion) *versio
 	names, gvk := d.spec.Names, schema.GroupVersionKind{Group: d.spec.Group, Version: spec.Name, Kind: d.spec.Names.Kind}
 	v := &version{definition: d, spec: spec, subresources: ptr.Deref(spec.Subresources, v1.CustomResourceSubresources{})}
 	v.Resource = &resource.Resource{
-		Kind:     clusters.Kind{GroupVersionKind: gvk, Plural: names.Plural, ShortNames: names.ShortNames, Namespaced: d.spec.Scope == v1.NamespaceScoped, Watchable: true},
+		Kind:     backend.Kind{GroupVersionKind: gvk, Plural: names.Plural, ShortNames: names.ShortNames, Namespaced: d.spec.Scope == v1.NamespaceScoped, Watchable: true},
 		Singular: names.Singular, ListKind: names.ListKind, Categories: names.Categories, Form: v, Custom: true,
 	}
 	var selectable []string

@@ -7,13 +7,14 @@ package resource
 import (
 	"context"
 
-	"github.com/righting-harness/righting/clusters"
-	"github.com/righting-harness/righting/clusters/simulated/internal/store"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apiserver/pkg/endpoints/handlers"
 	"k8s.io/apiserver/pkg/registry/rest"
+
+	"github.com/righting-harness/righting/clusters/simulated/internal/store"
+	"github.com/righting-harness/righting/sim/backend"
 )
 
 // The verbs of endpoints, as discovery lists them.
@@ -25,7 +26,7 @@ var (
 
 // Resource is one API version of one resource.
 type Resource struct {
-	clusters.Kind
+	backend.Kind
 	Singular   string
 	ListKind   string
 	Categories []string

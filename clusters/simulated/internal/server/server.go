@@ -14,7 +14,9 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/righting-harness/righting/clusters"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apiserver/pkg/warning"
+
 	"github.com/righting-harness/righting/clusters/simulated/internal/admit"
 	"github.com/righting-harness/righting/clusters/simulated/internal/builtin"
 	"github.com/righting-harness/righting/clusters/simulated/internal/catalog"
@@ -22,8 +24,7 @@ import (
 	"github.com/righting-harness/righting/clusters/simulated/internal/rbac"
 	"github.com/righting-harness/righting/clusters/simulated/internal/resource"
 	"github.com/righting-harness/righting/clusters/simulated/internal/store"
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	"k8s.io/apiserver/pkg/warning"
+	"github.com/righting-harness/righting/sim/backend"
 )
 
 // Server is one cluster's API server. It is safe for concurrent use, and holds no lock while it waits.
@@ -39,7 +40,7 @@ type Server struct {
 }
 
 // New returns a server that holds what a new cluster holds.
-func New(spec clusters.Spec) *Server {
+func New(spec backend.Spec) *Server {
 	s := &Server{db: store.NewDB(spec.Name, builtin.Seeds()), unmodelled: spec.Unmodelled, catalog: catalog.Of(nil)}
 	s.admission = &admit.Chain{DB: s.db, Transport: spec.Webhooks, Served: s.Catalog, Terminating: s.terminating}
 	return s
@@ -69,8 +70,8 @@ func (s *Server) terminating(table string) bool {
 	return slices.ContainsFunc(s.installed, func(d custom.Installed) bool { return d.Terminating && d.Table() == table })
 }
 
-// Subscribe implements the method of clusters.Cluster. notify runs inside each write.
-func (s *Server) Subscribe(kind clusters.Kind, notify func(clusters.Change)) error {
+// Subscribe implements the method of backend.Cluster. notify runs inside each write.
+func (s *Server) Subscribe(kind backend.Kind, notify func(backend.Change)) error {
 	r := s.Catalog().Find(kind.Resource())
 	switch {
 	case r != nil && r.Unmodelled != "":
@@ -79,7 +80,7 @@ func (s *Server) Subscribe(kind clusters.Kind, notify func(clusters.Change)) err
 		return fmt.Errorf("the cluster has no %s to watch in %s", kind.Plural, kind.GroupVersion())
 	}
 	s.db.Listen(r.Form.Table(), func(change store.Change) {
-		notify(clusters.Change{Object: change.After.Object(custom.AsWritten(change.After, r.Form)), Deleted: change.Deleted})
+		notify(backend.Change{Object: change.After.Object(custom.AsWritten(change.After, r.Form)), Deleted: change.Deleted})
 	})
 	return nil
 }

@@ -11,7 +11,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
 
-	"github.com/righting-harness/righting/clusters"
+	"github.com/righting-harness/righting/sim/backend"
 )
 
 // Key names an object within its kind.
@@ -23,7 +23,7 @@ func KeyOf(o metav1.Object) string { return Key(o.GetNamespace(), o.GetName()) }
 // Entry is one version of an object of any kind. It is shared and must not be changed.
 type Entry struct {
 	*unstructured.Unstructured
-	Kind     clusters.Kind
+	Kind     backend.Kind
 	Key      string
 	Owners   []metav1.OwnerReference
 	Deleting bool
@@ -38,7 +38,7 @@ func (e *Entry) ID() string { return e.Kind.Kind + "." + e.Kind.Group + " " + e.
 
 // Cache holds every object of the kinds that it follows. It shows the stand-ins' own writes at once.
 type Cache struct {
-	cluster clusters.Cluster
+	cluster backend.Cluster
 	changed func(before, after *Entry)
 
 	mu         sync.Mutex
@@ -50,14 +50,14 @@ type Cache struct {
 }
 
 type table struct {
-	kind    clusters.Kind
+	kind    backend.Kind
 	entries map[string]*Entry
 	// delivered is the newest version that the subscription has brought.
 	delivered uint64
 }
 
 // NewCache returns an empty cache. changed must not block; before is nil for a new object, and after for one that is gone.
-func NewCache(cluster clusters.Cluster, changed func(before, after *Entry)) *Cache {
+func NewCache(cluster backend.Cluster, changed func(before, after *Entry)) *Cache {
 	return &Cache{
 		cluster: cluster, changed: changed,
 		tables: map[schema.GroupKind]*table{}, byUID: map[types.UID]*Entry{}, dependents: map[types.UID]map[types.UID]*Entry{},
@@ -66,12 +66,12 @@ func NewCache(cluster clusters.Cluster, changed func(before, after *Entry)) *Cac
 }
 
 // Follow subscribes to a kind.
-func (c *Cache) Follow(ctx context.Context, kind clusters.Kind) error {
+func (c *Cache) Follow(ctx context.Context, kind backend.Kind) error {
 	t := &table{kind: kind}
 	c.mu.Lock()
 	c.tables[kind.GroupKind()] = t
 	c.mu.Unlock()
-	if err := c.cluster.Subscribe(ctx, kind, func(change clusters.Change) { c.store(t, change, true) }); err != nil {
+	if err := c.cluster.Subscribe(ctx, kind, func(change backend.Change) { c.store(t, change, true) }); err != nil {
 		c.Forget(kind.GroupKind())
 		return fmt.Errorf("watching %s: %w", kind.Plural, err)
 	}
@@ -86,19 +86,19 @@ func (c *Cache) Forget(kind schema.GroupKind) {
 }
 
 // Kind returns the followed version of a kind.
-func (c *Cache) Kind(kind schema.GroupKind) (clusters.Kind, bool) {
+func (c *Cache) Kind(kind schema.GroupKind) (backend.Kind, bool) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if t := c.tables[kind]; t != nil {
 		return t.kind, true
 	}
-	return clusters.Kind{}, false
+	return backend.Kind{}, false
 }
 
 // CatchUp returns once the cache shows every change made before the call.
 func (c *Cache) CatchUp(ctx context.Context) error {
 	c.mu.Lock()
-	kinds := make([]clusters.Kind, 0, len(c.tables))
+	kinds := make([]backend.Kind, 0, len(c.tables))
 	for _, t := range c.tables {
 		kinds = append(kinds, t.kind)
 	}
@@ -107,7 +107,7 @@ func (c *Cache) CatchUp(ctx context.Context) error {
 }
 
 // awaiting returns the table of a kind if its subscription has yet to bring a version.
-func (c *Cache) awaiting(kind clusters.Kind, version string) *table {
+func (c *Cache) awaiting(kind backend.Kind, version string) *table {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if t := c.tables[kind.GroupKind()]; t != nil && t.delivered < parseVersion(version) {
@@ -122,7 +122,7 @@ func parseVersion(text string) uint64 {
 }
 
 // store files a change that a subscription delivered, or else the reply to a write. Whichever comes second is dropped.
-func (c *Cache) store(t *table, change clusters.Change, delivered bool) {
+func (c *Cache) store(t *table, change backend.Change, delivered bool) {
 	o := change.Object
 	after := &Entry{
 		Unstructured: o, Kind: t.kind, Key: KeyOf(o), Owners: o.GetOwnerReferences(),

@@ -15,7 +15,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/types"
 
-	"github.com/righting-harness/righting/clusters"
+	"github.com/righting-harness/righting/sim/backend"
 )
 
 // Client makes one stand-in's requests, and files the replies to its writes in the cache.
@@ -45,51 +45,51 @@ type Identity struct {
 }
 
 // Identify asks the API server which object bears a name now.
-func (c *Client) Identify(ctx context.Context, kind clusters.Kind, namespace, name string) (Identity, error) {
+func (c *Client) Identify(ctx context.Context, kind backend.Kind, namespace, name string) (Identity, error) {
 	return c.send(ctx, http.MethodGet, kind, kind.Path(namespace, name), nil)
 }
 
 // Create makes an object.
-func (c *Client) Create(ctx context.Context, kind clusters.Kind, o Object) (Identity, error) {
+func (c *Client) Create(ctx context.Context, kind backend.Kind, o Object) (Identity, error) {
 	o.GetObjectKind().SetGroupVersionKind(kind.GroupVersionKind)
 	return c.send(ctx, http.MethodPost, kind, kind.Path(o.GetNamespace(), ""), o)
 }
 
 // Update replaces an object, unless it has changed since it was read.
-func (c *Client) Update(ctx context.Context, kind clusters.Kind, o Object) error {
+func (c *Client) Update(ctx context.Context, kind backend.Kind, o Object) error {
 	_, err := c.send(ctx, http.MethodPut, kind, kind.Path(o.GetNamespace(), o.GetName()), o)
 	return err
 }
 
 // UpdateStatus is Update for the status.
-func (c *Client) UpdateStatus(ctx context.Context, kind clusters.Kind, o Object) error {
+func (c *Client) UpdateStatus(ctx context.Context, kind backend.Kind, o Object) error {
 	return c.Subresource(ctx, http.MethodPut, kind, o, "status")
 }
 
 // Subresource sends body to a subresource of the object that has body's name.
-func (c *Client) Subresource(ctx context.Context, method string, kind clusters.Kind, body Object, subresource string) error {
+func (c *Client) Subresource(ctx context.Context, method string, kind backend.Kind, body Object, subresource string) error {
 	_, err := c.send(ctx, method, kind, kind.Path(body.GetNamespace(), body.GetName())+"/"+subresource, body)
 	return err
 }
 
 // SetOwners replaces an object's owners, unless it has changed since it was read.
-func (c *Client) SetOwners(ctx context.Context, kind clusters.Kind, o metav1.Object, owners []metav1.OwnerReference) error {
+func (c *Client) SetOwners(ctx context.Context, kind backend.Kind, o metav1.Object, owners []metav1.OwnerReference) error {
 	return c.patchMetadata(ctx, kind, o, "ownerReferences", owners)
 }
 
 // SetFinalizers replaces an object's finalizers, unless it has changed since it was read.
-func (c *Client) SetFinalizers(ctx context.Context, kind clusters.Kind, o metav1.Object, finalizers []string) error {
+func (c *Client) SetFinalizers(ctx context.Context, kind backend.Kind, o metav1.Object, finalizers []string) error {
 	return c.patchMetadata(ctx, kind, o, "finalizers", finalizers)
 }
 
-func (c *Client) patchMetadata(ctx context.Context, kind clusters.Kind, o metav1.Object, field string, value any) error {
+func (c *Client) patchMetadata(ctx context.Context, kind backend.Kind, o metav1.Object, field string, value any) error {
 	patch := map[string]map[string]any{"metadata": {"resourceVersion": o.GetResourceVersion(), field: value}}
 	_, err := c.send(ctx, http.MethodPatch, kind, kind.Path(o.GetNamespace(), o.GetName()), patch)
 	return err
 }
 
 // Delete deletes this very object and not a successor of its name. It is no error if it is gone.
-func (c *Client) Delete(ctx context.Context, kind clusters.Kind, o metav1.Object, options metav1.DeleteOptions) error {
+func (c *Client) Delete(ctx context.Context, kind backend.Kind, o metav1.Object, options metav1.DeleteOptions) error {
 	options.TypeMeta = metav1.TypeMeta{APIVersion: "v1", Kind: "DeleteOptions"}
 	if options.Preconditions == nil {
 		options.Preconditions = metav1.NewUIDPreconditions(string(o.GetUID()))
@@ -102,12 +102,12 @@ func (c *Client) Delete(ctx context.Context, kind clusters.Kind, o metav1.Object
 }
 
 // DeleteAll deletes a kind's objects in a namespace.
-func (c *Client) DeleteAll(ctx context.Context, kind clusters.Kind, namespace string) error {
+func (c *Client) DeleteAll(ctx context.Context, kind backend.Kind, namespace string) error {
 	_, err := c.roundTrip(ctx, http.MethodDelete, kind.Path(namespace, ""), nil)
 	return err
 }
 
-func (c *Client) send(ctx context.Context, method string, kind clusters.Kind, path string, body any) (Identity, error) {
+func (c *Client) send(ctx context.Context, method string, kind backend.Kind, path string, body any) (Identity, error) {
 	text, err := c.roundTrip(ctx, method, path, body)
 	if err != nil {
 		return Identity{}, err
@@ -124,7 +124,7 @@ func (c *Client) send(ctx context.Context, method string, kind clusters.Kind, pa
 		if err := o.UnmarshalJSON(text); err != nil {
 			return Identity{}, fmt.Errorf("%s %s: %w", method, path, err)
 		}
-		c.cache.store(t, clusters.Change{Object: o}, false)
+		c.cache.store(t, backend.Change{Object: o}, false)
 	}
 	return reply.Metadata, nil
 }

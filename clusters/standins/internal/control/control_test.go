@@ -12,7 +12,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/types"
 
-	"github.com/righting-harness/righting/clusters"
+	"github.com/righting-harness/righting/sim/backend"
 	"github.com/righting-harness/righting/sim/sched"
 )
 
@@ -98,7 +98,7 @@ func TestRepliesAndEventsInAnyOrder(t *testing.T) {
 			o := &unstructured.Unstructured{}
 			o.SetUID(types.UID(a.uid))
 			o.SetResourceVersion(a.version)
-			cache.store(table, clusters.Change{Object: o, Deleted: a.by == "deletion"}, a.by != "reply")
+			cache.store(table, backend.Change{Object: o, Deleted: a.by == "deletion"}, a.by != "reply")
 		}
 		if !slices.Equal(got, test.want) {
 			t.Errorf("%s: told %v, want %v", name, got, test.want)

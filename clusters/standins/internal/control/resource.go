@@ -8,7 +8,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
-	"github.com/righting-harness/righting/clusters"
+	"github.com/righting-harness/righting/sim/backend"
 )
 
 // Object is a Kubernetes object, such as *corev1.Pod.
@@ -18,7 +18,7 @@ type Object interface {
 }
 
 // Resource reads a built-in kind from a cache as its Go type. What it returns is shared and must not be changed.
-type Resource[T Object] struct{ clusters.Kind }
+type Resource[T Object] struct{ backend.Kind }
 
 // Namespaced describes a kind that lives in namespaces.
 func Namespaced[T Object](version schema.GroupVersion, plural string) Resource[T] {
@@ -30,7 +30,7 @@ func Namespaced[T Object](version schema.GroupVersion, plural string) Resource[T
 // ClusterWide describes a kind that lives outside namespaces.
 func ClusterWide[T Object](version schema.GroupVersion, plural string) Resource[T] {
 	name := reflect.TypeFor[T]().Elem().Name()
-	return Resource[T]{clusters.Kind{GroupVersionKind: version.WithKind(name), Plural: plural, Watchable: true}}
+	return Resource[T]{backend.Kind{GroupVersionKind: version.WithKind(name), Plural: plural, Watchable: true}}
 }
 
 // Of converts an entry, once however often it is asked. It returns nil for nil.

@@ -1,0 +1,83 @@
+// Package config reads righting.yaml.
+//
+// It is internal to Righting: its exports are no promise.
+package config
+
+import (
+	"errors"
+	"io/fs"
+	"path/filepath"
+
+	"github.com/righting-harness/righting/internal/source"
+	"github.com/righting-harness/righting/internal/yamldoc"
+)
+
+// Name is the file that is read from the current folder when no other is named.
+const Name = "righting.yaml"
+
+// File is righting.yaml. It is plain data, and crosses to worker processes as JSON.
+type File struct {
+	// Path is as the user gave it, and empty if there is no file.
+	Path string `json:"path,omitempty"`
+	// Dir is the file's folder, absolute. Commands run there.
+	Dir         string                `json:"dir,omitempty"`
+	Controllers map[string]Controller `json:"controllers,omitempty"`
+	Kind        Kind                  `json:"kind,omitzero"`
+}
+
+// Controller is a controller given as a command.
+type Controller struct {
+	// Line is where the file names it.
+	Line int `json:"line,omitempty"`
+	// Build is run once, before the first start.
+	Build []string `json:"build,omitempty"`
+	// Command and the values of Env may hold placeholders: see Expand.
+	Command []string          `json:"command"`
+	Env     map[string]string `json:"env,omitempty"`
+	// PassEnv names the variables that it inherits, beyond the usual. A name that ends in * is a prefix.
+	PassEnv []string `json:"passEnv,omitempty"`
+	// Cluster is the one that its kubeconfig names; "" is the first.
+	Cluster string `json:"cluster,omitempty"`
+}
+
+// Kind holds the settings of the kind backend.
+type Kind struct {
+	NodeImage string `json:"nodeImage,omitempty"`
+}
+
+// Load reads a file, or with an empty path the one in the current folder. If that one is absent, the result is the
+// zero File.
+func Load(path string) (File, error) {
+	required := path != ""
+	if !required {
+		path = Name
+	}
+	data, err := source.Read(nil, path)
+	if errors.Is(err, fs.ErrNotExist) && !required {
+		return File{}, nil
+	}
+	if err != nil {
+		return File{}, source.Unreadable(path, err)
+	}
+	file, err := parse(path, data)
+	if err != nil {
+		return File{}, err
+	}
+	if file.Dir, err = filepath.Abs(filepath.Dir(path)); err != nil {
+		return File{}, source.Unreadable(path, err)
+	}
+	return file, nil
+}
+
+func parse(path string, data []byte) (File, error) {
+	d := decoder{&source.Problems{File: path}}
+	file := File{Path: path}
+	for i, document := range yamldoc.Read(data, 1, d.Problems) {
+		if i > 0 {
+			d.Add(document.Line, "a second YAML document starts here; join it to the first")
+			break
+		}
+		d.file(document, &file)
+	}
+	return file, d.Err()
+}

@@ -1,0 +1,140 @@
+package manifest
+
+import (
+	"bytes"
+	"errors"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"sigs.k8s.io/kustomize/api/konfig"
+
+	"github.com/righting-harness/righting/internal/source"
+)
+
+// Load returns the objects of a file, of a kustomization, or of the YAML and JSON files directly in a folder. A nil
+// fsys is the disk. files names every file that was read, sorted, and relative if path is.
+func Load(fsys fs.FS, path string) (objects []Object, files []string, err error) {
+	path = filepath.Clean(path)
+	known, ok := paths.get(path)
+	if !ok || !known.stillHolds(fsys) {
+		r := &reader{fsys: fsys, loaded: loaded{files: map[string][]byte{}, folders: map[string][]string{}}}
+		if r.objects, err = r.load(path); err != nil {
+			return nil, nil, err
+		}
+		if len(r.objects) == 0 {
+			return nil, nil, noObjects(path, 0)
+		}
+		known = r.loaded
+		paths.put(path, known, r.bytes)
+	}
+	return clone(known.objects), slices.Sorted(maps.Keys(known.files)), nil
+}
+
+// loaded is the outcome of a Load, with everything that it depended on.
+type loaded struct {
+	objects []Object
+	files   map[string][]byte
+	folders map[string][]string
+}
+
+func (l loaded) stillHolds(fsys fs.FS) bool {
+	for name, was := range l.folders {
+		if now, err := listFiles(fsys, name); err != nil || !slices.Equal(was, now) {
+			return false
+		}
+	}
+	for name, was := range l.files {
+		if now, err := source.Read(fsys, name); err != nil || !bytes.Equal(was, now) {
+			return false
+		}
+	}
+	return true
+}
+
+// reader notes what one Load reads.
+type reader struct {
+	fsys fs.FS
+	loaded
+	bytes int
+}
+
+func (r *reader) load(path string) ([]Object, error) {
+	info, err := r.stat(path)
+	switch {
+	case err != nil:
+		return nil, source.Unreadable(path, err)
+	case !info.IsDir() && isKustomization(path):
+		return r.kustomize(path)
+	case !info.IsDir():
+		return r.file(path)
+	}
+	names, err := listFiles(r.fsys, path)
+	if err != nil {
+		return nil, source.Unreadable(path, err)
+	}
+	r.folders[path] = names
+	if at := slices.IndexFunc(names, isKustomization); at >= 0 {
+		return r.kustomize(filepath.Join(path, names[at]))
+	}
+	var all []Object
+	var errs []error
+	for _, name := range names {
+		if slices.Contains([]string{".yaml", ".yml", ".json"}, strings.ToLower(filepath.Ext(name))) {
+			objects, err := r.file(filepath.Join(path, name))
+			all, errs = append(all, objects...), append(errs, err)
+		}
+	}
+	return all, errors.Join(errs...)
+}
+
+func (r *reader) file(name string) ([]Object, error) {
+	data, err := r.read(name)
+	if err != nil {
+		return nil, source.Unreadable(name, err)
+	}
+	return parse(name, 1, data)
+}
+
+func (r *reader) read(name string) ([]byte, error) {
+	data, err := source.Read(r.fsys, name)
+	if err == nil {
+		r.files[name] = data
+		r.bytes += len(data)
+	}
+	return data, err
+}
+
+func (r *reader) stat(name string) (fs.FileInfo, error) {
+	if r.fsys == nil {
+		return os.Stat(name)
+	}
+	return fs.Stat(r.fsys, name)
+}
+
+// listFiles names the files of a folder that are not hidden.
+func listFiles(fsys fs.FS, folder string) ([]string, error) {
+	if fsys == nil {
+		fsys, folder = os.DirFS(folder), "."
+	}
+	entries, err := fs.ReadDir(fsys, folder)
+	var names []string
+	for _, entry := range entries {
+		isDir := entry.IsDir()
+		if entry.Type() == fs.ModeSymlink {
+			target, err := fs.Stat(fsys, filepath.Join(folder, entry.Name()))
+			isDir = err == nil && target.IsDir()
+		}
+		if !isDir && !strings.HasPrefix(entry.Name(), ".") {
+			names = append(names, entry.Name())
+		}
+	}
+	return names, err
+}
+
+func isKustomization(name string) bool {
+	return slices.Contains(konfig.RecognizedKustomizationFileNames(), filepath.Base(name))
+}

@@ -1,0 +1,104 @@
+// Package backend is the seam between the engine and the places where a scenario runs.
+//
+// It is internal to Righting: its exports are no promise.
+package backend
+
+import (
+	"context"
+	"net/http"
+	"strconv"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+)
+
+// The release of Kubernetes that the simulator and the stand-ins follow, and that is built from source.
+const (
+	KubernetesMinor   = "37"
+	KubernetesVersion = "v1." + KubernetesMinor + ".2"
+)
+
+// Backend makes clusters. A worker process keeps one Backend for all its scenarios, and runs one scenario at a time.
+type Backend interface {
+	Traits() Traits
+	// Check says within seconds why the backend cannot run on this machine, and what mends that.
+	Check(ctx context.Context) error
+	// NewCluster returns a cluster that holds nothing of any earlier scenario. It is called concurrently on a real
+	// clock. ctx bounds the creation only.
+	NewCluster(ctx context.Context, spec Spec) (Cluster, error)
+	// Close removes whatever the backend still holds, except clusters that were kept.
+	Close() error
+}
+
+// Traits is what the rest of the harness may know about a backend.
+type Traits struct {
+	// Name is the value of --backend.
+	Name string
+	// VirtualTime says that its clusters work inside a synctest bubble.
+	VirtualTime bool
+	// RealWorkloads says that it has nodes, kubelets and Kubernetes' own controllers, and needs no stand-ins.
+	RealWorkloads bool
+}
+
+// Spec describes a cluster.
+type Spec struct {
+	Name  string
+	Nodes int
+	// Unmodelled is told of each request that asks for something which the backend does not model.
+	Unmodelled func(what string)
+	// Webhooks, if set, carries an in-memory API server's calls to admission webhooks in place of the network. It gets
+	// the URL of clientConfig.url, or https://NAME.NAMESPACE.svc:PORT/PATH for clientConfig.service.
+	Webhooks http.RoundTripper
+}
+
+// NodeName names a cluster's nodes on every backend, counting from 0: node-1, node-2 and so on.
+func NodeName(index int) string { return "node-" + strconv.Itoa(index+1) }
+
+// Cluster is one running cluster.
+type Cluster interface {
+	// Transport reaches the API server as an administrator, whatever scheme and host a request names. It is behind
+	// no fault layer, and honours impersonation headers.
+	Transport() http.RoundTripper
+	// Kinds lists what the cluster serves now, with the preferred version of each kind first. Callers must not
+	// change the result.
+	Kinds(ctx context.Context) (Kinds, error)
+	// Subscribe tells notify of each object of a kind before it returns, and then of each change, in order, until
+	// the cluster is closed. notify must not block, nor call the cluster.
+	Subscribe(ctx context.Context, kind Kind, notify func(Change)) error
+	// Sync returns once the subscribers of these kinds have been told of every change made before the call.
+	Sync(ctx context.Context, kinds []Kind) error
+	// Close ends the scenario's use of the cluster, and returns anything that the user should be told.
+	Close(how Closing) (notes []string, err error)
+}
+
+// Change is a new state of an object, or its last one.
+type Change struct {
+	// Object is shared and must not be changed. Its resourceVersion is the change's, for a deletion too.
+	Object  *unstructured.Unstructured
+	Deleted bool
+}
+
+// Closing says how a scenario ended.
+type Closing struct {
+	Failed bool
+	// Keep asks that a failed scenario's cluster be left running.
+	Keep bool
+	// Logs is where a failed scenario's cluster may save logs. Its Dir is empty if none are wanted.
+	Logs Logs
+}
+
+// Outage is a way for a machine to go away.
+type Outage string
+
+// The outages.
+const (
+	Paused      Outage = "paused"
+	Stopped     Outage = "stopped"
+	Partitioned Outage = "partitioned"
+)
+
+// Machines is a Cluster or a set of stand-ins whose nodes can go away. An empty node means every node.
+type Machines interface {
+	TakeOffline(ctx context.Context, node string, how Outage) error
+	// BringBack returns once the API server answers again.
+	BringBack(ctx context.Context, node string) error
+}

@@ -1,0 +1,100 @@
+package endstate
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// AnyTime stands for a timestamp in the fields of an Object.
+const AnyTime = "<time>"
+
+var (
+	conditionStatus = regexp.MustCompile(`^status\.(.*\.)?conditions\[[^\]]*\]\.status$`)
+	// counterPath ends in a word that counts what has happened, and not what is.
+	counterPath = regexp.MustCompile(`(^status\b|metadata\.(labels|annotations)\b).*` +
+		`((?i:revision|epoch|attempt|retry|retries|restart|failure|failover|reconcile|reconciliation|transition)s?|\bterm|(?i:error-?count))(?i:-?(count|counter|number|total))?("\])?$`)
+	wholeNumber = regexp.MustCompile(`^("?\d+"?)?$`)
+)
+
+// isHistory reports whether two values of a field, either of which may be absent, differ only by what happened on the way.
+func isHistory(path, a, b string) bool {
+	if counterPath.MatchString(path) && wholeNumber.MatchString(a) && wholeNumber.MatchString(b) {
+		return true
+	}
+	if a != "" && b != "" {
+		return false
+	}
+	switch only := a + b; {
+	case conditionStatus.MatchString(path):
+		return only == `"False"` // such as Degraded, which a controller may add only once it has met trouble
+	case strings.HasPrefix(path, "status."):
+		return slices.Contains([]string{"0", "false", `""`, `"` + AnyTime + `"`}, only)
+	}
+	return false
+}
+
+// renames holds the old and new names of objects that were replaced, and the serials in those names.
+type renames map[string]bool
+
+var (
+	serial    = regexp.MustCompile(`^([a-z]|[a-z]?\d+)$`)
+	digits    = regexp.MustCompile(`^\d+$`)
+	nameWord  = regexp.MustCompile(`[A-Za-z0-9][A-Za-z0-9:-]*`)
+	listIndex = regexp.MustCompile(`\[\d+\]`)
+)
+
+// serialRename returns nil unless two names differ in one part, and that is a number or a letter.
+func serialRename(old, next string) renames {
+	a, b := strings.Split(old, "-"), strings.Split(next, "-")
+	if len(a) != len(b) {
+		return nil
+	}
+	var found renames
+	for i := range a {
+		if a[i] == b[i] {
+			continue
+		}
+		if found != nil || !serial.MatchString(a[i]) || !serial.MatchString(b[i]) {
+			return nil
+		}
+		found = renames{old: true, next: true, a[i]: true, b[i]: true}
+	}
+	return found
+}
+
+// explain reports whether a field differs only by the renames, and by where in a list those put the new names.
+func (r renames) explain(path string, want, have map[string]string) bool {
+	if len(r) == 0 {
+		return false
+	}
+	place := func(path string) string {
+		return nameWord.ReplaceAllStringFunc(listIndex.ReplaceAllString(path, "[]"), r.blank)
+	}
+	wanted := place(path)
+	renamed := wanted != listIndex.ReplaceAllString(path, "[]")
+	words := func(fields map[string]string) (words []string) {
+		for other, value := range fields {
+			if place(other) == wanted {
+				words = append(words, nameWord.FindAllString(value, -1)...)
+			}
+		}
+		// A number on its own is as likely a size as a serial.
+		lone := len(words) == 1 && digits.MatchString(words[0]) && !strings.HasPrefix(path, "metadata.")
+		for i, word := range words {
+			if name, _, _ := strings.Cut(word, ":"); r[name] && !lone {
+				words[i], renamed = madeUp+word[len(name):], true
+			}
+		}
+		slices.Sort(words)
+		return words
+	}
+	return slices.Equal(words(want), words(have)) && renamed
+}
+
+func (r renames) blank(word string) string {
+	if r[word] {
+		return madeUp
+	}
+	return word
+}

@@ -1,0 +1,93 @@
+package endstate
+
+import (
+	"encoding/base64"
+	"fmt"
+	"regexp"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+)
+
+const claimKind = "PersistentVolumeClaim"
+
+func isJob(object *unstructured.Unstructured) bool {
+	return object.GetKind() == "Job" && object.GetAPIVersion() == "batch/v1"
+}
+
+func phaseOf(pod *unstructured.Unstructured) string {
+	phase, _, _ := unstructured.NestedString(pod.Object, "status", "phase")
+	return phase
+}
+
+// outcomeOf is Complete or Failed for a Job or a pod that has ended, and else "".
+func outcomeOf(object *unstructured.Unstructured) string {
+	if object.GetKind() == "Pod" {
+		return map[string]string{"Succeeded": "Complete", "Failed": "Failed"}[phaseOf(object)]
+	}
+	if !isJob(object) {
+		return ""
+	}
+	conditions, _, _ := unstructured.NestedSlice(object.Object, "status", "conditions")
+	for _, item := range conditions {
+		condition, _ := item.(map[string]any)
+		if outcome, _ := condition["type"].(string); condition["status"] == "True" && (outcome == "Complete" || outcome == "Failed") {
+			return outcome
+		}
+	}
+	return ""
+}
+
+func willBeCollected(object *unstructured.Unstructured) bool {
+	return Owner(object) != "" && object.GetDeletionTimestamp() == nil
+}
+
+// IsFailedAttempt reports whether an object is a failed Job or pod that its owner keeps.
+func IsFailedAttempt(object *unstructured.Unstructured) bool {
+	return outcomeOf(object) == "Failed" && willBeCollected(object)
+}
+
+// digestSuffix ends the name of an object that is named after its content.
+var digestSuffix = regexp.MustCompile(`[-.][0-9a-f]{7,}$`)
+
+// RecordsMistake reports whether an object, made since the user gave a wrong value, may stay once that is corrected:
+// a claim or finished work from while it stood, or a revision of it that has an owner. What runs or serves may not.
+func RecordsMistake(object *unstructured.Unstructured, wrong any, whileItStood bool) bool {
+	switch kind := object.GetKind(); {
+	case kind == claimKind:
+		return whileItStood && object.GetDeletionTimestamp() == nil
+	case !willBeCollected(object):
+		return false
+	case outcomeOf(object) != "", strings.HasSuffix(kind, "Revision"):
+		return whileItStood
+	case kind != "ConfigMap" && kind != "Secret":
+		return false
+	}
+	madeUp := digestSuffix.MatchString(object.GetName()) || GeneratedPrefix(object.GetName(), object.GetGenerateName()) != ""
+	return whileItStood && madeUp || holds(object, wrong)
+}
+
+// holds reports whether a value is in the data, labels or annotations of a ConfigMap or a Secret, or a text in its name.
+func holds(object *unstructured.Unstructured, value any) bool {
+	word := regexp.MustCompile(`(^|[^A-Za-z0-9])` + regexp.QuoteMeta(fmt.Sprint(value)) + `($|[^A-Za-z0-9])`)
+	data, _, _ := unstructured.NestedStringMap(object.Object, "data")
+	for key, encoded := range data {
+		if decoded, err := base64.StdEncoding.DecodeString(encoded); err == nil && object.GetKind() == "Secret" {
+			data[key] = string(decoded)
+		}
+	}
+	for _, texts := range []map[string]string{data, object.GetLabels(), object.GetAnnotations()} {
+		for _, text := range texts {
+			if word.MatchString(text) {
+				return true
+			}
+		}
+	}
+	_, isText := value.(string)
+	return isText && word.MatchString(object.GetName())
+}
+
+// IsClaimSize reports whether a field is the size of a claim, which can grow and never shrink.
+func IsClaimSize(kind, path string) bool {
+	return strings.HasSuffix(path, ".storage") && (kind == claimKind || strings.HasPrefix(path, "spec.volumeClaimTemplates["))
+}

@@ -1,0 +1,97 @@
+package command
+
+import (
+	"context"
+	"crypto/tls"
+	"net/http"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/righting-harness/righting/sim/process/loopback"
+)
+
+// Nothing tells from outside that a program has finished starting. It counts as started once it has opened a watch or
+// asked for a lease, and then paused; one that does neither is given patience.
+const (
+	pause    = 250 * time.Millisecond
+	patience = 10 * time.Second
+)
+
+// activity follows a program's requests.
+type activity struct {
+	mu        sync.Mutex
+	last      time.Time
+	listening bool
+	// unanswered is set if a request got no reply before the program was listening, and leaseLost while its latest
+	// request about a Lease is refused or unanswered.
+	unanswered, leaseLost bool
+}
+
+type roundTripper func(*http.Request) (*http.Response, error)
+
+func (f roundTripper) RoundTrip(r *http.Request) (*http.Response, error) { return f(r) }
+
+func (a *activity) watch(next http.RoundTripper) http.RoundTripper {
+	return roundTripper(func(r *http.Request) (*http.Response, error) {
+		lease := strings.Contains(r.URL.Path, "/leases") && !r.URL.Query().Has("watch")
+		a.mu.Lock()
+		a.leaseLost = a.leaseLost || lease // the program may give up, and exit, before the request ends here
+		a.mu.Unlock()
+		response, err := next.RoundTrip(r)
+		a.mu.Lock()
+		defer a.mu.Unlock()
+		a.last = time.Now()
+		a.unanswered = err != nil && !a.listening
+		a.listening = a.listening || r.URL.Query().Has("watch") || lease
+		if lease {
+			a.leaseLost = err != nil || response.StatusCode >= http.StatusBadRequest
+		}
+		return response, err
+	})
+}
+
+func (a *activity) cutOff() bool {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	return a.unanswered || a.leaseLost
+}
+
+func (a *activity) settled() bool {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	return a.listening && time.Since(a.last) >= pause
+}
+
+// poll reports whether done came true before ctx ended.
+func poll(ctx context.Context, done func() bool) bool {
+	tick := time.NewTicker(25 * time.Millisecond)
+	defer tick.Stop()
+	for !done() {
+		select {
+		case <-tick.C:
+		case <-ctx.Done():
+			return false
+		}
+	}
+	return true
+}
+
+// awaitWebhooks returns the way to the program's webhook server once that listens, or nil if ctx ends first.
+func awaitWebhooks(ctx context.Context, port string, identity loopback.Identity) http.RoundTripper {
+	address := "127.0.0.1:" + port
+	dialer := tls.Dialer{Config: identity.Trust()}
+	if !poll(ctx, func() bool {
+		conn, err := dialer.DialContext(ctx, "tcp", address)
+		return err == nil && conn.Close() == nil
+	}) {
+		return nil
+	}
+	transport := &http.Transport{TLSClientConfig: identity.Trust()}
+	context.AfterFunc(ctx, transport.CloseIdleConnections)
+	return roundTripper(func(r *http.Request) (*http.Response, error) {
+		r = r.Clone(r.Context())
+		r.URL.Scheme, r.URL.Host, r.Host = "https", address, ""
+		return transport.RoundTrip(r)
+	})
+}

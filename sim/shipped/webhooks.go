@@ -1,0 +1,57 @@
+package shipped
+
+import (
+	"encoding/base64"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"github.com/righting-harness/righting/internal/input/manifest"
+)
+
+// IsAdmission says whether object configures admission webhooks.
+func IsAdmission(object manifest.Object) bool {
+	return is(object, "admissionregistration.k8s.io", "MutatingWebhookConfiguration", "ValidatingWebhookConfiguration")
+}
+
+// HasWebhooks says whether object makes the API server call a webhook, for admission or for conversion.
+func HasWebhooks(object manifest.Object) bool { return len(clientConfigs(object)) > 0 }
+
+// Redirect changes object so that its webhooks are called at their own paths under root, whose certificate is from ca.
+func Redirect(object manifest.Object, root string, ca []byte) {
+	for _, config := range clientConfigs(object) {
+		path, _, _ := unstructured.NestedString(config, "service", "path")
+		if address, ok := config["url"].(string); ok {
+			_, path, _ = strings.Cut(strings.TrimPrefix(address, "https://"), "/")
+		}
+		delete(config, "service")
+		config["url"], config["caBundle"] = root+"/"+strings.TrimPrefix(path, "/"), base64.StdEncoding.EncodeToString(ca)
+	}
+}
+
+// DropConversion changes a CRD so that its versions differ in name alone, and says whether it had a webhook for them.
+func DropConversion(object manifest.Object) bool {
+	had := IsCRD(object) && HasWebhooks(object)
+	if had {
+		unstructured.RemoveNestedField(object.Object, "spec", "conversion")
+	}
+	return had
+}
+
+func clientConfigs(object manifest.Object) []map[string]any {
+	var hooks []any
+	if IsAdmission(object) {
+		hooks, _ = object.Object["webhooks"].([]any)
+	} else if IsCRD(object) {
+		hook, _, _ := unstructured.NestedFieldNoCopy(object.Object, "spec", "conversion", "webhook")
+		hooks = []any{hook}
+	}
+	var configs []map[string]any
+	for _, hook := range hooks {
+		fields, _ := hook.(map[string]any)
+		if config, ok := fields["clientConfig"].(map[string]any); ok {
+			configs = append(configs, config)
+		}
+	}
+	return configs
+}
