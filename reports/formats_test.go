@@ -65,8 +65,8 @@ func checkJUnit(t *testing.T, e element) {
 	for _, a := range e.Attrs {
 		counted := map[string]string{"tests": "testcase", "failures": "failure", "errors": "error", "skipped": "skipped"}[a.Name.Local]
 		if !slices.Contains(strings.Fields(rules[0]+" "+rules[1]), a.Name.Local) ||
-			a.Name.Local == "time" && !regexp.MustCompile(`^\d+\.\d{3}$`).MatchString(a.Value) ||
-			counted != "" && a.Value != fmt.Sprint(len(e.all(counted))) {
+			(a.Name.Local == "time" && !regexp.MustCompile(`^\d+\.\d{3}$`).MatchString(a.Value)) ||
+			(counted != "" && a.Value != fmt.Sprint(len(e.all(counted)))) {
 			t.Errorf("<%s> has %s=%q", name, a.Name.Local, a.Value)
 		}
 	}

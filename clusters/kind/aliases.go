@@ -61,7 +61,7 @@ func (c *cluster) provide(ctx context.Context, mentioned []string, ruled bool) e
 	defer c.mu.Unlock()
 	for _, image := range mentioned {
 		name, ok := fates.FullName(image)
-		if alias, provided := c.aliases[name]; !ok || alias || provided && !ruled || slices.Contains(c.site.ownImages, name) {
+		if alias, provided := c.aliases[name]; !ok || alias || (provided && !ruled) || slices.Contains(c.site.ownImages, name) {
 			continue
 		}
 		alias := ruled || strings.HasPrefix(name, workload.Domain)

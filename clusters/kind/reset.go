@@ -125,7 +125,7 @@ func (s *site) removeImages(ctx context.Context, node int) error {
 func escapes(pod *core.Pod) bool {
 	for _, container := range slices.Concat(pod.Spec.InitContainers, pod.Spec.Containers) {
 		if rights := container.SecurityContext; rights != nil &&
-			(ptr.Deref(rights.Privileged, false) || rights.Capabilities != nil && len(rights.Capabilities.Add) > 0) {
+			(ptr.Deref(rights.Privileged, false) || (rights.Capabilities != nil && len(rights.Capabilities.Add) > 0)) {
 			return true
 		}
 	}

@@ -145,10 +145,10 @@ func (b *claimBinder) findVolume(ctx context.Context, claim *corev1.PersistentVo
 
 func suits(volume *corev1.PersistentVolume, claim *corev1.PersistentVolumeClaim) bool {
 	ref := volume.Spec.ClaimRef
-	free := ref == nil || ref.UID == "" && ref.Namespace == claim.Namespace && ref.Name == claim.Name
+	free := ref == nil || (ref.UID == "" && ref.Namespace == claim.Namespace && ref.Name == claim.Name)
 	selector, err := metav1.LabelSelectorAsSelector(claim.Spec.Selector)
 	return free && volume.DeletionTimestamp == nil && (claim.Spec.VolumeName == "" || claim.Spec.VolumeName == volume.Name) &&
-		(claim.Spec.Selector == nil || err == nil && selector.Matches(labels.Set(volume.Labels))) &&
+		(claim.Spec.Selector == nil || (err == nil && selector.Matches(labels.Set(volume.Labels)))) &&
 		volume.Spec.Capacity.Storage().Cmp(*claim.Spec.Resources.Requests.Storage()) >= 0 &&
 		!slices.ContainsFunc(claim.Spec.AccessModes, func(m corev1.PersistentVolumeAccessMode) bool { return !slices.Contains(volume.Spec.AccessModes, m) })
 }

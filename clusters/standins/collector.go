@@ -34,7 +34,7 @@ func awaitsDependents(e *control.Entry) bool { return heldBy(e, metav1.Finalizer
 func (g *collector) add(e *control.Entry) { g.queue.AddAfter(e.ID(), collectTime) }
 
 func (g *collector) observe(c change) {
-	if c.gone || awaitsDependents(c.Entry) && !awaitsDependents(c.before) {
+	if c.gone || (awaitsDependents(c.Entry) && !awaitsDependents(c.before)) {
 		for _, dependent := range g.cache.Dependents(c.GetUID()) {
 			g.add(dependent)
 		}

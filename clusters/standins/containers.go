@@ -79,7 +79,7 @@ func (r podRun) advance() (vanished bool) {
 }
 
 func (c *container) letsOthersStart(spec corev1.Container) bool {
-	return isSidecar(spec) && !c.started.IsZero() || c.succeeded()
+	return (isSidecar(spec) && !c.started.IsZero()) || c.succeeded()
 }
 
 func (c *container) succeeded() bool {
@@ -87,7 +87,7 @@ func (c *container) succeeded() bool {
 }
 
 func (r podRun) advanceContainer(spec corev1.Container, c *container, policy corev1.RestartPolicy) (vanished bool) {
-	if c.state.Terminated != nil && (policy == corev1.RestartPolicyNever || policy == corev1.RestartPolicyOnFailure && c.succeeded()) {
+	if c.state.Terminated != nil && (policy == corev1.RestartPolicyNever || (policy == corev1.RestartPolicyOnFailure && c.succeeded())) {
 		return false
 	}
 	if !c.started.IsZero() && c.image != spec.Image {

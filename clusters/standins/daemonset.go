@@ -116,7 +116,7 @@ func (d *daemonSets) plan(key string, set *appsv1.DaemonSet, model *corev1.Pod, 
 		}
 		if rolling && !updated && available {
 			plan.outdated = append(plan.outdated, pod)
-		} else if rolling && !updated || finished(pod) {
+		} else if (rolling && !updated) || finished(pod) {
 			plan.unwanted = append(plan.unwanted, pod)
 		}
 	}

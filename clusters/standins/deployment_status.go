@@ -71,7 +71,7 @@ func (d *deployments) judgeProgress(key string, r *rollout, status *appsv1.Deplo
 	advanced := status.UpdatedReplicas > was.UpdatedReplicas || status.Replicas-status.UpdatedReplicas < was.Replicas-was.UpdatedReplicas ||
 		status.ReadyReplicas > was.ReadyReplicas || status.AvailableReplicas > was.AvailableReplicas
 	// The status that should have recorded a new set may have lost a conflict.
-	begun := r.begun || r.current != nil && r.current.Annotations[revisionAnnotation] != r.Annotations[revisionAnnotation]
+	begun := r.begun || (r.current != nil && r.current.Annotations[revisionAnnotation] != r.Annotations[revisionAnnotation])
 	switch {
 	case r.Spec.Paused && last.Reason != rolloutLate:
 		set(corev1.ConditionUnknown, rolloutPause, "Deployment is paused")

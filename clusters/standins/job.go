@@ -49,7 +49,7 @@ func (j *jobs) observe(c change) {
 
 func (j *jobs) sync(ctx context.Context, key string) error {
 	job := jobKind.Get(j.cache, key)
-	if job == nil || job.DeletionTimestamp != nil || job.Spec.ManagedBy != nil && *job.Spec.ManagedBy != batchv1.JobControllerName {
+	if job == nil || job.DeletionTimestamp != nil || (job.Spec.ManagedBy != nil && *job.Spec.ManagedBy != batchv1.JobControllerName) {
 		j.tallies.Delete(key)
 		return nil
 	}

@@ -112,7 +112,7 @@ func (j *jobs) decide(key string, job *batchv1.Job, running []*corev1.Pod) {
 		enough = status.Succeeded >= *spec.Completions
 	}
 	switch {
-	case status.Failed > *spec.BackoffLimit || spec.Template.Spec.RestartPolicy == corev1.RestartPolicyOnFailure && restarts >= max(1, *spec.BackoffLimit):
+	case status.Failed > *spec.BackoffLimit || (spec.Template.Spec.RestartPolicy == corev1.RestartPolicyOnFailure && restarts >= max(1, *spec.BackoffLimit)):
 		setJobCondition(status, batchv1.JobFailureTarget, true, batchv1.JobReasonBackoffLimitExceeded, "Job has reached the specified backoff limit")
 	case enough && len(running) == 0:
 		setJobCondition(status, batchv1.JobSuccessCriteriaMet, true, batchv1.JobReasonCompletionsReached, "Reached expected number of succeeded pods")

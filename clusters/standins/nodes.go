@@ -113,7 +113,7 @@ func (n *nodeLifecycle) sync(ctx context.Context, key string) error {
 func taintsFor(taints []corev1.Taint, readiness corev1.ConditionStatus) (next []corev1.Taint, changed bool) {
 	key := map[corev1.ConditionStatus]string{corev1.ConditionFalse: corev1.TaintNodeNotReady, corev1.ConditionUnknown: corev1.TaintNodeUnreachable}[readiness]
 	next = filter(taints, func(t corev1.Taint) bool {
-		return t.Key == key || t.Key != corev1.TaintNodeNotReady && t.Key != corev1.TaintNodeUnreachable
+		return t.Key == key || (t.Key != corev1.TaintNodeNotReady && t.Key != corev1.TaintNodeUnreachable)
 	})
 	changed = len(next) != len(taints)
 	for _, effect := range []corev1.TaintEffect{corev1.TaintEffectNoSchedule, corev1.TaintEffectNoExecute} {

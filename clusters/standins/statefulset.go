@@ -95,7 +95,7 @@ func (r statefulRun) converge(ctx context.Context) error {
 		case pod.Status.Phase == corev1.PodPending:
 			err = r.createClaims(ctx, ordinal)
 		}
-		if err != nil || ordered && !r.healthy(r.pods[ordinal]) {
+		if err != nil || (ordered && !r.healthy(r.pods[ordinal])) {
 			return err
 		}
 	}

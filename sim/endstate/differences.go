@@ -92,9 +92,9 @@ func (c *comparison) ofFields(want *expectation, have []member, successors renam
 		varies := want.varies[path]
 		if id.Kind == "Secret" && strings.HasPrefix(path, "data") {
 			// No key may be lost, but a password that was deleted cannot be had again.
-			varies = got != "" && (varies || have[0].Remade && len(got) == len(wanted))
+			varies = got != "" && (varies || (have[0].Remade && len(got) == len(wanted)))
 		}
-		if varies || got != "" && want.roles[path] == roles[path] || isHistory(path, wanted, got) || c.ignore(id, path) ||
+		if varies || (got != "" && want.roles[path] == roles[path]) || isHistory(path, wanted, got) || c.ignore(id, path) ||
 			successors.explain(path, want.fields, fields) || c.movedAmongPods(have[0], path) {
 			continue
 		}
@@ -109,7 +109,7 @@ func (c *comparison) ofFields(want *expectation, have []member, successors renam
 
 // movedAmongPods reports whether the pods of one owner have only traded a label or an annotation, as in a failover.
 func (c *comparison) movedAmongPods(pod member, path string) bool {
-	if pod.id.Kind != "Pod" || pod.Owner == "" || !strings.HasPrefix(path, "metadata.labels") && !strings.HasPrefix(path, "metadata.annotations") {
+	if pod.id.Kind != "Pod" || pod.Owner == "" || (!strings.HasPrefix(path, "metadata.labels") && !strings.HasPrefix(path, "metadata.annotations")) {
 		return false
 	}
 	values := func(members []member) (values []string) {
@@ -128,7 +128,7 @@ func (c *comparison) movedAmongPods(pod member, path string) bool {
 // serial number or letter.
 func (c *comparison) findSuccessor(g group) {
 	want, have := c.expected[g], c.grouped[g]
-	if !g.named() || len(have) > 0 && !have[0].Record {
+	if !g.named() || (len(have) > 0 && !have[0].Record) {
 		return
 	}
 	for i, m := range c.extra {

@@ -111,7 +111,7 @@ func (l *lineage) clues(child int) []clue {
 	add := func(i, sort int) {
 		parent := l.lives[i]
 		// A name that siblings share says nothing, so what a controller made is a parent only by a surer clue.
-		if i == child || parent.Born.After(life.Born) || sort == byName && parent.Made && !parent.Deleted {
+		if i == child || parent.Born.After(life.Born) || (sort == byName && parent.Made && !parent.Deleted) {
 			return
 		}
 		c := clue{i, [3]int{sort, len(parent.Name)}}

@@ -94,4 +94,4 @@ func firstExtraWrite(in, over []Event, never bool) (Event, bool) {
 }
 
 // Applied reports whether a request succeeded at the server, whatever its caller saw.
-func (e Event) Applied() bool { return len(e.Object) > 0 || e.Status >= 200 && e.Status < 300 }
+func (e Event) Applied() bool { return len(e.Object) > 0 || (e.Status >= 200 && e.Status < 300) }

@@ -139,7 +139,7 @@ func (l *Layer) FaultState() FaultState {
 	defer l.mu.Unlock()
 	var w FaultState
 	for _, f := range l.faults {
-		w.Active, w.Temporary = w.Active || f.lasting, w.Temporary || f.lasting && !f.endless
+		w.Active, w.Temporary = w.Active || f.lasting, w.Temporary || (f.lasting && !f.endless)
 		if f.record.Fired == 0 {
 			continue
 		}

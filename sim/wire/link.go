@@ -44,7 +44,7 @@ func (k *Link) covers(a *Actor, target string) bool {
 	if k.Actor != "" {
 		return k.Actor == a.Name && k.Target == target
 	}
-	return a.Role == trace.Controller && (k.Target == target || k.Target == a.Home && k.State != Slow)
+	return a.Role == trace.Controller && (k.Target == target || (k.Target == a.Home && k.State != Slow))
 }
 
 // Break breaks a link for as long as its Fault lasts.

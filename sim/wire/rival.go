@@ -23,7 +23,7 @@ const (
 
 // isConditional reports whether a write names the resourceVersion that it expects, and so can meet a conflict.
 func isConditional(call trace.Call, body []byte) bool {
-	if call.Kind == "" || call.Verb != "update" && call.Verb != "patch" && call.Verb != "delete" {
+	if call.Kind == "" || (call.Verb != "update" && call.Verb != "patch" && call.Verb != "delete") {
 		return false
 	}
 	if encoded, isProtobuf := bytes.CutPrefix(body, protobufMagic); isProtobuf {

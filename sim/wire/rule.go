@@ -21,7 +21,7 @@ func (m Match) matches(actor string, c trace.Call) bool {
 	prefix, wild := strings.CutSuffix(m.Name, "*")
 	return m.Actor == actor && is(m.Target, c.Target) && is(m.Kind, c.Kind) && is(m.Namespace, c.Namespace) &&
 		is(m.Subresource, c.Subresource) && (!m.Itself || c.Subresource == "") &&
-		(is(m.Name, c.Name) || wild && strings.HasPrefix(c.Name, prefix)) && m.matchesVerb(c)
+		(is(m.Name, c.Name) || (wild && strings.HasPrefix(c.Name, prefix))) && m.matchesVerb(c)
 }
 
 func (m Match) matchesVerb(c trace.Call) bool {

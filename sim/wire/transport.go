@@ -65,7 +65,7 @@ func (t *transport) RoundTrip(req *http.Request) (*http.Response, error) {
 		x.request.Body, x.request.ContentLength = io.NopCloser(bytes.NewReader(body)), int64(len(body))
 	}
 	var response *http.Response
-	if call.Verb == "" || call.Kind == "Event" && call.IsWrite() && t.actor.Role == trace.Controller {
+	if call.Verb == "" || (call.Kind == "Event" && call.IsWrite() && t.actor.Role == trace.Controller) {
 		response, err = x.ungated()
 	} else {
 		response, err = x.gated(ctx, end)

@@ -144,7 +144,7 @@ func (s *Store) prune(dir string) {
 func (s *Store) Touched(dir string) bool {
 	touched := false
 	_ = fs.WalkDir(s.FS(), dir, func(name string, entry fs.DirEntry, err error) error {
-		touched = touched || err == nil && !entry.IsDir() && entry.Name() != partialFile && !s.owns(name)
+		touched = touched || (err == nil && !entry.IsDir() && entry.Name() != partialFile && !s.owns(name))
 		return nil
 	})
 	return touched

@@ -77,7 +77,7 @@ func compare(path string, from, to any) []difference {
 	oldFields, oldOK := fields(path, from)
 	newFields, newOK := fields(path, to)
 	_, isText := from.(string)
-	if !oldOK || !newOK || to == nil && (isText || strings.HasSuffix(path, "]")) {
+	if !oldOK || !newOK || (to == nil && (isText || strings.HasSuffix(path, "]"))) {
 		return []difference{{path, from, to}}
 	}
 	all := maps.Clone(oldFields)

@@ -20,7 +20,7 @@ func Fold(rows []Row) []Row {
 	likeness, counts := make([]string, len(rows)), map[string]int{}
 	chapter, faults := 0, map[int]bool{}
 	for i, row := range rows {
-		if row.Type == trace.Step || row.Type == trace.FaultEnd || row.Type == trace.FaultStart && !faults[row.Fault] {
+		if row.Type == trace.Step || row.Type == trace.FaultEnd || (row.Type == trace.FaultStart && !faults[row.Fault]) {
 			chapter++
 		}
 		if row.Type == trace.FaultStart {

@@ -74,7 +74,7 @@ func Routine(e trace.Event) bool {
 
 // Refused reports whether e is a request whose caller saw an error.
 func Refused(e trace.Event) bool {
-	return e.Type == trace.Request && (e.Status >= 400 || e.Status == 0 && e.Text != "")
+	return e.Type == trace.Request && (e.Status >= 400 || (e.Status == 0 && e.Text != ""))
 }
 
 // Outcome says how a request ended, given what it changed.

@@ -71,7 +71,7 @@ func (m *machine) history() history {
 
 // hasRun reports whether the machine has run a version since it had restarted so many times.
 func (m *machine) hasRun(version string, sinceRestarts int) bool {
-	return sinceRestarts == 0 && version == m.original || slices.Contains(m.history().restarts[max(0, sinceRestarts-1):], version)
+	return (sinceRestarts == 0 && version == m.original) || slices.Contains(m.history().restarts[max(0, sinceRestarts-1):], version)
 }
 
 func (m *machine) Version() string {

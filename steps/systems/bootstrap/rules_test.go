@@ -56,7 +56,7 @@ func TestEachSafetyRuleCatchesItsBreachAndNoOther(t *testing.T) {
 			}
 		}
 		expected := func(guarantee string) bool { return c.breaks != "" && strings.HasPrefix(guarantee, c.breaks) }
-		if len(broken) != min(1, len(c.breaks)) || len(broken) == 1 && !slices.ContainsFunc(broken, expected) {
+		if len(broken) != min(1, len(c.breaks)) || (len(broken) == 1 && !slices.ContainsFunc(broken, expected)) {
 			t.Errorf("%s broke %q, want %q", name, broken, c.breaks)
 		}
 	}

@@ -93,7 +93,7 @@ func mirrorOn(w *righting.World, node string) mirror {
 		m.image, _ = container["image"].(string)
 	}
 	for _, condition := range items(pod, "status", "conditions") {
-		m.ready = m.ready || condition["type"] == "Ready" && condition["status"] == "True"
+		m.ready = m.ready || (condition["type"] == "Ready" && condition["status"] == "True")
 	}
 	return m
 }

@@ -70,7 +70,7 @@ func (b *Baseline) compare(now map[types.UID]object) (added, changedNodes []obje
 			continue
 		}
 		// A volume's data is on a node, and what is new in kube-system may be Kubernetes' own.
-		if o.is("persistentvolumes") || o.GetNamespace() == metav1.NamespaceSystem && !o.isNote() {
+		if o.is("persistentvolumes") || (o.GetNamespace() == metav1.NamespaceSystem && !o.isNote()) {
 			return nil, nil, fmt.Errorf("%s was added, and %w", o, errHopeless)
 		}
 		added = append(added, o)

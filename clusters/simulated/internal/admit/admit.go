@@ -80,7 +80,7 @@ func (c *Chain) namespace(name string) *store.Record {
 // Welcomes reports whether lifecycle lets new objects into a table and namespace.
 func (c *Chain) Welcomes(table, namespace string) bool {
 	ns := builtin.Decode[corev1.Namespace](c.namespace(namespace))
-	return !c.Terminating(table) && (namespace == "" || ns != nil && ns.Status.Phase != corev1.NamespaceTerminating)
+	return !c.Terminating(table) && (namespace == "" || (ns != nil && ns.Status.Phase != corev1.NamespaceTerminating))
 }
 
 // lifecycle keeps new objects out of a namespace or a definition that is missing or going.

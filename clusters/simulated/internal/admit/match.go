@@ -109,7 +109,7 @@ func (c *Chain) matchNamespace(hook webhook.WebhookAccessor, a admission.Attribu
 		return false, apierrors.NewInternalError(err)
 	}
 	isNamespace := a.GetResource().GroupResource() == namespaces
-	if selector.Empty() || a.GetNamespace() == "" && !isNamespace {
+	if selector.Empty() || (a.GetNamespace() == "" && !isNamespace) {
 		return true, nil
 	}
 	if written, isWritten := a.GetObject().(metav1.Object); isNamespace && isWritten && a.GetSubresource() == "" {

@@ -80,7 +80,7 @@ func tolerateLostNodes(spec *corev1.PodSpec) {
 func (c *Chain) prioritise(spec *corev1.PodSpec) error {
 	class := &schedulingv1.PriorityClass{PreemptionPolicy: new(corev1.PreemptLowerPriority)}
 	for _, r := range c.DB.List(priorityClasses, "") {
-		if each := builtin.Decode[schedulingv1.PriorityClass](r); each.Name == spec.PriorityClassName || spec.PriorityClassName == "" && each.GlobalDefault {
+		if each := builtin.Decode[schedulingv1.PriorityClass](r); each.Name == spec.PriorityClassName || (spec.PriorityClassName == "" && each.GlobalDefault) {
 			class = each
 		}
 	}

@@ -86,7 +86,7 @@ func (c *Chain) mutate(ctx context.Context, a admission.Attributes, o admission.
 				return err
 			}
 			for earlier := range hooks {
-				stale[earlier] = stale[earlier] || changed && called[earlier]
+				stale[earlier] = stale[earlier] || (changed && called[earlier])
 			}
 			called[i], stale[i] = matched, false
 		}

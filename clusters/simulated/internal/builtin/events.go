@@ -48,7 +48,7 @@ func (e events) Create(ctx context.Context, obj runtime.Object, admit rest.Valid
 			return created, err
 		}
 		first := store.From(ctx).Get(store.Events, store.Key{Namespace: event.GetNamespace(), Name: name})
-		if first == nil || !first.Written.Equal(time.Now()) && !namedAfter(name, first.Written) {
+		if first == nil || (!first.Written.Equal(time.Now()) && !namedAfter(name, first.Written)) {
 			return nil, err
 		}
 		event.SetName(name + "." + strconv.Itoa(n))

@@ -124,7 +124,7 @@ func evictsFreely(budget *policyv1.PodDisruptionBudget, pod *corev1.Pod) bool {
 		return false
 	}
 	return ptr.Deref(budget.Spec.UnhealthyPodEvictionPolicy, "") == policyv1.AlwaysAllow ||
-		budget.Status.DesiredHealthy > 0 && budget.Status.CurrentHealthy >= budget.Status.DesiredHealthy
+		(budget.Status.DesiredHealthy > 0 && budget.Status.CurrentHealthy >= budget.Status.DesiredHealthy)
 }
 
 func refusal(budget *policyv1.PodDisruptionBudget) error {

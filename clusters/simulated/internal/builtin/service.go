@@ -38,14 +38,14 @@ func prepareService(ctx context.Context, s, old *corev1.Service) {
 	if spec.ClusterIP == "" {
 		spec.ClusterIP = freeAddress(db)
 	}
-	if len(spec.ClusterIPs) == 0 || old != nil && spec.ClusterIP != old.Spec.ClusterIP {
+	if len(spec.ClusterIPs) == 0 || (old != nil && spec.ClusterIP != old.Spec.ClusterIP) {
 		spec.ClusterIPs = []string{spec.ClusterIP}
 	}
 	chooseFamilies(spec)
 	if needsHealthCheck(spec) && spec.HealthCheckNodePort == 0 {
 		spec.HealthCheckNodePort = freeNodePort(db)
 	}
-	if spec.Type == corev1.ServiceTypeNodePort || spec.Type == corev1.ServiceTypeLoadBalancer && *spec.AllocateLoadBalancerNodePorts {
+	if spec.Type == corev1.ServiceTypeNodePort || (spec.Type == corev1.ServiceTypeLoadBalancer && *spec.AllocateLoadBalancerNodePorts) {
 		for i := range spec.Ports {
 			if spec.Ports[i].NodePort == 0 {
 				spec.Ports[i].NodePort = freeNodePort(db)

@@ -93,7 +93,7 @@ func pullPolicy(image string) corev1.PullPolicy {
 	named, _, pinned := strings.Cut(image, "@")
 	repository, tag, tagged := strings.Cut(named[strings.LastIndex(named, "/")+1:], ":")
 	wellFormed := repository != "" && repository == strings.ToLower(repository) && !strings.Contains(image, " ")
-	if wellFormed && (tag == "latest" || !tagged && !pinned) {
+	if wellFormed && (tag == "latest" || (!tagged && !pinned)) {
 		return corev1.PullAlways
 	}
 	return corev1.PullIfNotPresent

@@ -49,7 +49,7 @@ func (r *Resource) Select(byLabel labels.Selector, byField fields.Selector) (Sel
 			continue
 		}
 		_, _, err := runtime.DefaultMetaV1FieldSelectorConversion(term.Field, term.Value)
-		if r.Fields != nil && (err != nil || !r.Namespaced && term.Field == "metadata.namespace") {
+		if r.Fields != nil && (err != nil || (!r.Namespaced && term.Field == "metadata.namespace")) {
 			err = fmt.Errorf("field label not supported: %s", term.Field)
 		}
 		if err != nil {

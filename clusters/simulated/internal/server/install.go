@@ -24,7 +24,7 @@ var installations = lru.New(rememberedInstallations)
 // writeDefinition remembers what each creation gave. Run after run sends the same definitions, and decoding and
 // validating one, with its CEL rules, can cost more than the rest of a run.
 func (c *call) writeDefinition(ctx context.Context) error {
-	mayCreate := c.info.Verb == "create" || c.info.Verb == "patch" && requester(c.request.Header) == administrator
+	mayCreate := c.info.Verb == "create" || (c.info.Verb == "patch" && requester(c.request.Header) == administrator)
 	if !mayCreate || !c.repeatable() {
 		return c.handle(ctx)
 	}

@@ -70,7 +70,7 @@ func (r *reply) response(req *http.Request) *http.Response {
 // orderCauses sorts the causes of a refusal, which Kubernetes' validation finds in map order.
 func (r *reply) orderCauses() {
 	var status metav1.Status
-	if r.code != http.StatusUnprocessableEntity && r.code != http.StatusConflict ||
+	if (r.code != http.StatusUnprocessableEntity && r.code != http.StatusConflict) ||
 		json.Unmarshal(r.body, &status) != nil || status.Details == nil || len(status.Details.Causes) < 2 {
 		return
 	}

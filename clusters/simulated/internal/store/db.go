@@ -130,7 +130,7 @@ func (db *DB) commit(table string, change Change) bool {
 	defer db.mu.Unlock()
 	t, before, after := db.table(table), change.Before, change.After
 	at, found := t.find(after.Key)
-	if found != (before != nil) || found && t.records[at] != before {
+	if found != (before != nil) || (found && t.records[at] != before) {
 		return false
 	}
 	*t.revision++
@@ -154,7 +154,7 @@ func (db *DB) commit(table string, change Change) bool {
 func (t *table) publish(change Change) {
 	t.history = append(t.history, change)
 	for len(t.history) > mostHistory ||
-		len(t.history) > leastHistory && change.After.Written.Sub(t.history[0].After.Written) > recentHistory {
+		(len(t.history) > leastHistory && change.After.Written.Sub(t.history[0].After.Written) > recentHistory) {
 		t.compacted = t.history[0].After.Revision
 		t.history[0] = Change{}
 		t.history = t.history[1:]

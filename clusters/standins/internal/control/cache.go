@@ -130,12 +130,12 @@ func (c *Cache) store(t *table, change backend.Change, delivered bool) {
 	}
 	c.mu.Lock()
 	before := t.entries[after.Key]
-	stale := !delivered && after.version <= t.delivered ||
-		before != nil && (after.version < before.version || after.version == before.version && !change.Deleted)
+	stale := (!delivered && after.version <= t.delivered) ||
+		(before != nil && (after.version < before.version || (after.version == before.version && !change.Deleted)))
 	if delivered {
 		t.delivered = max(t.delivered, after.version)
 	}
-	if stale || before == nil && change.Deleted {
+	if stale || (before == nil && change.Deleted) {
 		c.mu.Unlock()
 		return
 	}

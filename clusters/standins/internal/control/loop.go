@@ -115,7 +115,7 @@ func (l *Loop) item(id itemID) *item {
 
 func (l *Loop) arm(id itemID, d time.Duration) {
 	it, due := l.item(id), time.Now().Add(d)
-	if l.ctx.Err() != nil || it.timer != nil && !due.Before(it.due) {
+	if l.ctx.Err() != nil || (it.timer != nil && !due.Before(it.due)) {
 		return
 	}
 	if it.timer != nil {
