@@ -9,10 +9,7 @@ import (
 	"sync/atomic"
 
 	discovery "k8s.io/api/apidiscovery/v2"
-	"k8s.io/apiextensions-apiserver/pkg/apihelpers"
 	apiextensions "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/righting-harness/righting/sim/backend"
@@ -64,11 +61,9 @@ func (s *Server) Kinds(ctx context.Context) (backend.Kinds, error) {
 		if err := s.catchUp(ctx, f); err != nil {
 			return err
 		}
-		now, err := readDefinitions(f)
-		if err != nil {
-			return err
-		}
+		now := readDefinitions(f)
 		now.writes = writes
+		var err error
 		if kinds, err = s.discover(ctx); err != nil {
 			return err
 		}
@@ -111,26 +106,18 @@ func (c *catalog) store(kinds backend.Kinds, from basis) error {
 }
 
 // readDefinitions maps each resource of an established definition to true, and of an unsettled one to false.
-func readDefinitions(f *feed) (basis, error) {
+func readDefinitions(f *feed) basis {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	now := basis{told: f.told, served: map[schema.GroupVersionResource]bool{}, schemas: map[schema.GroupVersionResource]map[string]any{}, settled: true}
 	for _, object := range f.objects {
-		var crd apiextensions.CustomResourceDefinition
-		if err := runtime.DefaultUnstructuredConverter.FromUnstructured(object.Object, &crd); err != nil {
-			return basis{}, err
-		}
-		settled := apihelpers.IsCRDConditionTrue(&crd, apiextensions.Established) && crd.DeletionTimestamp == nil
+		settled := backend.Established(object) && object.GetDeletionTimestamp() == nil
 		now.settled = now.settled && settled
-		versions, _, _ := unstructured.NestedFieldNoCopy(object.Object, "spec", "versions")
-		for i, version := range crd.Spec.Versions {
-			if version.Served {
-				resource := schema.GroupVersionResource{Group: crd.Spec.Group, Version: version.Name, Resource: crd.Spec.Names.Plural}
-				now.served[resource], now.schemas[resource] = settled, backend.SchemaOf(versions.([]any)[i])
-			}
+		for _, kind := range backend.KindsOf(object) {
+			now.served[kind.Resource()], now.schemas[kind.Resource()] = settled, kind.Schema
 		}
 	}
-	return now, nil
+	return now
 }
 
 // discover keeps the server's order, which has built-in groups and preferred versions first.

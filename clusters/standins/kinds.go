@@ -9,7 +9,6 @@ import (
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 	storagev1 "k8s.io/api/storage/v1"
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/righting-harness/righting/clusters/standins/internal/control"
@@ -83,46 +82,15 @@ func (k *customKinds) sync(ctx context.Context, key string) error {
 		}
 		return nil
 	}
-	kind, served := definedKind(definition.Object)
-	if !served {
+	kinds := backend.KindsOf(definition.Unstructured)
+	if len(kinds) == 0 || !backend.Established(definition.Unstructured) {
 		return nil
 	}
+	// The stored version can be read while a conversion webhook is down.
+	kind := kinds[max(0, slices.IndexFunc(kinds, func(k backend.Kind) bool { return k.Storage }))]
 	k.followed.Store(key, kind.GroupKind())
 	if followed, ok := k.cache.Kind(kind.GroupKind()); ok && followed.Version == kind.Version {
 		return nil
 	}
 	return k.cache.Follow(ctx, kind)
-}
-
-// definedKind prefers the stored version, which can be read while a conversion webhook is down. It does not convert
-// the definition to its Go type, since that may be a megabyte of schema.
-func definedKind(definition map[string]any) (kind backend.Kind, served bool) {
-	text := func(in map[string]any, path ...string) string {
-		value, _, _ := unstructured.NestedString(in, path...)
-		return value
-	}
-	list := func(path ...string) (items []map[string]any) {
-		value, _, _ := unstructured.NestedFieldNoCopy(definition, path...)
-		all, _ := value.([]any)
-		for _, item := range all {
-			if fields, ok := item.(map[string]any); ok {
-				items = append(items, fields)
-			}
-		}
-		return items
-	}
-	kind = backend.Kind{
-		GroupVersionKind: schema.GroupVersionKind{Group: text(definition, "spec", "group"), Kind: text(definition, "spec", "names", "kind")},
-		Plural:           text(definition, "spec", "names", "plural"),
-		Namespaced:       text(definition, "spec", "scope") == "Namespaced",
-		Watchable:        true,
-	}
-	for _, version := range list("spec", "versions") {
-		if version["served"] == true && (kind.Version == "" || version["storage"] == true) {
-			kind.Version = text(version, "name")
-		}
-	}
-	return kind, kind.Version != "" && slices.ContainsFunc(list("status", "conditions"), func(c map[string]any) bool {
-		return c["type"] == "Established" && c["status"] == "True"
-	})
 }

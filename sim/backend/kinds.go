@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 )
 
@@ -15,6 +16,8 @@ type Kind struct {
 	Namespaced bool
 	// Watchable is false for kinds that are never stored, such as TokenReview.
 	Watchable bool
+	// Storage marks the version in which a CRD stores its objects. Discovery does not tell, so only KindsOf sets it.
+	Storage bool
 	// Schema is the openAPIV3Schema of a custom kind, and nil for any other. It is shared and must not be changed.
 	Schema map[string]any
 }
@@ -48,6 +51,44 @@ func (k Kind) Path(namespace, name string) string {
 
 // Kinds is a cluster's kinds, the built-in ones first.
 type Kinds []Kind
+
+// KindsOf returns the versions that a CustomResourceDefinition serves, in its order. It copies no schema, since one
+// may be a megabyte, and takes a field of the wrong type for an absent one.
+func KindsOf(crd *unstructured.Unstructured) Kinds {
+	text := func(path ...string) string {
+		value, _, _ := unstructured.NestedString(crd.Object, path...)
+		return value
+	}
+	shortNames, _, _ := unstructured.NestedStringSlice(crd.Object, "spec", "names", "shortNames")
+	field, _, _ := unstructured.NestedFieldNoCopy(crd.Object, "spec", "versions")
+	versions, _ := field.([]any)
+	var kinds Kinds
+	for _, version := range versions {
+		if fields, _ := version.(map[string]any); fields["served"] == true {
+			name, _ := fields["name"].(string)
+			kinds = append(kinds, Kind{
+				GroupVersionKind: schema.GroupVersionKind{Group: text("spec", "group"), Version: name, Kind: text("spec", "names", "kind")},
+				Plural:           text("spec", "names", "plural"),
+				ShortNames:       shortNames,
+				Namespaced:       text("spec", "scope") == "Namespaced",
+				Watchable:        true,
+				Storage:          fields["storage"] == true,
+				Schema:           SchemaOf(fields),
+			})
+		}
+	}
+	return kinds
+}
+
+// Established reports whether the API server has begun to serve the kinds of a CustomResourceDefinition.
+func Established(crd *unstructured.Unstructured) bool {
+	field, _, _ := unstructured.NestedFieldNoCopy(crd.Object, "status", "conditions")
+	conditions, _ := field.([]any)
+	return slices.ContainsFunc(conditions, func(condition any) bool {
+		fields, _ := condition.(map[string]any)
+		return fields["type"] == "Established" && fields["status"] == "True"
+	})
+}
 
 // Resolve finds a kind as kubectl does: by kind, plural or short name in any case, with an optional ".group".
 func (all Kinds) Resolve(word string) (Kind, bool) {
