@@ -117,13 +117,13 @@ func addFinding(sum *result.Chaos, f result.Finding, dir string, from *origins) 
 	}
 	known := &sum.Findings[at]
 	count := known.Count + f.Count
-	if cmp.Or(credit(f)-credit(*known), known.Faults-f.Faults) > 0 {
+	if cmp.Or(confirmationLevel(f)-confirmationLevel(*known), known.Faults-f.Faults) > 0 {
 		*known, from.findings[f.Cause] = f, dir
 	}
 	known.Count = count
 }
 
-func credit(f result.Finding) int {
+func confirmationLevel(f result.Finding) int {
 	switch {
 	case slices.Contains(slices.Collect(maps.Values(f.Confirmed)), result.Failed):
 		return 2

@@ -91,7 +91,7 @@ func (c *Console) Progress(line string) {
 		c.transient = line != ""
 	case line != "" && time.Since(c.lastProgress) >= plainProgressEvery:
 		c.lastProgress = time.Now()
-		c.write(inert(text.Line(line)) + "\n")
+		c.write(escapeCICommands(text.Line(line)) + "\n")
 	}
 }
 
@@ -100,7 +100,7 @@ func (c *Console) print(lines []string) {
 	defer c.mu.Unlock()
 	var b strings.Builder
 	for _, line := range lines {
-		b.WriteString(inert(line) + "\n")
+		b.WriteString(escapeCICommands(line) + "\n")
 	}
 	c.write(b.String())
 }
@@ -113,8 +113,8 @@ func (c *Console) write(s string) {
 	_, _ = fmt.Fprint(c.w, s)
 }
 
-// inert keeps a CI runner, which reads commands out of a job's output, from obeying a line.
-func inert(line string) string {
+// escapeCICommands keeps a CI runner, which reads commands out of a job's output, from obeying a line.
+func escapeCICommands(line string) string {
 	if strings.HasPrefix(strings.TrimSpace(line), "::") {
 		line = strings.Replace(line, "::", `\::`, 1)
 	}

@@ -46,7 +46,7 @@ func entries(r *result.Report) []entry {
 			all = append(all, entry{Scenario: s})
 		}
 	}
-	problems := troubles(r)
+	problems := runProblems(r)
 	if len(problems) > 0 {
 		all = append(all, entry{Scenario: result.Scenario{
 			Feature: "Righting", Name: WholeRun, Verdict: result.Inconclusive,
@@ -56,8 +56,8 @@ func entries(r *result.Report) []entry {
 	return all
 }
 
-// troubles lists what is wrong with the run as a whole.
-func troubles(r *result.Report) []string {
+// runProblems lists what is wrong with the run as a whole.
+func runProblems(r *result.Report) []string {
 	var found []string
 	if r.Error != "" {
 		found = append(found, r.Error)

@@ -31,11 +31,11 @@ func (st style) notes(notes []string) []string {
 // explain gives one line for a pass or a skip, and one screen for anything else.
 func (st style) explain(e entry, events []trace.Event) []string {
 	if !e.needsAttention() {
-		return append([]string{st.heading(e) + st.paint(faint, "  ("+aside(e)+")")}, st.notes(e.Notes)...)
+		return append([]string{st.heading(e) + st.paint(faint, "  ("+shortNote(e)+")")}, st.notes(e.Notes)...)
 	}
 	failure := cmp.Or(e.Failure, &result.Failure{})
 	rows := story.Tell(events)
-	top := slices.Concat([]string{"", st.heading(e)}, st.complaint(e, failure), st.stuck(failure), st.faults(e.Faults))
+	top := slices.Concat([]string{"", st.heading(e)}, st.failureLines(e, failure), st.stuck(failure), st.faults(e.Faults))
 	bottom := slices.Concat(
 		st.field("departure", failure.Departure, 2),
 		st.controllers(failure.Controllers, rows),
@@ -67,8 +67,8 @@ func (st style) heading(e entry) string {
 	return heading + " " + text.Clip(text.Line(e.Name), 200)
 }
 
-// aside is what little there is to say of a pass or a skip.
-func aside(e entry) string {
+// shortNote is what little there is to say of a pass or a skip.
+func shortNote(e entry) string {
 	reason := text.Clip(text.Line(e.reason()), 300)
 	if e.Verdict == result.Skipped {
 		return cmp.Or(reason, "no reason given")
@@ -86,8 +86,8 @@ func aside(e entry) string {
 	return strings.Join(append(parts, "took "+text.Seconds(e.WallSeconds)), ", ")
 }
 
-// complaint says which check failed, and sets wanted against found.
-func (st style) complaint(e entry, f *result.Failure) []string {
+// failureLines says which check failed, and sets wanted against found.
+func (st style) failureLines(e entry, f *result.Failure) []string {
 	check := string(f.Check)
 	if f.Line != 0 {
 		check += fmt.Sprintf(", at line %d", f.Line)

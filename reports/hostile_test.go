@@ -16,25 +16,25 @@ import (
 const hostile = "</script><img src=x onerror=alert(1)><!--]]>&\"'\x1b[2J\x00\u009b\u202e\xff\r%0A,a=b" +
 	"\n::add-mask::x\n##[error]\n```\n# heading [link](javascript:x) @someone ../../"
 
-// poison sets every string that v reaches, but for those that say what sort of thing it is.
-func poison(v reflect.Value) {
+// injectHostileText sets every string that v reaches, but for those that say what type of thing it is.
+func injectHostileText(v reflect.Value) {
 	switch v.Kind() {
 	case reflect.String:
 		if v.Type() == reflect.TypeFor[string]() || v.Type() == reflect.TypeFor[result.Check]() {
 			v.SetString(hostile)
 		}
 	case reflect.Pointer:
-		poison(v.Elem())
+		injectHostileText(v.Elem())
 	case reflect.Slice:
 		if v.Len() == 0 && v.Type() != reflect.TypeFor[json.RawMessage]() {
 			v.Set(reflect.MakeSlice(v.Type(), 1, 1))
 		}
 		for i := range v.Len() {
-			poison(v.Index(i))
+			injectHostileText(v.Index(i))
 		}
 	case reflect.Struct:
 		for _, field := range v.Fields() {
-			poison(field)
+			injectHostileText(field)
 		}
 	}
 }
@@ -45,8 +45,8 @@ func hostileFolder(t *testing.T) (*Folder, *result.Report, []trace.Event) {
 	s, events := crash()
 	found, _ := crash()
 	r := withChaos(reportOf(s, passing(""), stopped("", result.CheckUnsupported, "")), result.Finding{Run: found})
-	poison(reflect.ValueOf(r))
-	poison(reflect.ValueOf(events))
+	injectHostileText(reflect.ValueOf(r))
+	injectHostileText(reflect.ValueOf(events))
 	quoted := string(must(json.Marshal(hostile))(t))
 	events = append(events, write(0, 1, "create", "Pod", "a", `{}`), write(0, 1, "update", "Pod", "a", "{"+quoted+":"+quoted+"}"))
 	f := newFolder(t)

@@ -11,10 +11,10 @@ import (
 // html gives index.html. It words what the console also says, so that the two never differ.
 func html(r *result.Report, all []entry, folder fs.FS) ([]byte, error) {
 	word, _ := outcome(r)
-	content := page.Content{Report: r, Outcome: word, Totals: totals(r), Facts: chaosFacts(r.Chaos), Troubles: troubles(r)}
+	content := page.Content{Report: r, Outcome: word, Totals: totals(r), Facts: chaosFacts(r.Chaos), Troubles: runProblems(r)}
 	for _, e := range all {
 		if e.File == "" && e.Name == WholeRun {
-			continue // It is among the troubles.
+			continue // It is among runProblems.
 		}
 		run := page.Run{Scenario: e.Scenario, Slug: Slug(e.Name), Replay: e.replay(), Setting: setting(e.Scenario)}
 		if e.Failure != nil {

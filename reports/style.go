@@ -14,21 +14,21 @@ type style struct {
 // plain is the style of logs and files.
 var plain = style{width: 140}
 
-// ink is the parameter of a terminal's colour sequence.
-type ink string
+// colourCode is the parameter of a terminal's colour sequence.
+type colourCode string
 
 const (
-	normal ink = ""
-	bold   ink = "1"
-	faint  ink = "2"
-	red    ink = "1;31"
-	green  ink = "32"
-	yellow ink = "33"
-	cyan   ink = "36"
+	normal colourCode = ""
+	bold   colourCode = "1"
+	faint  colourCode = "2"
+	red    colourCode = "1;31"
+	green  colourCode = "32"
+	yellow colourCode = "33"
+	cyan   colourCode = "36"
 )
 
 // paint colours s, which must already be safe.
-func (st style) paint(i ink, s string) string {
+func (st style) paint(i colourCode, s string) string {
 	if !st.colour || i == normal || s == "" {
 		return s
 	}
@@ -53,7 +53,7 @@ func (st style) labelled(label, value string) string {
 }
 
 // badge is the word that opens a scenario's first line.
-func badge(v result.Verdict) (string, ink) {
+func badge(v result.Verdict) (string, colourCode) {
 	switch v {
 	case result.Passed:
 		return "PASS", green

@@ -23,13 +23,13 @@ func (st style) summary(r *result.Report, outDir string) []string {
 	// A lone scenario was printed just above.
 	if len(r.Scenarios) > 1 || r.Chaos != nil {
 		for _, e := range wrong[:min(most, len(wrong))] {
-			lines = append(lines, st.recap(e, outDir)...)
+			lines = append(lines, st.failureSummary(e, outDir)...)
 		}
 		if len(wrong) > most {
 			lines = append(lines, st.more(len(wrong)-most))
 		}
 	}
-	for _, trouble := range troubles(r) {
+	for _, trouble := range runProblems(r) {
 		for _, line := range text.Lines(trouble) {
 			lines = append(lines, st.paint(yellow, line))
 		}
@@ -45,7 +45,7 @@ func (st style) summary(r *result.Report, outDir string) []string {
 	return lines
 }
 
-func (st style) recap(e entry, outDir string) []string {
+func (st style) failureSummary(e entry, outDir string) []string {
 	lines := []string{st.heading(e)}
 	if e.finding != nil {
 		lines = append(lines, st.field("cause", e.finding.Cause, 1)...)
@@ -58,7 +58,7 @@ func (st style) recap(e entry, outDir string) []string {
 }
 
 // outcome is the exit code in a word.
-func outcome(r *result.Report) (string, ink) {
+func outcome(r *result.Report) (string, colourCode) {
 	switch r.ExitCode() {
 	case result.ExitPassed:
 		return "Passed", green

@@ -44,7 +44,7 @@ func (st style) timeline(rows []story.Row, lines int, about string) []string {
 			repeats = fmt.Sprintf("  (x%s, until %s)", numbers.Grouped(row.Times), text.Duration(row.Until))
 		}
 		room := st.width - text.Width(start) - len(repeats)
-		out = append(out, st.paint(rowInk(row), start+text.Clip(text.Line(what(row)), room))+st.paint(bold, repeats))
+		out = append(out, st.paint(rowColour(row), start+text.Clip(text.Line(what(row)), room))+st.paint(bold, repeats))
 	}
 	return append(out, "")
 }
@@ -77,7 +77,7 @@ func what(row story.Row) string {
 	return strings.TrimSpace(action + "  " + row.Result)
 }
 
-func rowInk(row story.Row) ink {
+func rowColour(row story.Row) colourCode {
 	switch {
 	case row.Fault != 0, row.Type == trace.FaultStart, row.Type == trace.FaultEnd:
 		return yellow
@@ -120,7 +120,7 @@ func (st style) controllers(states []result.ControllerState, rows []story.Row) [
 	if len(states) > most {
 		var others []string
 		for _, state := range states[most:] {
-			others = append(others, doing(result.ControllerState{Name: state.Name, State: state.State}))
+			others = append(others, describeState(result.ControllerState{Name: state.Name, State: state.State}))
 		}
 		lines = append(lines, st.field("others", strings.Join(others, "; "), 1)...)
 	}
@@ -136,7 +136,7 @@ func (st style) controller(state result.ControllerState, last story.Last, alone 
 	if state.State == "" {
 		label = "caller" // such as a host, which is no process of the scenario's
 	}
-	lines := st.field(label, doing(state), 2)
+	lines := st.field(label, describeState(state), 2)
 	deed := func(label string, row *story.Row) {
 		if row != nil {
 			words := fmt.Sprintf("%s at %s: %s  %s", label, text.Duration(row.At), row.Action, row.Result)
@@ -149,7 +149,7 @@ func (st style) controller(state result.ControllerState, last story.Last, alone 
 	return lines
 }
 
-func doing(state result.ControllerState) string {
+func describeState(state result.ControllerState) string {
 	words := `"` + state.Name + `"`
 	switch state.State {
 	case "":

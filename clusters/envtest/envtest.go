@@ -50,7 +50,7 @@ func (b *provider) NewCluster(ctx context.Context, spec backend.Spec) (backend.C
 		return nil, errors.Join(err, plane.stop())
 	}
 	c := &cluster{Server: server, provider: b, name: spec.Name, plane: plane}
-	context.AfterFunc(plane.alive, func() { server.Disconnect(c.death()) })
+	context.AfterFunc(plane.alive, func() { server.Disconnect(c.exitError()) })
 	if err := server.WaitReady(ctx); err != nil {
 		return nil, errors.Join(fmt.Errorf("starting cluster %q: %w", spec.Name, err), plane.stop())
 	}
@@ -79,7 +79,7 @@ type cluster struct {
 	plane    *plane
 }
 
-func (c *cluster) death() error {
+func (c *cluster) exitError() error {
 	return fmt.Errorf("cluster %q: %w", c.name, context.Cause(c.plane.alive))
 }
 
@@ -92,7 +92,7 @@ func (c *cluster) Close(how backend.Closing) (notes []string, err error) {
 		return nil, nil
 	}
 	if c.plane.alive.Err() != nil {
-		err = c.death()
+		err = c.exitError()
 	}
 	c.Disconnect(remote.ErrClosed)
 	if (how.Failed || err != nil) && how.Logs.Dir != "" {

@@ -34,10 +34,10 @@ var errPortTaken = errors.New("a port was taken")
 
 // plane is one running etcd and kube-apiserver.
 type plane struct {
-	dir      string
-	lifeline *os.File
-	control  envtest.ControlPlane
-	admin    *rest.Config
+	dir        string
+	parentPipe *os.File
+	control    envtest.ControlPlane
+	admin      *rest.Config
 
 	// alive ends when a server exits or the plane is stopped. Its cause says which.
 	alive context.Context
@@ -57,7 +57,7 @@ func startPlane(ctx context.Context, binaries string) (*plane, error) {
 	p.configure()
 	detach := context.AfterFunc(ctx, func() {
 		p.end(context.Cause(ctx))
-		_ = p.lifeline.Close()
+		_ = p.parentPipe.Close()
 	})
 	defer detach()
 	err = p.control.Start()
@@ -80,7 +80,7 @@ func (p *plane) installGuards(binaries string) (err error) {
 	if err := errors.Join(syscall.Mkfifo(p.path("lifeline"), 0o600), os.Mkdir(p.path("certs"), 0o700)); err != nil {
 		return err
 	}
-	if p.lifeline, err = os.OpenFile(p.path("lifeline"), os.O_RDWR, 0); err != nil {
+	if p.parentPipe, err = os.OpenFile(p.path("lifeline"), os.O_RDWR, 0); err != nil {
 		return err
 	}
 	// A child forked while a script is open for writing would keep it busy, and so unfit to run.
@@ -146,7 +146,7 @@ func (p *plane) saveLogs(logs backend.Logs) error {
 // stop kills the servers, whose data is of no further use, and returns once they are gone.
 func (p *plane) stop() error {
 	p.end(remote.ErrClosed)
-	_ = p.lifeline.Close()
+	_ = p.parentPipe.Close()
 	err := p.control.Stop()
 	// A guard may well end between envtest's look at it and its signal.
 	if errors.Is(err, syscall.ESRCH) || errors.Is(err, syscall.EPERM) || errors.Is(err, os.ErrProcessDone) {

@@ -17,11 +17,11 @@ import (
 // remote is a host in another process, which serves machine.Control.
 type remote struct {
 	http.Handler
-	spec      Spec
-	base      string
-	transport *http.Transport
-	hangUp    context.CancelFunc
-	workers   sync.WaitGroup
+	spec       Spec
+	base       string
+	transport  *http.Transport
+	disconnect context.CancelFunc
+	workers    sync.WaitGroup
 
 	mu    sync.Mutex
 	state machine.State
@@ -43,7 +43,7 @@ func Connect(ctx context.Context, spec Spec, address string) (Host, error) {
 	if err := r.refresh(ctx, 0); err != nil {
 		return nil, err
 	}
-	ctx, r.hangUp = context.WithCancel(context.Background())
+	ctx, r.disconnect = context.WithCancel(context.Background())
 	r.repeat(ctx, func() error { return r.refresh(ctx, r.State().Revision+1) })
 	r.repeat(ctx, func() error { return r.relayCall(ctx) })
 	return r, nil
@@ -104,7 +104,7 @@ func (r *remote) Tamper(ctx context.Context, how machine.Tampering) error {
 }
 
 func (r *remote) Close() error {
-	r.hangUp()
+	r.disconnect()
 	r.workers.Wait()
 	r.transport.CloseIdleConnections()
 	return r.lost

@@ -61,7 +61,7 @@ func (c *cluster) provide(ctx context.Context, mentioned []string, ruled bool) e
 	defer c.mu.Unlock()
 	for _, image := range mentioned {
 		name, ok := fates.FullName(image)
-		if alias, provided := c.aliases[name]; !ok || alias || (provided && !ruled) || slices.Contains(c.site.ownImages, name) {
+		if alias, provided := c.aliases[name]; !ok || alias || (provided && !ruled) || slices.Contains(c.kindCluster.ownImages, name) {
 			continue
 		}
 		alias := ruled || strings.HasPrefix(name, workload.Domain)
@@ -70,7 +70,7 @@ func (c *cluster) provide(ctx context.Context, mentioned []string, ruled bool) e
 			if err != nil {
 				return err
 			}
-			if !local && !c.site.fromSource() {
+			if !local && !c.kindCluster.fromSource() {
 				continue
 			}
 			alias = !local
@@ -80,7 +80,7 @@ func (c *cluster) provide(ctx context.Context, mentioned []string, ruled bool) e
 			c.overdue[node] = append(c.overdue[node], name)
 		}
 	}
-	if err := c.site.eachNode(func(node int) error { return c.deliver(ctx, node) }); err != nil {
+	if err := c.kindCluster.eachNode(func(node int) error { return c.deliver(ctx, node) }); err != nil {
 		return err
 	}
 	for _, image := range mentioned {
@@ -99,7 +99,7 @@ func (c *cluster) deliver(ctx context.Context, node int) error {
 	for _, name := range c.overdue[node] {
 		if c.aliases[name] {
 			aliases[name] = fates.Config(name)
-		} else if err := c.site.load(node, func(to io.Writer) error { return docker.Save(ctx, to, name) }); err != nil {
+		} else if err := c.kindCluster.load(node, func(to io.Writer) error { return docker.Save(ctx, to, name) }); err != nil {
 			return fmt.Errorf("copying the image %s to a node: %w", name, err)
 		}
 	}
@@ -111,14 +111,14 @@ func (c *cluster) deliver(ctx context.Context, node int) error {
 	if err != nil {
 		return err
 	}
-	if err := c.site.load(node, func(to io.Writer) error { return images.WriteArchive(to, []string{layer}, aliases) }); err != nil {
+	if err := c.kindCluster.load(node, func(to io.Writer) error { return images.WriteArchive(to, []string{layer}, aliases) }); err != nil {
 		return fmt.Errorf("copying the workload to a node: %w", err)
 	}
 	return nil
 }
 
 // load imports the archive that write writes.
-func (s *site) load(node int, write func(io.Writer) error) error {
+func (s *kindCluster) load(node int, write func(io.Writer) error) error {
 	all, err := s.provider.ListNodes(s.name)
 	if err != nil {
 		return err

@@ -17,17 +17,17 @@ var (
 	_ backend.Pods     = (*cluster)(nil)
 )
 
-// cluster is one scenario's use of a site.
+// cluster is one scenario's use of a kindCluster.
 type cluster struct {
 	*remote.Server
-	provider *provider
-	site     *site
-	name     string
-	notes    []string
-	judge    *fates.Judge
-	// harmed says that no reset could be trusted.
-	harmed atomic.Bool
-	closed atomic.Bool
+	provider    *provider
+	kindCluster *kindCluster
+	name        string
+	notes       []string
+	judge       *fates.Judge
+	// notReusable says that no reset could be trusted.
+	notReusable atomic.Bool
+	closed      atomic.Bool
 
 	// life ends at Close, or with the first error of the work in background.
 	life       context.Context
@@ -48,20 +48,20 @@ type cluster struct {
 	overdue [][]string
 }
 
-func open(ctx context.Context, b *provider, s *site, name string) (*cluster, error) {
+func open(ctx context.Context, b *provider, s *kindCluster, name string) (*cluster, error) {
 	server, err := remote.Connect(s.admin)
 	if err != nil {
 		return nil, err
 	}
 	c := &cluster{
-		Server: server, provider: b, site: s, name: name,
+		Server: server, provider: b, kindCluster: s, name: name,
 		outages: make([]backend.Outage, len(s.containers)),
 		aliases: map[string]bool{}, overdue: make([][]string, len(s.containers)),
 	}
 	c.life, c.end = context.WithCancelCause(context.Background())
 	// Every later Sync then reports the failure.
 	context.AfterFunc(c.life, func() { server.Disconnect(context.Cause(c.life)) })
-	c.judge = &fates.Judge{Dir: s.fatesDir(), Vanish: c.vanish}
+	c.judge = &fates.Judge{Dir: s.fatesDir(), Vanish: c.forceDelete}
 	if err := c.watchPods(ctx); err != nil {
 		c.end(remote.ErrClosed)
 		return nil, err
@@ -100,10 +100,10 @@ func (c *cluster) Close(how backend.Closing) (notes []string, err error) {
 	switch {
 	case keep:
 		c.provider.keep()
-		c.provider.disown(c.site)
-		return append(notes, fmt.Sprintf("cluster %q is kept until `righting clean`: KUBECONFIG=%s", c.name, c.site.kubeconfig())), err
-	case err != nil || c.harmed.Load():
-		return notes, errors.Join(err, c.provider.discard(c.site))
+		c.provider.removeFromPool(c.kindCluster)
+		return append(notes, fmt.Sprintf("cluster %q is kept until `righting clean`: KUBECONFIG=%s", c.name, c.kindCluster.kubeconfig())), err
+	case err != nil || c.notReusable.Load():
+		return notes, errors.Join(err, c.provider.discard(c.kindCluster))
 	}
-	return notes, c.provider.release(c.site)
+	return notes, c.provider.release(c.kindCluster)
 }

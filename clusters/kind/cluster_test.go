@@ -111,8 +111,8 @@ func TestOneClusterThroughSeveralScenarios(t *testing.T) {
 		passed := t.Run(name, func(t *testing.T) {
 			trial := openTrial(t, b, 2)
 			if first == "" {
-				first = trial.site.name
-			} else if trial.site.name != first {
+				first = trial.kindCluster.name
+			} else if trial.kindCluster.name != first {
 				t.Fatalf("the cluster was not reused: %q", trial.notes)
 			}
 			body(trial)
@@ -127,7 +127,7 @@ func TestOneClusterThroughSeveralScenarios(t *testing.T) {
 	scenario("a scenario litters", litter)
 	scenario("the next finds nothing", findNothing)
 	scenario("machines go away and come back", goAway)
-	if left := b.(*provider).sites; len(left) != 0 {
+	if left := b.(*provider).kindClusters; len(left) != 0 {
 		t.Errorf("the harmed cluster %s was not removed", left[0].name)
 	}
 }
@@ -162,7 +162,7 @@ const manifest = `{"apiVersion": "v1", "kind": "Pod", "metadata": {"name": "stat
 
 func (t trial) runStaticPod() {
 	t.must(t.provide(t.Context(), []string{"righting.test/static:1"}, false))
-	_, err := t.site.exec(t.Context(), 1, "sh", "-c", `echo "$0" >`+staticPods+"/static.yaml", manifest)
+	_, err := t.kindCluster.exec(t.Context(), 1, "sh", "-c", `echo "$0" >`+staticPods+"/static.yaml", manifest)
 	t.must(err)
 	t.expect("static-node-2", "ready")
 }
@@ -197,7 +197,7 @@ func findNothing(t trial) {
 	if t.must(err); node.Spec.Unschedulable || node.Annotations["litter"] != "" {
 		t.Errorf("node-2 is still changed: %v, %+v", node.Annotations, node.Spec)
 	}
-	images, err := t.site.images(t.Context(), 1)
+	images, err := t.kindCluster.images(t.Context(), 1)
 	if t.must(err); strings.Contains(strings.Join(images, " "), "static") {
 		t.Errorf("an image is left: %v", images)
 	}
@@ -241,7 +241,7 @@ func goAway(t trial) {
 	t.run("late-2", "righting.test/late:1", "node-2")
 	// The cluster's own outage and return leave its nodes' as they are.
 	t.must(errors.Join(t.TakeOffline(t.Context(), "", backend.Paused), t.BringBack(t.Context(), "")))
-	if _, err := t.site.exec(t.Context(), 1, "true"); err == nil {
+	if _, err := t.kindCluster.exec(t.Context(), 1, "true"); err == nil {
 		t.Error("node-2 came back with its cluster")
 	}
 	t.must(t.BringBack(t.Context(), "node-2"))

@@ -32,7 +32,7 @@ func patience(configuration string) string {
 timeouts: {kubernetesAPICall: %[2]s, kubeletHealthCheck: %[2]s, controlPlaneComponentHealthCheck: %[2]s}}`, configuration, createTimeout)
 }
 
-func (s *site) config() *v1alpha4.Cluster {
+func (s *kindCluster) config() *v1alpha4.Cluster {
 	config := &v1alpha4.Cluster{Networking: v1alpha4.Networking{APIServerAddress: "127.0.0.1", DisableDefaultCNI: s.fromSource()}}
 	config.KubeadmConfigPatches = append(config.KubeadmConfigPatches, controlPlanePatches...)
 	if s.fromSource() {

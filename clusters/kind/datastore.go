@@ -60,7 +60,7 @@ func (b *provider) NewDatastore(ctx context.Context, spec datastore.Spec) (datas
 		err = d.await(ctx)
 	}
 	if err != nil {
-		return nil, d.abandon(err)
+		return nil, d.removeAfterFailure(err)
 	}
 	return d, nil
 }

@@ -94,8 +94,8 @@ func (c serverContainer) remove() error {
 	return c.do(ctx, "rm", "--force", "--volumes")
 }
 
-// abandon removes a container that did not start, and adds its last words to the reason.
-func (c serverContainer) abandon(reason error) error {
+// removeAfterFailure removes a container that did not start, and adds its last output to the reason.
+func (c serverContainer) removeAfterFailure(reason error) error {
 	ctx, cancel := context.WithTimeout(context.Background(), serverLimit)
 	defer cancel()
 	var tail strings.Builder

@@ -38,14 +38,14 @@ func (b *provider) NewHost(ctx context.Context, spec hosts.Spec) (hosts.Host, er
 	}
 	h := containerHost{serverContainer: serverContainer(container.GetContainerID())}
 	if err != nil {
-		return nil, h.abandon(err)
+		return nil, h.removeAfterFailure(err)
 	}
 	address, err := h.address(ctx, serverimages.HostPort)
 	if err != nil {
-		return nil, h.abandon(err)
+		return nil, h.removeAfterFailure(err)
 	}
 	if h.Host, err = hosts.Connect(ctx, spec, address); err != nil {
-		return nil, h.abandon(err)
+		return nil, h.removeAfterFailure(err)
 	}
 	return h, nil
 }

@@ -35,9 +35,9 @@ type provider struct {
 
 	mu  sync.Mutex
 	run *docker.Run
-	// sites holds every cluster that is to be removed at the end, and idle those that no scenario is using, oldest first.
-	sites, idle []*site
-	made        int
+	// kindClusters holds every cluster that is to be removed at the end, and idle those that no scenario is using, oldest first.
+	kindClusters, idle []*kindCluster
+	made               int
 	// kept says that something is to outlive the run.
 	kept bool
 }
@@ -87,7 +87,7 @@ func (b *provider) Close() error {
 	}
 	var err error
 	if b.kept {
-		for _, s := range b.sites {
+		for _, s := range b.kindClusters {
 			err = errors.Join(err, s.remove(ctx))
 		}
 	}
@@ -95,6 +95,6 @@ func (b *provider) Close() error {
 		b.restorePath()
 	}
 	err = errors.Join(err, b.run.End(ctx, b.kept))
-	b.run, b.sites, b.idle, b.kept, b.image, b.restorePath = nil, nil, nil, false, "", nil
+	b.run, b.kindClusters, b.idle, b.kept, b.image, b.restorePath = nil, nil, nil, false, "", nil
 	return err
 }

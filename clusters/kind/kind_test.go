@@ -119,7 +119,7 @@ func TestCleanRemovesOnlyWhatEndedRunsLeft(t *testing.T) {
 
 func TestAFailureOfKubeadmShowsItsCause(t *testing.T) {
 	output := "error: cannot create the admin's binding\n" +
-		strings.Repeat("I0102 10:00:00.000000 7 loader.go:4] Loaded\nmain.(*Command).run\n\t/src/main.go:25\n", complaintLines)
+		strings.Repeat("I0102 10:00:00.000000 7 loader.go:4] Loaded\nmain.(*Command).run\n\t/src/main.go:25\n", errorOutputLines)
 	err := withOutput(&kindexec.RunError{Command: []string{"kubeadm"}, Output: []byte(output), Inner: io.EOF})
 	if !strings.HasSuffix(err.Error(), "\nerror: cannot create the admin's binding") {
 		t.Errorf("got %v", err)
@@ -143,11 +143,11 @@ func TestAPodThatCanReachItsNodeEscapes(t *testing.T) {
 	}
 	privileged := core.PodSpec{InitContainers: []core.Container{{SecurityContext: &core.SecurityContext{Privileged: ptr.To(true)}}}}
 	for name, spec := range map[string]core.PodSpec{"/etc": mounting("/etc"), "privileged": privileged, "hostPID": {HostPID: true}} {
-		if !escapes(&core.Pod{Spec: spec}) {
+		if !canChangeNode(&core.Pod{Spec: spec}) {
 			t.Errorf("a pod with %s leaves its cluster fit for reuse", name)
 		}
 	}
-	if escapes(&core.Pod{Spec: mounting(staticPods)}) {
+	if canChangeNode(&core.Pod{Spec: mounting(staticPods)}) {
 		t.Error("static pods forbid reuse, though a reset removes them")
 	}
 }

@@ -12,7 +12,7 @@ import (
 	"testing"
 )
 
-// everything makes one of each sort of container, the cluster last.
+// everything makes one of each type of container, the cluster last.
 const everything = `Feature: Leftovers
   Scenario: Everything is made
     Given a PostgreSQL datastore "db"

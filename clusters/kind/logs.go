@@ -16,16 +16,16 @@ import (
 // saveLogs copies the logs of each node and its containers, and returns a note for the user. kind's own collector
 // needs systemd and a running node; this also works on one that is paused or stopped.
 func (c *cluster) saveLogs(ctx context.Context, logs backend.Logs) string {
-	err := c.site.eachNode(func(node int) error {
-		container, name := c.site.containers[node], backend.NodeName(node)
+	err := c.kindCluster.eachNode(func(node int) error {
+		container, name := c.kindCluster.containers[node], backend.NodeName(node)
 		var console bytes.Buffer
 		consoleErr := docker.Stream(ctx, &console, "logs", container)
 		// Where there is no journal, the kubelet and containerd log to files.
-		if journal, err := c.site.exec(ctx, node, "journalctl", "--no-pager"); err == nil {
+		if journal, err := c.kindCluster.exec(ctx, node, "journalctl", "--no-pager"); err == nil {
 			console.WriteString(journal)
 		}
 		// Until they are redacted, the files stay out of the results.
-		raw, err := os.MkdirTemp(c.site.dir, "logs")
+		raw, err := os.MkdirTemp(c.kindCluster.dir, "logs")
 		if err != nil {
 			return err
 		}

@@ -32,7 +32,7 @@ func commands(how backend.Outage, container string) (begin, end []string) {
 }
 
 func (c *cluster) nodeIndex(name string) (int, error) {
-	for node := range c.site.containers {
+	for node := range c.kindCluster.containers {
 		if backend.NodeName(node) == name {
 			return node, nil
 		}
@@ -47,7 +47,7 @@ func (c *cluster) TakeOffline(ctx context.Context, name string, how backend.Outa
 	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.harmed.Store(true)
+	c.notReusable.Store(true)
 	if name == "" {
 		return c.takeAllOffline(ctx, how)
 	}
@@ -60,7 +60,7 @@ func (c *cluster) TakeOffline(ctx context.Context, name string, how backend.Outa
 	case node == 0:
 		how = silenced
 	}
-	begin, _ := commands(how, c.site.containers[node])
+	begin, _ := commands(how, c.kindCluster.containers[node])
 	if _, err := docker.Do(ctx, begin...); err != nil {
 		return err
 	}
@@ -76,8 +76,8 @@ func (c *cluster) takeAllOffline(ctx context.Context, how backend.Outage) error 
 		return err
 	}
 	c.wholeOutage = how
-	return c.site.eachNode(func(node int) (err error) {
-		if begin, _ := commands(how, c.site.containers[node]); c.runsAlone(node) {
+	return c.kindCluster.eachNode(func(node int) (err error) {
+		if begin, _ := commands(how, c.kindCluster.containers[node]); c.runsAlone(node) {
 			_, err = docker.Do(ctx, begin...)
 		}
 		return err
@@ -113,7 +113,7 @@ func (c *cluster) BringBack(ctx context.Context, name string) error {
 	}
 	c.wholeOutage = ""
 	// A node with an outage of its own stays away.
-	err := c.site.eachNode(func(node int) error {
+	err := c.kindCluster.eachNode(func(node int) error {
 		if !c.runsAlone(node) {
 			return nil
 		}
@@ -129,13 +129,13 @@ func (c *cluster) BringBack(ctx context.Context, name string) error {
 }
 
 func (c *cluster) endOutage(ctx context.Context, node int, how backend.Outage) error {
-	if _, end := commands(how, c.site.containers[node]); end != nil {
+	if _, end := commands(how, c.kindCluster.containers[node]); end != nil {
 		if _, err := docker.Do(ctx, end...); err != nil {
 			return err
 		}
 	}
 	if how == backend.Stopped {
-		return c.site.waitForRuntime(ctx, node)
+		return c.kindCluster.waitForRuntime(ctx, node)
 	}
 	return nil
 }

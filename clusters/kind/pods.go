@@ -34,11 +34,11 @@ func (c *cluster) watchPods(ctx context.Context) error {
 			c.fail(err)
 			return
 		}
-		if c.site.objects.Owns(change.Object) {
+		if c.kindCluster.objects.Owns(change.Object) {
 			return
 		}
-		if escapes(pod) {
-			c.harmed.Store(true)
+		if canChangeNode(pod) {
+			c.notReusable.Store(true)
 		}
 		c.fail(c.judge.Observe(pod, change.Deleted))
 		for _, container := range slices.Concat(pod.Spec.InitContainers, pod.Spec.Containers) {
@@ -59,7 +59,7 @@ func (c *cluster) AddPodRule(ctx context.Context, rule backend.PodRule) (func(co
 	switch name, ok := fates.FullName(rule.Image); {
 	case !ok:
 		return nil, fmt.Errorf("%q cannot name the test workload: give an image as name:tag, with no digest", rule.Image)
-	case slices.Contains(c.site.ownImages, name):
+	case slices.Contains(c.kindCluster.ownImages, name):
 		return nil, fmt.Errorf("%q is one of the node's own images, so it cannot be given a fate: use another", rule.Image)
 	}
 	if err := c.provide(ctx, []string{rule.Image}, true); err != nil {
@@ -69,9 +69,9 @@ func (c *cluster) AddPodRule(ctx context.Context, rule backend.PodRule) (func(co
 	return func(context.Context) error { return revoke() }, err
 }
 
-func (c *cluster) vanish(pod *core.Pod, done func()) {
+func (c *cluster) forceDelete(pod *core.Pod, done func()) {
 	c.background.Go(func() {
-		client, err := corev1.NewForConfig(c.site.admin)
+		client, err := corev1.NewForConfig(c.kindCluster.admin)
 		if err != nil {
 			c.fail(err)
 			return
@@ -92,7 +92,7 @@ func (c *cluster) vanish(pod *core.Pod, done func()) {
 }
 
 // mountFates makes every container that a node starts from now on see the judge's folder.
-func (s *site) mountFates(ctx context.Context, node int) error {
+func (s *kindCluster) mountFates(ctx context.Context, node int) error {
 	text, err := s.exec(ctx, node, "cat", baseSpec)
 	if err != nil || strings.Contains(text, prelude.Dir) {
 		return err
@@ -116,7 +116,7 @@ func (s *site) mountFates(ctx context.Context, node int) error {
 	return s.waitForRuntime(ctx, node)
 }
 
-func (s *site) waitForRuntime(ctx context.Context, node int) error {
+func (s *kindCluster) waitForRuntime(ctx context.Context, node int) error {
 	ctx, cancel := context.WithTimeoutCause(ctx, 2*time.Minute, fmt.Errorf("containerd did not start on %s", backend.NodeName(node)))
 	defer cancel()
 	return until(ctx, func() error {

@@ -28,7 +28,7 @@ func (b *provider) NewCluster(ctx context.Context, spec backend.Spec) (backend.C
 	return c, nil
 }
 
-func (b *provider) obtain(ctx context.Context, spec backend.Spec) (s *site, notes []string, err error) {
+func (b *provider) obtain(ctx context.Context, spec backend.Spec) (s *kindCluster, notes []string, err error) {
 	// The control plane is a node, so there is no cluster without one.
 	size := max(spec.Nodes, 1)
 	if s := b.takeIdle(size); s != nil {
@@ -51,8 +51,8 @@ func (b *provider) obtain(ctx context.Context, spec backend.Spec) (s *site, note
 	}
 	b.mu.Lock()
 	b.made++
-	s = newSite(run.ClusterName(b.made), run.Dir, image, size)
-	b.sites = append(b.sites, s)
+	s = newKindCluster(run.ClusterName(b.made), run.Dir, image, size)
+	b.kindClusters = append(b.kindClusters, s)
 	b.mu.Unlock()
 	if err := s.create(ctx); err != nil {
 		return nil, nil, errors.Join(err, b.discard(s))
@@ -82,10 +82,10 @@ func (b *provider) nodeImage(ctx context.Context, run *docker.Run) (image string
 	return image, nil
 }
 
-func (b *provider) takeIdle(size int) *site {
+func (b *provider) takeIdle(size int) *kindCluster {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	at := slices.IndexFunc(b.idle, func(s *site) bool { return len(s.containers) == size })
+	at := slices.IndexFunc(b.idle, func(s *kindCluster) bool { return len(s.containers) == size })
 	if at < 0 {
 		return nil
 	}
@@ -95,7 +95,7 @@ func (b *provider) takeIdle(size int) *site {
 }
 
 // release offers a cluster for reuse. Whoever takes it resets it, so the last scenario pays for no reset.
-func (b *provider) release(s *site) error {
+func (b *provider) release(s *kindCluster) error {
 	b.mu.Lock()
 	b.idle = append(b.idle, s)
 	if len(b.idle) <= maxIdle {
@@ -108,18 +108,18 @@ func (b *provider) release(s *site) error {
 	return b.discard(oldest)
 }
 
-func (b *provider) discard(s *site) error {
+func (b *provider) discard(s *kindCluster) error {
 	ctx, cancel := context.WithTimeout(context.Background(), cleanupTimeout)
 	defer cancel()
 	if err := s.remove(ctx); err != nil {
 		return err
 	}
-	b.disown(s)
+	b.removeFromPool(s)
 	return nil
 }
 
-func (b *provider) disown(s *site) {
+func (b *provider) removeFromPool(s *kindCluster) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	b.sites = slices.DeleteFunc(b.sites, func(other *site) bool { return other == s })
+	b.kindClusters = slices.DeleteFunc(b.kindClusters, func(other *kindCluster) bool { return other == s })
 }

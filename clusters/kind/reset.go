@@ -42,7 +42,7 @@ test -z "$removed" || systemctl restart containerd`
 )
 
 // remember records the state of a new cluster, for reset to return to.
-func (s *site) remember(ctx context.Context) (err error) {
+func (s *kindCluster) remember(ctx context.Context) (err error) {
 	if s.objects, err = baseline.Take(ctx, s.admin); err != nil {
 		return err
 	}
@@ -57,7 +57,7 @@ func (s *site) remember(ctx context.Context) (err error) {
 }
 
 // reset removes what a scenario has left, and succeeds only if the API and the nodes then look as they did when new.
-func (s *site) reset(ctx context.Context) error {
+func (s *kindCluster) reset(ctx context.Context) error {
 	ctx, cancel := context.WithTimeoutCause(ctx, resetTimeout, fmt.Errorf("gave up after %s", resetTimeout))
 	defer cancel()
 	if err := fates.Forget(s.fatesDir()); err != nil {
@@ -89,7 +89,7 @@ func (s *site) reset(ctx context.Context) error {
 	return waitUntilUsable(ctx, s.admin, len(s.containers))
 }
 
-func (s *site) resetNode(ctx context.Context, node int) error {
+func (s *kindCluster) resetNode(ctx context.Context, node int) error {
 	state, err := s.exec(ctx, node, "sh", "-c", removeStaticPods+" && "+nodeState)
 	if err == nil && state != s.nodeStates[node] {
 		return fmt.Errorf("the pods on %s are not those that it had when new", backend.NodeName(node))
@@ -97,13 +97,13 @@ func (s *site) resetNode(ctx context.Context, node int) error {
 	return err
 }
 
-func (s *site) images(ctx context.Context, node int) ([]string, error) {
+func (s *kindCluster) images(ctx context.Context, node int) ([]string, error) {
 	names, err := s.exec(ctx, node, "ctr", "--namespace=k8s.io", "images", "list", "--quiet")
 	return strings.Fields(names), err
 }
 
 // forget removes what a node still holds of the pods that are gone.
-func (s *site) forget(ctx context.Context, node int) error {
+func (s *kindCluster) forget(ctx context.Context, node int) error {
 	if _, err := s.exec(ctx, node, "sh", "-c", forgetStaticPods); err != nil {
 		return err
 	}
@@ -113,7 +113,7 @@ func (s *site) forget(ctx context.Context, node int) error {
 	return s.removeImages(ctx, node)
 }
 
-func (s *site) removeImages(ctx context.Context, node int) error {
+func (s *kindCluster) removeImages(ctx context.Context, node int) error {
 	names, err := s.images(ctx, node)
 	if names = slices.DeleteFunc(names, func(name string) bool { return slices.Contains(s.ownImages, name) }); len(names) > 0 {
 		_, err = s.exec(ctx, node, append([]string{"ctr", "--namespace=k8s.io", "images", "remove"}, names...)...)
@@ -121,8 +121,8 @@ func (s *site) removeImages(ctx context.Context, node int) error {
 	return err
 }
 
-// escapes says whether a pod could change its node in a way that reset would not see.
-func escapes(pod *core.Pod) bool {
+// canChangeNode says whether a pod could change its node in a way that reset would not see.
+func canChangeNode(pod *core.Pod) bool {
 	for _, container := range slices.Concat(pod.Spec.InitContainers, pod.Spec.Containers) {
 		if rights := container.SecurityContext; rights != nil &&
 			(ptr.Deref(rights.Privileged, false) || (rights.Capabilities != nil && len(rights.Capabilities.Add) > 0)) {

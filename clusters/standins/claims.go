@@ -74,7 +74,7 @@ func (b *claimBinder) syncClaim(ctx context.Context, key string) error {
 	case claim == nil:
 		return nil
 	case entry.Deleting:
-		if !heldBy(entry, claimProtection) || slices.ContainsFunc(b.users(claim), func(pod *corev1.Pod) bool { return pod.Spec.NodeName != "" }) {
+		if !hasFinalizer(entry, claimProtection) || slices.ContainsFunc(b.users(claim), func(pod *corev1.Pod) bool { return pod.Spec.NodeName != "" }) {
 			return nil
 		}
 		return b.dropFinalizer(ctx, entry, claimProtection)
@@ -119,7 +119,9 @@ func (b *claimBinder) findVolume(ctx context.Context, claim *corev1.PersistentVo
 		return nil
 	}
 	ref := &corev1.ObjectReference{APIVersion: "v1", Kind: claimKind.Kind.Kind, Namespace: claim.Namespace, Name: claim.Name, UID: claim.UID}
-	if at := slices.IndexFunc(volumes, func(v *corev1.PersistentVolume) bool { return v.Spec.StorageClassName == className && suits(v, claim) }); at >= 0 {
+	if at := slices.IndexFunc(volumes, func(v *corev1.PersistentVolume) bool {
+		return v.Spec.StorageClassName == className && volumeMatchesClaim(v, claim)
+	}); at >= 0 {
 		volume := volumes[at].DeepCopy()
 		volume.Spec.ClaimRef = ref
 		return b.api.Update(ctx, volumeKind.Kind, volume)
@@ -143,7 +145,7 @@ func (b *claimBinder) findVolume(ctx context.Context, claim *corev1.PersistentVo
 	return err
 }
 
-func suits(volume *corev1.PersistentVolume, claim *corev1.PersistentVolumeClaim) bool {
+func volumeMatchesClaim(volume *corev1.PersistentVolume, claim *corev1.PersistentVolumeClaim) bool {
 	ref := volume.Spec.ClaimRef
 	free := ref == nil || (ref.UID == "" && ref.Namespace == claim.Namespace && ref.Name == claim.Name)
 	selector, err := metav1.LabelSelectorAsSelector(claim.Spec.Selector)
@@ -165,7 +167,7 @@ func (b *claimBinder) syncVolume(ctx context.Context, key string) error {
 		}
 	}
 	switch {
-	case phase != corev1.VolumeBound && heldBy(entry, volumeProtection):
+	case phase != corev1.VolumeBound && hasFinalizer(entry, volumeProtection):
 		return b.dropFinalizer(ctx, entry, volumeProtection)
 	case phase != volume.Status.Phase:
 		volume.Status.Phase = phase

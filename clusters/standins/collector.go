@@ -25,11 +25,13 @@ func newCollector(s *Set) *collector {
 	return g
 }
 
-func heldBy(e *control.Entry, finalizer string) bool {
+func hasFinalizer(e *control.Entry, finalizer string) bool {
 	return e != nil && e.Deleting && slices.Contains(e.GetFinalizers(), finalizer)
 }
 
-func awaitsDependents(e *control.Entry) bool { return heldBy(e, metav1.FinalizerDeleteDependents) }
+func awaitsDependents(e *control.Entry) bool {
+	return hasFinalizer(e, metav1.FinalizerDeleteDependents)
+}
 
 func (g *collector) add(e *control.Entry) { g.queue.AddAfter(e.ID(), collectTime) }
 
@@ -50,7 +52,7 @@ func (g *collector) observe(c change) {
 		owner := g.knownOwner(c.Entry, ref)
 		return owner == nil || awaitsDependents(owner)
 	})
-	if !c.gone && (suspect || awaitsDependents(c.Entry) || heldBy(c.Entry, metav1.FinalizerOrphanDependents)) {
+	if !c.gone && (suspect || awaitsDependents(c.Entry) || hasFinalizer(c.Entry, metav1.FinalizerOrphanDependents)) {
 		g.add(c.Entry)
 	}
 }
@@ -67,7 +69,7 @@ func (g *collector) sync(ctx context.Context, id string) error {
 	switch e := g.cache.ByID(id); {
 	case e == nil:
 		return nil
-	case heldBy(e, metav1.FinalizerOrphanDependents):
+	case hasFinalizer(e, metav1.FinalizerOrphanDependents):
 		return g.orphanDependents(ctx, e)
 	case awaitsDependents(e):
 		return g.releaseIfUnblocked(ctx, e)

@@ -16,7 +16,7 @@ import (
 const (
 	firstRestartDelay   = 10 * time.Second
 	longestRestartDelay = 5 * time.Minute
-	forgivenAfter       = 10 * time.Minute
+	backOffResetAfter   = 10 * time.Minute
 )
 
 // container is one container of a sandbox, through all its restarts.
@@ -205,7 +205,7 @@ func (c *container) end(code int32, reason, message string) {
 	c.enter(corev1.ContainerState{Terminated: &corev1.ContainerStateTerminated{
 		ExitCode: code, Reason: reason, Message: message, StartedAt: c.state.Running.StartedAt, FinishedAt: now(),
 	}})
-	if time.Since(c.started) > forgivenAfter {
+	if time.Since(c.started) > backOffResetAfter {
 		c.exits = 0
 	}
 	c.exits++

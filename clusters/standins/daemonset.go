@@ -36,9 +36,9 @@ var daemonTolerations = []corev1.Toleration{
 
 // daemonPlan is what one sync has found, and means to do.
 type daemonPlan struct {
-	status   appsv1.DaemonSetStatus
-	bare     []string
-	unwanted []*corev1.Pod
+	status          appsv1.DaemonSetStatus
+	nodesWithoutPod []string
+	unwanted        []*corev1.Pod
 	// outdated is the available pods of an older template.
 	outdated []*corev1.Pod
 }
@@ -61,8 +61,8 @@ func (d *daemonSets) sync(ctx context.Context, key string) error {
 	plan := d.plan(key, set, model, pods)
 
 	var errs []error
-	for _, node := range plan.bare {
-		_, err := d.api.Create(ctx, podKind.Kind, pinned(model, node))
+	for _, node := range plan.nodesWithoutPod {
+		_, err := d.api.Create(ctx, podKind.Kind, withNodeAffinity(model, node))
 		errs = append(errs, err)
 	}
 	for _, pod := range plan.unwanted {
@@ -97,7 +97,7 @@ func (d *daemonSets) plan(key string, set *appsv1.DaemonSet, model *corev1.Pod, 
 		}
 		status.DesiredNumberScheduled++
 		if len(here) == 0 {
-			plan.bare, down = append(plan.bare, node.Name), down+1
+			plan.nodesWithoutPod, down = append(plan.nodesWithoutPod, node.Name), down+1
 			continue
 		}
 		pod := here[0]
@@ -131,8 +131,8 @@ func (d *daemonSets) plan(key string, set *appsv1.DaemonSet, model *corev1.Pod, 
 	return plan
 }
 
-// pinned returns a pod that the scheduler can place on one node only.
-func pinned(model *corev1.Pod, node string) *corev1.Pod {
+// withNodeAffinity returns a pod that the scheduler can place on one node only.
+func withNodeAffinity(model *corev1.Pod, node string) *corev1.Pod {
 	pod := model.DeepCopy()
 	if pod.Spec.Affinity == nil {
 		pod.Spec.Affinity = &corev1.Affinity{}

@@ -73,14 +73,14 @@ func (e *evictor) sync(ctx context.Context, key string) error {
 		if taint.TimeAdded != nil && taint.TimeAdded.After(since) {
 			since = taint.TimeAdded.Time
 		}
-		if patience, limited := patienceWith(pod, taint); limited && e.queue.Reached(key, since.Add(patience)) {
+		if tolerated, limited := tolerationTime(pod, taint); limited && e.queue.Reached(key, since.Add(tolerated)) {
 			return e.api.Delete(ctx, podKind.Kind, pod, gracefully)
 		}
 	}
 	return nil
 }
 
-func patienceWith(pod *corev1.Pod, taint corev1.Taint) (patience time.Duration, limited bool) {
+func tolerationTime(pod *corev1.Pod, taint corev1.Taint) (tolerated time.Duration, limited bool) {
 	switch toleration := tolerationOf(&pod.Spec, taint); {
 	case toleration != nil && toleration.TolerationSeconds == nil:
 		return 0, false

@@ -26,7 +26,7 @@ const (
 
 type jobs struct {
 	standIn
-	tallies sync.Map // the Job's key → *tally
+	countsByJob sync.Map // the Job's key → *podCounts
 	// goneSucceeded holds, by UID, the index of each pod that was deleted after it had succeeded. In Kubernetes a
 	// finalizer keeps such a pod until it is counted.
 	goneSucceeded sync.Map
@@ -50,7 +50,7 @@ func (j *jobs) observe(c change) {
 func (j *jobs) sync(ctx context.Context, key string) error {
 	job := jobKind.Get(j.cache, key)
 	if job == nil || job.DeletionTimestamp != nil || (job.Spec.ManagedBy != nil && *job.Spec.ManagedBy != batchv1.JobControllerName) {
-		j.tallies.Delete(key)
+		j.countsByJob.Delete(key)
 		return nil
 	}
 	for _, end := range []batchv1.JobConditionType{batchv1.JobComplete, batchv1.JobFailed} {
@@ -68,13 +68,13 @@ func (j *jobs) sync(ctx context.Context, key string) error {
 	if err != nil {
 		return err
 	}
-	t := j.tallyOf(key, job.UID)
+	t := j.podCountsOf(key, job.UID)
 	j.take(t, pods)
 	next := job.DeepCopy()
 	if goesOn := j.judge(key, next, t, pods); goesOn {
-		err = j.staff(ctx, key, job, t, pods)
+		err = j.manageActivePods(ctx, key, job, t, pods)
 	} else {
-		err = j.dismiss(ctx, t, filter(pods, active), suspended(job))
+		err = j.deletePods(ctx, t, filter(pods, active), suspended(job))
 	}
 	if equality.Semantic.DeepEqual(job.Status, next.Status) {
 		return err
@@ -82,12 +82,12 @@ func (j *jobs) sync(ctx context.Context, key string) error {
 	return errors.Join(err, j.api.UpdateStatus(ctx, jobKind.Kind, next))
 }
 
-func (j *jobs) tallyOf(key string, uid types.UID) *tally {
-	if t, ok := j.tallies.Load(key); ok && t.(*tally).job == uid {
-		return t.(*tally)
+func (j *jobs) podCountsOf(key string, uid types.UID) *podCounts {
+	if t, ok := j.countsByJob.Load(key); ok && t.(*podCounts).job == uid {
+		return t.(*podCounts)
 	}
-	t := &tally{job: uid, counted: map[types.UID]bool{}, completed: map[int]bool{}}
-	j.tallies.Store(key, t)
+	t := &podCounts{job: uid, counted: map[types.UID]bool{}, completed: map[int]bool{}}
+	j.countsByJob.Store(key, t)
 	return t
 }
 
@@ -97,8 +97,8 @@ func indexed(job *batchv1.Job) bool {
 	return job.Spec.CompletionMode != nil && *job.Spec.CompletionMode == batchv1.IndexedCompletion
 }
 
-// staff starts or stops pods until the right number run.
-func (j *jobs) staff(ctx context.Context, key string, job *batchv1.Job, t *tally, pods []*corev1.Pod) error {
+// manageActivePods starts or stops pods until the right number run.
+func (j *jobs) manageActivePods(ctx context.Context, key string, job *batchv1.Job, t *podCounts, pods []*corev1.Pod) error {
 	running := filter(pods, active)
 	wanted := int(*job.Spec.Parallelism)
 	if job.Spec.Completions != nil {
@@ -107,9 +107,9 @@ func (j *jobs) staff(ctx context.Context, key string, job *batchv1.Job, t *tally
 		wanted = len(running)
 	}
 	if len(running) >= wanted {
-		return j.dismiss(ctx, t, leastUsefulFirst(running)[:len(running)-wanted], true)
+		return j.deletePods(ctx, t, leastUsefulFirst(running)[:len(running)-wanted], true)
 	}
-	if t.streak > 0 && !j.queue.Reached(key, t.lastFailure.Add(control.Backoff(firstJobRetry, t.streak-1, longestJobRetry))) {
+	if t.consecutiveFailures > 0 && !j.queue.Reached(key, t.lastFailure.Add(control.Backoff(firstJobRetry, t.consecutiveFailures-1, longestJobRetry))) {
 		return nil
 	}
 	if policy := job.Spec.PodReplacementPolicy; policy != nil && *policy == batchv1.Failed {
@@ -139,8 +139,8 @@ func giveIndex(pod *corev1.Pod, job *batchv1.Job, index string) {
 	pod.GenerateName = pod.Spec.Hostname + "-"
 }
 
-// dismiss deletes pods. Those that are excused do not count as failures.
-func (j *jobs) dismiss(ctx context.Context, t *tally, pods []*corev1.Pod, excused bool) error {
+// deletePods deletes pods. Those that are excused do not count as failures.
+func (j *jobs) deletePods(ctx context.Context, t *podCounts, pods []*corev1.Pod, excused bool) error {
 	for _, pod := range pods {
 		if err := j.api.Delete(ctx, podKind.Kind, pod, gracefully); err != nil {
 			return err

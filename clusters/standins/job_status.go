@@ -12,26 +12,26 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 )
 
-// tally remembers how a Job's pods ended, even after they are gone. Kubernetes uses a finalizer for that, because its
+// podCounts remembers how a Job's pods ended, even after they are gone. Kubernetes uses a finalizer for that, because its
 // controller may restart; a stand-in never does.
-type tally struct {
+type podCounts struct {
 	job types.UID
 	// counted holds every pod seen, and whether its end has been counted.
 	counted           map[types.UID]bool
 	completed         map[int]bool
 	succeeded, failed int32
-	// streak is the number of failures since the last success.
-	streak      int
-	lastFailure time.Time
+	// consecutiveFailures is the number of failures since the last success.
+	consecutiveFailures int
+	lastFailure         time.Time
 }
 
 // take counts the pods that have ended. One that is deleted before it succeeds has failed.
-func (j *jobs) take(t *tally, pods []*corev1.Pod) {
+func (j *jobs) take(t *podCounts, pods []*corev1.Pod) {
 	succeed := func(uid types.UID, index int) {
-		t.counted[uid], t.completed[index], t.succeeded, t.streak = true, true, t.succeeded+1, 0
+		t.counted[uid], t.completed[index], t.succeeded, t.consecutiveFailures = true, true, t.succeeded+1, 0
 	}
 	fail := func(uid types.UID) {
-		t.counted[uid], t.failed, t.streak, t.lastFailure = true, t.failed+1, t.streak+1, time.Now()
+		t.counted[uid], t.failed, t.consecutiveFailures, t.lastFailure = true, t.failed+1, t.consecutiveFailures+1, time.Now()
 	}
 	for _, pod := range pods {
 		switch {
@@ -62,7 +62,7 @@ func indexOf(pod *corev1.Pod) int {
 
 // judge brings a Job's status up to date, and reports whether the Job should have pods. As in Kubernetes, the verdict
 // comes in two steps, the second once no pod runs.
-func (j *jobs) judge(key string, job *batchv1.Job, t *tally, pods []*corev1.Pod) (goesOn bool) {
+func (j *jobs) judge(key string, job *batchv1.Job, t *podCounts, pods []*corev1.Pod) (goesOn bool) {
 	status, running := &job.Status, filter(pods, active)
 	status.Active, status.Succeeded, status.Failed = int32(len(running)), t.succeeded, t.failed
 	status.Ready, status.Terminating = new(count(running, ready)), new(count(pods, terminating))

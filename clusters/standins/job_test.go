@@ -12,7 +12,7 @@ func TestAPodThatGoesUnseenFailedOnlyIfItHadNotSucceeded(t *testing.T) {
 	j := &jobs{}
 	j.cache = &control.Cache{}
 	j.goneSucceeded.Store(types.UID("done"), 3)
-	sum := &tally{counted: map[types.UID]bool{"done": false, "killed": false}, completed: map[int]bool{}}
+	sum := &podCounts{counted: map[types.UID]bool{"done": false, "killed": false}, completed: map[int]bool{}}
 	j.take(sum, nil)
 	if sum.succeeded != 1 || sum.failed != 1 || !sum.completed[3] {
 		t.Errorf("got %+v", sum)

@@ -49,7 +49,7 @@ func (g group) compare(other group) int {
 	return cmp.Or(g.Compare(other.Identity), cmp.Compare(g.owner, other.owner))
 }
 
-func (g group) named() bool { return g.Name != "" && !strings.Contains(g.Name, madeUp) }
+func (g group) named() bool { return g.Name != "" && !strings.Contains(g.Name, generatedSuffix) }
 
 // member is an object with its made-up names masked.
 type member struct {

@@ -83,7 +83,7 @@ func (r renames) explain(path string, want, have map[string]string) bool {
 		lone := len(words) == 1 && digits.MatchString(words[0]) && !strings.HasPrefix(path, "metadata.")
 		for i, word := range words {
 			if name, _, _ := strings.Cut(word, ":"); r[name] && !lone {
-				words[i], renamed = madeUp+word[len(name):], true
+				words[i], renamed = generatedSuffix+word[len(name):], true
 			}
 		}
 		slices.Sort(words)
@@ -94,7 +94,7 @@ func (r renames) explain(path string, want, have map[string]string) bool {
 
 func (r renames) blank(word string) string {
 	if r[word] {
-		return madeUp
+		return generatedSuffix
 	}
 	return word
 }

@@ -28,7 +28,7 @@ type Life struct {
 
 // Leftovers returns the objects that exist, and that controllers made for nothing but what has been deleted.
 func Leftovers(lives []Life) []Identity {
-	l := lineage{lives: lives, byUID: map[string]int{}, byName: map[string][]int{}, doom: map[int]bool{}}
+	l := ownerGraph{lives: lives, byUID: map[string]int{}, byName: map[string][]int{}, obsoleteByIndex: map[int]bool{}}
 	for i, life := range lives {
 		l.byName[life.Name] = append(l.byName[life.Name], i)
 		for _, uid := range life.UIDs {
@@ -37,43 +37,43 @@ func Leftovers(lives []Life) []Identity {
 	}
 	var left []Identity
 	for i, life := range lives {
-		if life.Exists && l.doomed(i) {
+		if life.Exists && l.obsolete(i) {
 			left = append(left, life.Identity)
 		}
 	}
 	return left
 }
 
-// lineage tells which objects were made for which. It refers to them by index.
-type lineage struct {
-	lives  []Life
-	byUID  map[string]int
-	byName map[string][]int
-	doom   map[int]bool
+// ownerGraph tells which objects were made for which. It refers to them by index.
+type ownerGraph struct {
+	lives           []Life
+	byUID           map[string]int
+	byName          map[string][]int
+	obsoleteByIndex map[int]bool
 }
 
-// doomed reports whether an object was deleted, or was made only for such.
-func (l *lineage) doomed(i int) bool {
-	if doomed, known := l.doom[i]; known {
-		return doomed
+// obsolete reports whether an object was deleted, or was made only for such.
+func (l *ownerGraph) obsolete(i int) bool {
+	if obsolete, known := l.obsoleteByIndex[i]; known {
+		return obsolete
 	}
 	life := l.lives[i]
-	l.doom[i] = life.Deleted && !life.Exists // and so a cycle dooms nothing
-	if !l.doom[i] && life.Made {
+	l.obsoleteByIndex[i] = life.Deleted && !life.Exists // and so a cycle makes nothing obsolete
+	if !l.obsoleteByIndex[i] && life.Made {
 		parents := l.parents(i)
-		l.doom[i] = len(parents) > 0 && !slices.ContainsFunc(parents, func(parent int) bool { return parent < 0 || !l.doomed(parent) })
+		l.obsoleteByIndex[i] = len(parents) > 0 && !slices.ContainsFunc(parents, func(parent int) bool { return parent < 0 || !l.obsolete(parent) })
 	}
-	return l.doom[i]
+	return l.obsoleteByIndex[i]
 }
 
-// clue ties an object to one that it may have been made for.
-type clue struct {
+// ownerHint ties an object to one that it may have been made for.
+type ownerHint struct {
 	parent int
-	// strength is compared in order: the sort of clue, the length of the name, and whether a controller tends the parent.
+	// strength is compared in order: the type of hint, the length of the name, and whether a controller tends the parent.
 	strength [3]int
 }
 
-// The sorts of clue, the weakest first.
+// The types of hint, the weakest first.
 const (
 	byName = iota
 	byReconcile
@@ -81,8 +81,8 @@ const (
 	byUID
 )
 
-// parents returns an object's owners, with -1 for one that the run did not write, or else those that the strongest clue points to.
-func (l *lineage) parents(child int) []int {
+// parents returns an object's owners, with -1 for one that the run did not write, or else those that the strongest hint points to.
+func (l *ownerGraph) parents(child int) []int {
 	life := l.lives[child]
 	var parents []int
 	for _, uid := range life.Owners {
@@ -95,30 +95,30 @@ func (l *lineage) parents(child int) []int {
 	if len(parents) > 0 {
 		return parents
 	}
-	clues := l.clues(child)
-	slices.SortFunc(clues, func(a, b clue) int { return slices.Compare(b.strength[:], a.strength[:]) })
-	for _, c := range clues {
-		if c.strength == clues[0].strength {
+	hints := l.ownerHints(child)
+	slices.SortFunc(hints, func(a, b ownerHint) int { return slices.Compare(b.strength[:], a.strength[:]) })
+	for _, c := range hints {
+		if c.strength == hints[0].strength {
 			parents = append(parents, c.parent)
 		}
 	}
 	return parents
 }
 
-func (l *lineage) clues(child int) []clue {
+func (l *ownerGraph) ownerHints(child int) []ownerHint {
 	life := l.lives[child]
-	var clues []clue
-	add := func(i, sort int) {
+	var hints []ownerHint
+	add := func(i, hintType int) {
 		parent := l.lives[i]
-		// A name that siblings share says nothing, so what a controller made is a parent only by a surer clue.
-		if i == child || parent.Born.After(life.Born) || (sort == byName && parent.Made && !parent.Deleted) {
+		// A name that siblings share says nothing, so what a controller made is a parent only by a surer hint.
+		if i == child || parent.Born.After(life.Born) || (hintType == byName && parent.Made && !parent.Deleted) {
 			return
 		}
-		c := clue{i, [3]int{sort, len(parent.Name)}}
+		c := ownerHint{i, [3]int{hintType, len(parent.Name)}}
 		if parent.Tended {
 			c.strength[2] = 1
 		}
-		clues = append(clues, c)
+		hints = append(hints, c)
 	}
 	if controller, request, seen := strings.Cut(life.Reconcile, " "); seen {
 		namespace, name, namespaced := strings.Cut(request, "/")
@@ -141,19 +141,19 @@ func (l *lineage) clues(child int) []clue {
 				add(i, byUID)
 			}
 			for _, i := range l.byName[part] {
-				if l.inReach(life, i, l.byName[part]) {
+				if l.inNearestNamespace(life, i, l.byName[part]) {
 					add(i, byName)
 				}
 			}
 		}
 	}
-	return clues
+	return hints
 }
 
-// inReach prefers, of namesakes, those in the child's own namespace.
-func (l *lineage) inReach(child Life, parent int, namesakes []int) bool {
+// inNearestNamespace prefers, of the objects with one name, those in the child's own namespace.
+func (l *ownerGraph) inNearestNamespace(child Life, parent int, sameName []int) bool {
 	near := func(i int) bool { return cmp.Or(l.lives[i].Namespace, child.Namespace) == child.Namespace }
-	return near(parent) || !slices.ContainsFunc(namesakes, func(i int) bool { return !l.lives[i].Made && near(i) })
+	return near(parent) || !slices.ContainsFunc(sameName, func(i int) bool { return !l.lives[i].Made && near(i) })
 }
 
 // nameParts returns each run of whole words in a name or a label's value.

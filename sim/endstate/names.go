@@ -7,8 +7,8 @@ import (
 	"strings"
 )
 
-// madeUp stands for the end of a name that the server made up.
-const madeUp = "*"
+// generatedSuffix stands for the end of a name that the server made up.
+const generatedSuffix = "*"
 
 var randomSuffix = regexp.MustCompile(`[bcdfghjklmnpqrstvwxz2456789]{5}\b`)
 
@@ -58,7 +58,7 @@ func (m nameMask) text(text string) string {
 	for _, at := range randomSuffix.FindAllStringIndex(text, -1) {
 		before := masked + text[done:at[0]]
 		if slices.ContainsFunc(m.lengths, func(n int) bool { return n <= len(before) && m.prefixes[before[len(before)-n:]] }) {
-			masked, done = before+madeUp, at[1]
+			masked, done = before+generatedSuffix, at[1]
 		}
 	}
 	return masked + text[done:]

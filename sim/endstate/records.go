@@ -63,8 +63,8 @@ func RecordsMistake(object *unstructured.Unstructured, wrong any, whileItStood b
 	case kind != "ConfigMap" && kind != "Secret":
 		return false
 	}
-	madeUp := digestSuffix.MatchString(object.GetName()) || GeneratedPrefix(object.GetName(), object.GetGenerateName()) != ""
-	return (whileItStood && madeUp) || holds(object, wrong)
+	generatedSuffix := digestSuffix.MatchString(object.GetName()) || GeneratedPrefix(object.GetName(), object.GetGenerateName()) != ""
+	return (whileItStood && generatedSuffix) || holds(object, wrong)
 }
 
 // holds reports whether a value is in the data, labels or annotations of a ConfigMap or a Secret, or a text in its name.

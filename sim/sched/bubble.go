@@ -47,7 +47,7 @@ func Bubble(t *testing.T, f func()) (err error) {
 		if !strings.Contains(fmt.Sprint(r), "deadlock") {
 			panic(r)
 		}
-		err = &LeakError{Goroutines: bubbled()}
+		err = &LeakError{Goroutines: goroutinesInBubble()}
 	}()
 	synctest.Test(t, func(*testing.T) {
 		f()

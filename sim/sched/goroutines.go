@@ -40,7 +40,7 @@ func Goroutines() []Goroutine {
 	return all
 }
 
-func bubbled() []Goroutine {
+func goroutinesInBubble() []Goroutine {
 	var inside []Goroutine
 	for _, g := range Goroutines() {
 		if strings.Contains(g.State, "synctest bubble") {

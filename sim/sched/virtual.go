@@ -11,9 +11,9 @@ import (
 	"time"
 )
 
-// maxSkew bounds the pause before each step. The runtime fires timers of one instant in random order, so every step
+// maxJitter bounds the pause before each step. The runtime fires timers of one instant in random order, so every step
 // gets an instant of its own.
-const maxSkew = 100 * time.Microsecond
+const maxJitter = 100 * time.Microsecond
 
 // Virtual is the seeded Scheduler. It must be made and used inside a Bubble.
 type Virtual struct {
@@ -21,18 +21,18 @@ type Virtual struct {
 	budget int
 	steps  int
 	random *rand.Rand
-	ready  []*turn // sorted by key
+	ready  []*waiter // sorted by key
 	wake   waker
 	woken  atomic.Bool
 	left   atomic.Bool // a parked goroutine gave up
 	timer  *time.Timer
 
-	mu       sync.Mutex
-	incoming []*turn
-	settlers []func()
+	mu        sync.Mutex
+	incoming  []*waiter
+	onSettled []func()
 }
 
-type turn struct {
+type waiter struct {
 	ctx      context.Context
 	key      string
 	seeded   bool
@@ -57,7 +57,7 @@ func (v *Virtual) park(ctx context.Context, key string, seeded bool) error {
 	if err := ctx.Err(); err != nil {
 		return err
 	}
-	t := &turn{ctx: ctx, key: key, seeded: seeded, released: make(chan struct{})}
+	t := &waiter{ctx: ctx, key: key, seeded: seeded, released: make(chan struct{})}
 	v.mu.Lock()
 	v.incoming = append(v.incoming, t)
 	v.mu.Unlock()
@@ -75,7 +75,7 @@ func (v *Virtual) park(ctx context.Context, key string, seeded bool) error {
 // reached them in a race. The calls of one step come in no fixed order.
 func (v *Virtual) WhenSettled(f func()) {
 	v.mu.Lock()
-	v.settlers = append(v.settlers, f)
+	v.onSettled = append(v.onSettled, f)
 	v.mu.Unlock()
 	v.wake.signal()
 }
@@ -116,7 +116,7 @@ func (v *Virtual) RunUntil(ctx context.Context, deadline time.Time, done func() 
 		if v.steps >= v.budget {
 			return false, ErrStepBudget
 		}
-		time.Sleep(time.Microsecond + time.Duration(v.random.Int64N(int64(maxSkew))))
+		time.Sleep(time.Microsecond + time.Duration(v.random.Int64N(int64(maxJitter))))
 		v.settle()
 		v.releaseOne()
 	}
@@ -136,22 +136,22 @@ func (v *Virtual) settle() {
 	for {
 		synctest.Wait()
 		v.mu.Lock()
-		settlers, incoming := v.settlers, v.incoming
-		v.settlers, v.incoming = nil, nil
+		onSettled, incoming := v.onSettled, v.incoming
+		v.onSettled, v.incoming = nil, nil
 		v.mu.Unlock()
 		for _, t := range incoming {
 			// After its equals, so that one goroutine's turns keep their order.
-			at, _ := slices.BinarySearchFunc(v.ready, t.key, func(r *turn, key string) int { return strings.Compare(r.key, key)<<1 - 1 })
+			at, _ := slices.BinarySearchFunc(v.ready, t.key, func(r *waiter, key string) int { return strings.Compare(r.key, key)<<1 - 1 })
 			v.ready = slices.Insert(v.ready, at, t)
 		}
 		if v.left.Swap(false) {
 			// Whether they parked before they gave up was a race, so they must not count in the draw.
-			v.ready = slices.DeleteFunc(v.ready, func(t *turn) bool { return t.ctx.Err() != nil })
+			v.ready = slices.DeleteFunc(v.ready, func(t *waiter) bool { return t.ctx.Err() != nil })
 		}
-		if len(settlers) == 0 {
+		if len(onSettled) == 0 {
 			return
 		}
-		for _, f := range settlers {
+		for _, f := range onSettled {
 			f()
 		}
 	}

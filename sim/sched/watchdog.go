@@ -12,14 +12,14 @@ var progress atomic.Int64
 
 const watchdogTick = 100 * time.Millisecond
 
-// Watch calls stalled, once, if the virtual scheduler makes no progress for patience of real time. The bubble cannot
+// Watch calls stalled, once, if the virtual scheduler makes no progress for timeout of real time. The bubble cannot
 // be ended then, so the process must exit. It counts its own ticks, so a pause in a debugger is no stall.
-func Watch(patience time.Duration, stalled func(diagnosis string)) (stop func()) {
+func Watch(timeout time.Duration, stalled func(diagnosis string)) (stop func()) {
 	stopped := make(chan struct{})
 	go func() {
 		ticker := time.NewTicker(watchdogTick)
 		defer ticker.Stop()
-		for last, still := progress.Load(), time.Duration(0); still < patience; still += watchdogTick {
+		for last, still := progress.Load(), time.Duration(0); still < timeout; still += watchdogTick {
 			select {
 			case <-stopped:
 				return
@@ -29,32 +29,32 @@ func Watch(patience time.Duration, stalled func(diagnosis string)) (stop func())
 				last, still = now, 0
 			}
 		}
-		stalled(diagnose(bubbled()))
+		stalled(diagnose(goroutinesInBubble()))
 	}()
 	return func() { close(stopped) }
 }
 
 // diagnose names the goroutine that keeps virtual time from moving.
 func diagnose(goroutines []Goroutine) string {
-	var culprit Goroutine
+	var blocker Goroutine
 	for _, g := range goroutines {
-		if !strings.Contains(g.State, "(durable)") && culprit.Place == "" {
-			culprit = g
+		if !strings.Contains(g.State, "(durable)") && blocker.Place == "" {
+			blocker = g
 		}
 	}
-	habit, cure := "spins without blocking", "make the loop wait for something"
-	switch state := culprit.State; {
+	problem, cure := "spins without blocking", "make the loop wait for something"
+	switch state := blocker.State; {
 	case strings.Contains(state, "Mutex"):
-		habit = "waits for a mutex that is held across an API call"
+		problem = "waits for a mutex that is held across an API call"
 		cure = `release it before the call, or add the step: "NAME" reconciles one object at a time`
 	case strings.Contains(state, "IO wait"), strings.Contains(state, "syscall"):
-		habit, cure = "does real I/O", "use the HTTP client or the dialer of righting.ProcessOf(mgr)"
+		problem, cure = "does real I/O", "use the HTTP client or the dialer of righting.ProcessOf(mgr)"
 	case strings.Contains(state, "chan "), strings.Contains(state, "select"):
-		habit, cure = "waits on a channel that was made outside the scenario", "make it in the controller's Setup"
+		problem, cure = "waits on a channel that was made outside the scenario", "make it in the controller's Setup"
 	}
-	place := culprit.Place
+	place := blocker.Place
 	if place == "" {
 		place = "a goroutine in a library"
 	}
-	return fmt.Sprintf("virtual time cannot move: %s %s; %s, or run on a real clock with the envtest backend", place, habit, cure)
+	return fmt.Sprintf("virtual time cannot move: %s %s; %s, or run on a real clock with the envtest backend", place, problem, cure)
 }

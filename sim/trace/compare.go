@@ -22,7 +22,7 @@ func FirstDifference(first, second []Event) string {
 			return fmt.Sprintf("%q came at %v in the first run, and at %v in the second", a.Describe(), a.At, b.At)
 		case a.sum == b.sum:
 		case !bytes.Equal(a.Object, b.Object):
-			one, other := parting(a.Object, b.Object)
+			one, other := aroundFirstDifference(a.Object, b.Object)
 			return fmt.Sprintf("at %v, %q wrote %s in the first run, and %s in the second", a.At, a.Describe(), one, other)
 		default:
 			return fmt.Sprintf("at %v, %q differed in its encoding, its managedFields or a secret", a.At, a.Describe())
@@ -45,8 +45,8 @@ func (e Event) inFull() string {
 	return strings.TrimSpace(fmt.Sprintf("%s in %s: %d %s", e.Describe(), e.Target, e.Status, e.Text))
 }
 
-// parting returns the text around the first byte in which two objects differ.
-func parting(a, b []byte) (string, string) {
+// aroundFirstDifference returns the text around the first byte in which two objects differ.
+func aroundFirstDifference(a, b []byte) (string, string) {
 	const around = 40
 	at := 0
 	for at < min(len(a), len(b)) && a[at] == b[at] {

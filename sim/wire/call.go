@@ -88,8 +88,8 @@ func CallerOf(ctx context.Context) string {
 	return ""
 }
 
-// gateKey tells a request from every other that could be waiting with it, by nothing that is random.
-func gateKey(a *Actor, call trace.Call, req *http.Request, body []byte) string {
+// schedulingKey tells a request from every other that could be waiting with it, by nothing that is random.
+func schedulingKey(a *Actor, call trace.Call, req *http.Request, body []byte) string {
 	var key strings.Builder
 	for _, part := range []string{a.Name, strconv.Itoa(a.Life), CallerOf(req.Context()), call.Target, req.Method, req.URL.Path, req.Header.Get("Accept")} {
 		key.WriteString(part)

@@ -29,7 +29,7 @@ func (l *Layer) Dial(ctx context.Context, a *Actor, address string) (net.Conn, e
 		return nil, err
 	}
 	var raw net.Conn
-	met, err := l.cross(ctx, a, event.Call, key, 0)
+	met, err := l.applyLinkFaults(ctx, a, event.Call, key, 0)
 	if met != nil {
 		event.Fault = met.number
 	}
@@ -78,7 +78,7 @@ func (c *conn) Write(p []byte) (int, error) {
 	}
 	err := c.layer.sched.Park(ctx, c.stream.key)
 	if err == nil {
-		_, err = c.layer.cross(ctx, c.stream.actor, c.stream.call, c.stream.key, 0)
+		_, err = c.layer.applyLinkFaults(ctx, c.stream.actor, c.stream.call, c.stream.key, 0)
 	}
 	if ctx.Err() != nil {
 		err = context.Cause(ctx)

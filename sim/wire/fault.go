@@ -14,11 +14,11 @@ type Fault struct {
 	layer  *Layer
 	number int
 	// The rest is guarded by Layer.mu.
-	record  result.Fault
-	lasting bool
-	// endless marks a lasting fault that only a later step can end.
-	endless bool
-	lastAt  time.Time
+	record result.Fault
+	active bool
+	// indefinite marks a lasting fault that only a later step can end.
+	indefinite bool
+	lastAt     time.Time
 }
 
 // Declare adds a fault that has yet to fire.
@@ -39,10 +39,10 @@ func (f *Fault) Fire(where string) {
 	if first {
 		f.record.Where, f.record.AtSeconds = where, l.trace.Now().Seconds()
 	}
-	if first || !f.lasting { // or a fault with no end would put off every deadline for ever
+	if first || !f.active { // or a fault with no end would put off every deadline for ever
 		f.lastAt = time.Now()
 	}
-	announce := first && !f.lasting
+	announce := first && !f.active
 	l.mu.Unlock()
 	if announce {
 		f.trace(trace.FaultStart)
@@ -63,7 +63,7 @@ func (f *Fault) fireAt(a *Actor, call trace.Call, source string) {
 func (f *Fault) Last(d time.Duration, end func()) {
 	l := f.layer
 	l.mu.Lock()
-	f.lasting, f.endless = true, d == 0
+	f.active, f.indefinite = true, d == 0
 	l.mu.Unlock()
 	f.trace(trace.FaultStart)
 	if d > 0 {
@@ -79,9 +79,9 @@ func (f *Fault) Last(d time.Duration, end func()) {
 func (f *Fault) End() {
 	l := f.layer
 	l.mu.Lock()
-	lasted := f.lasting
+	lasted := f.active
 	if lasted {
-		f.lasting, f.lastAt = false, time.Now()
+		f.active, f.lastAt = false, time.Now()
 		close(l.changed)
 		l.changed = make(chan struct{})
 	}
@@ -96,7 +96,7 @@ func (f *Fault) End() {
 func (f *Fault) Lasts() bool {
 	f.layer.mu.Lock()
 	defer f.layer.mu.Unlock()
-	return f.lasting
+	return f.active
 }
 
 // Withdraw says that a fault was only the wrapping of another, and need not fire itself.
@@ -139,7 +139,7 @@ func (l *Layer) FaultState() FaultState {
 	defer l.mu.Unlock()
 	var w FaultState
 	for _, f := range l.faults {
-		w.Active, w.Temporary = w.Active || f.lasting, w.Temporary || (f.lasting && !f.endless)
+		w.Active, w.Temporary = w.Active || f.active, w.Temporary || (f.active && !f.indefinite)
 		if f.record.Fired == 0 {
 			continue
 		}

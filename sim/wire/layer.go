@@ -36,9 +36,9 @@ type Layer struct {
 	// changed is closed and replaced whenever a lasting fault ends.
 	changed chan struct{}
 
-	// rivalWrites counts those made, and rivals holds those that wait for a fault to end.
-	rivalWrites atomic.Int64
-	rivals      sync.Map
+	// competingWrites counts those made for Rival and conflicts, and pendingCompetingWrites holds those that wait for a fault to end.
+	competingWrites        atomic.Int64
+	pendingCompetingWrites sync.Map
 }
 
 // Observation is a finished request.
@@ -93,30 +93,30 @@ type Actor struct {
 	// Kill is what a kill fault calls. It must Sever the actor before it returns.
 	Kill func()
 
-	alive context.Context
-	sever context.CancelFunc
-	met   atomic.Bool
+	alive      context.Context
+	disconnect context.CancelFunc
+	met        atomic.Bool
 	// The rest is guarded by Layer.mu.
 	streams int
-	// unwatched holds the kinds whose watch a fault has broken, and that the actor does not watch again yet.
-	unwatched map[trace.Call]bool
+	// brokenWatches holds the kinds whose watch a fault has broken, and that the actor does not watch again yet.
+	brokenWatches map[trace.Call]bool
 }
 
 // MetFault reports whether a fault has hit any of the actor's calls.
 func (a *Actor) MetFault() bool { return a.met.Load() }
 
-// errSevered is all that a killed process hears.
-var errSevered = errors.New("the process was killed")
+// errKilled is all that a killed process hears.
+var errKilled = errors.New("the process was killed")
 
 // Connect readies an actor for making requests.
 func (l *Layer) Connect(a *Actor) *Actor {
-	a.unwatched = map[trace.Call]bool{}
-	a.alive, a.sever = context.WithCancel(l.ctx)
+	a.brokenWatches = map[trace.Call]bool{}
+	a.alive, a.disconnect = context.WithCancel(l.ctx)
 	return a
 }
 
 // Sever drops the actor's connections, and fails all that it sends from now on.
-func (a *Actor) Sever() { a.sever() }
+func (a *Actor) Sever() { a.disconnect() }
 
 // Alive ends when the actor is severed.
 func (a *Actor) Alive() context.Context { return a.alive }
@@ -126,7 +126,7 @@ func (a *Actor) String() string { return fmt.Sprintf("%s#%d", a.Name, a.Life) }
 // whileAlive returns a context that also ends when the actor is severed.
 func (a *Actor) whileAlive(ctx context.Context) (context.Context, context.CancelCauseFunc) {
 	ctx, cancel := context.WithCancelCause(ctx)
-	unhook := context.AfterFunc(a.alive, func() { cancel(errSevered) })
+	unhook := context.AfterFunc(a.alive, func() { cancel(errKilled) })
 	return ctx, func(cause error) {
 		unhook()
 		cancel(cause)

@@ -27,8 +27,8 @@ const (
 	Slow
 )
 
-// clusterPatience is how long client-go's HTTP/2 health check lets a silent connection live.
-const clusterPatience = 45 * time.Second
+// healthCheckTimeout is how long client-go's HTTP/2 health check lets a silent connection live.
+const healthCheckTimeout = 45 * time.Second
 
 // Link is a fault between an actor and a target. With no Actor, the target itself is away: no controller reaches
 // it, and none that lives in it reaches anything.
@@ -68,7 +68,7 @@ func (l *Layer) AwayFor(target string) time.Duration {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	for _, k := range l.links {
-		if k.Actor == "" && k.Target == target && k.State != Slow && k.Fault.lasting {
+		if k.Actor == "" && k.Target == target && k.State != Slow && k.Fault.active {
 			return max(time.Since(k.since), 1)
 		}
 	}
@@ -82,16 +82,16 @@ func (l *Layer) brokenLink(a *Actor, target string) (*Link, <-chan struct{}) {
 	defer l.mu.Unlock()
 	var worst *Link
 	for _, k := range l.links {
-		if k.Fault.lasting && k.covers(a, target) && (worst == nil || k.State < worst.State) {
+		if k.Fault.active && k.covers(a, target) && (worst == nil || k.State < worst.State) {
 			worst = k
 		}
 	}
 	return worst, l.changed
 }
 
-// cross takes a call over its link. It returns the fault that it met, and an error if the call did not get through.
-// On a silent link it waits for the link, its caller or, if not zero, patience.
-func (l *Layer) cross(ctx context.Context, a *Actor, call trace.Call, key string, patience time.Duration) (*Fault, error) {
+// applyLinkFaults takes a call over its link. It returns the fault that it met, and an error if the call did not get through.
+// On a silent link it waits for the link, its caller or, if not zero, the timeout.
+func (l *Layer) applyLinkFaults(ctx context.Context, a *Actor, call trace.Call, key string, timeout time.Duration) (*Fault, error) {
 	var met *Fault
 	var expired <-chan time.Time
 	for {
@@ -109,8 +109,8 @@ func (l *Layer) cross(ctx context.Context, a *Actor, call trace.Call, key string
 		case Slow:
 			return met, sched.Sleep(ctx, l.sched, link.Delay, key)
 		}
-		if patience > 0 && expired == nil {
-			expired = time.After(patience)
+		if timeout > 0 && expired == nil {
+			expired = time.After(timeout)
 		}
 		var err error
 		select {

@@ -34,7 +34,7 @@ var serverErrors = map[int]func(refused) *apierrors.StatusError{
 	},
 	http.StatusUnauthorized: func(r refused) *apierrors.StatusError { return apierrors.NewUnauthorized(r.because("Unauthorized")) },
 	http.StatusForbidden: func(r refused) *apierrors.StatusError {
-		return apierrors.NewForbidden(r.resource, r.Name, errors.New(r.because(r.denial())))
+		return apierrors.NewForbidden(r.resource, r.Name, errors.New(r.because(r.rbacMessage())))
 	},
 	http.StatusNotFound: func(r refused) *apierrors.StatusError {
 		err := apierrors.NewNotFound(r.resource, r.Name)
@@ -67,8 +67,8 @@ var serverErrors = map[int]func(refused) *apierrors.StatusError{
 	},
 }
 
-// denial is what RBAC says.
-func (r refused) denial() string {
+// rbacMessage is what RBAC says.
+func (r refused) rbacMessage() string {
 	resource, scope := r.resource.Resource, "at the cluster scope"
 	if r.Subresource != "" {
 		resource += "/" + r.Subresource

@@ -89,7 +89,7 @@ func (l *Layer) ruleFor(a *Actor, call trace.Call) Rule {
 		case !r.matches(a.Name, call):
 		case r.Skip > 0:
 			r.Skip--
-		case hit.Effect == 0 && (r.Count > 0 || r.Fault.lasting):
+		case hit.Effect == 0 && (r.Count > 0 || r.Fault.active):
 			hit = *r
 			r.Count, r.Linger = max(r.Count-1, 0), 0
 		}
@@ -116,7 +116,7 @@ func (l *Layer) AddTrigger(t Trigger) {
 	l.triggers = append(l.triggers, &t)
 }
 
-func (l *Layer) pullTriggers(e trace.Event) {
+func (l *Layer) runTriggers(e trace.Event) {
 	var due []*Trigger
 	l.mu.Lock()
 	for _, t := range l.triggers {

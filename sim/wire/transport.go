@@ -42,7 +42,7 @@ func (t *transport) RoundTrip(req *http.Request) (*http.Response, error) {
 		return nil, err
 	}
 	if t.actor.alive.Err() != nil {
-		return nil, errSevered
+		return nil, errKilled
 	}
 	target := t.target
 	if target == "" {
@@ -58,7 +58,7 @@ func (t *transport) RoundTrip(req *http.Request) (*http.Response, error) {
 	}
 	ctx, end := t.actor.whileAlive(req.Context())
 	x := &exchange{
-		transport: t, endpoint: endpoint, request: wantJSON(ctx, req), key: gateKey(t.actor, call, req, body),
+		transport: t, endpoint: endpoint, request: wantJSON(ctx, req), key: schedulingKey(t.actor, call, req, body),
 		event: trace.Event{Type: trace.Request, Actor: t.actor.Name, Life: t.actor.Life, Role: t.actor.Role, Call: call, Conditional: isConditional(call, body)},
 	}
 	if len(body) > 0 {
@@ -66,9 +66,9 @@ func (t *transport) RoundTrip(req *http.Request) (*http.Response, error) {
 	}
 	var response *http.Response
 	if call.Verb == "" || (call.Kind == "Event" && call.IsWrite() && t.actor.Role == trace.Controller) {
-		response, err = x.ungated()
+		response, err = x.sendUnscheduled()
 	} else {
-		response, err = x.gated(ctx, end)
+		response, err = x.sendScheduled(ctx, end)
 	}
 	if err != nil {
 		end(err)
@@ -78,8 +78,8 @@ func (t *transport) RoundTrip(req *http.Request) (*http.Response, error) {
 	return response, nil
 }
 
-// ungated serves discovery and Events. Their callers hold mutexes, so they can be neither parked nor delayed.
-func (x *exchange) ungated() (*http.Response, error) {
+// sendUnscheduled serves discovery and Events. Their callers hold mutexes, so they can be neither parked nor delayed.
+func (x *exchange) sendUnscheduled() (*http.Response, error) {
 	if link, _ := x.layer.brokenLink(x.actor, x.event.Target); link != nil && link.State != Slow {
 		if x.event.Verb == "" { // a controller that starts during an outage may get no further
 			x.actor.met.Store(true)
@@ -90,7 +90,7 @@ func (x *exchange) ungated() (*http.Response, error) {
 	return x.endpoint.Transport.RoundTrip(x.request)
 }
 
-func (x *exchange) gated(ctx context.Context, end context.CancelCauseFunc) (*http.Response, error) {
+func (x *exchange) sendScheduled(ctx context.Context, end context.CancelCauseFunc) (*http.Response, error) {
 	l, asked := x.layer, x.event.Name
 	// The scenario's own goroutine drives the scheduler, so it cannot wait for it.
 	if x.actor.Role != trace.Scenario {
@@ -121,16 +121,16 @@ func (x *exchange) gated(ctx context.Context, end context.CancelCauseFunc) (*htt
 		x.event.Status = response.StatusCode
 	}
 	if ctx.Err() != nil && x.actor.Role != trace.Scenario && l.sched.Park(x.actor.alive, x.key) != nil {
-		return nil, errSevered
+		return nil, errKilled
 	}
 	event := l.trace.Add(x.event)
 	l.observer(Observation{Event: event, Asked: asked, From: x.actor})
 	if applied && x.event.Text != dryRun {
-		l.pullTriggers(event)
+		l.runTriggers(event)
 	}
 	if rule.Effect == KillBefore || rule.Effect == KillAfter {
 		x.actor.Kill()
-		return nil, errSevered
+		return nil, errKilled
 	}
 	if applied && err == nil && x.event.Verb == "watch" {
 		response.Body = newWatch(ctx, l, s, response.Body)
@@ -141,11 +141,11 @@ func (x *exchange) gated(ctx context.Context, end context.CancelCauseFunc) (*htt
 // attempt takes the request over its link and past the rules, to the server if they let it.
 func (x *exchange) attempt(ctx context.Context) (Rule, *http.Response, error) {
 	l := x.layer
-	var patience time.Duration
+	var timeout time.Duration
 	if x.endpoint.KindOf != nil {
-		patience = clusterPatience
+		timeout = healthCheckTimeout
 	}
-	met, err := l.cross(ctx, x.actor, x.event.Call, x.key, patience)
+	met, err := l.applyLinkFaults(ctx, x.actor, x.event.Call, x.key, timeout)
 	if met != nil {
 		x.event.Fault = met.number
 	}
@@ -153,7 +153,7 @@ func (x *exchange) attempt(ctx context.Context) (Rule, *http.Response, error) {
 		return Rule{}, nil, err
 	}
 	rule := l.ruleFor(x.actor, x.event.Call)
-	if rule.Effect == Rival && !x.rivalWrites() {
+	if rule.Effect == Rival && !x.competingWrite() {
 		rule = Rule{} // there was nothing that anyone could change
 	}
 	if rule.Effect != 0 {
@@ -170,7 +170,7 @@ func (x *exchange) attempt(ctx context.Context) (Rule, *http.Response, error) {
 	case NetworkError:
 		return rule, nil, connectionError("dial", syscall.ECONNREFUSED)
 	case KillBefore:
-		return rule, nil, errSevered
+		return rule, nil, errKilled
 	case Hang:
 		<-ctx.Done()
 		return rule, nil, context.Cause(ctx)

@@ -38,7 +38,7 @@ func (l *Layer) holdOn(a *Actor, call trace.Call, stale bool) (*Hold, <-chan str
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	for _, h := range l.holds {
-		if h.Fault.lasting && h.matches(a.Name, call) && (!stale || h.Revision != "") {
+		if h.Fault.active && h.matches(a.Name, call) && (!stale || h.Revision != "") {
 			return h, l.changed
 		}
 	}
@@ -49,16 +49,16 @@ func (l *Layer) holdOn(a *Actor, call trace.Call, stale bool) (*Hold, <-chan str
 func (l *Layer) Lags(a *Actor) bool {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	return len(a.unwatched) > 0 || slices.ContainsFunc(l.holds, func(h *Hold) bool { return h.Fault.lasting && h.Actor == a.Name })
+	return len(a.brokenWatches) > 0 || slices.ContainsFunc(l.holds, func(h *Hold) bool { return h.Fault.active && h.Actor == a.Name })
 }
 
 func (l *Layer) setWatched(s *stream, watched bool) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if watched {
-		delete(s.actor.unwatched, s.call)
+		delete(s.actor.brokenWatches, s.call)
 	} else {
-		s.actor.unwatched[s.call] = true
+		s.actor.brokenWatches[s.call] = true
 	}
 }
 
@@ -142,7 +142,7 @@ func (w *watch) next() ([]byte, error) {
 		if err := l.sched.Park(w.ctx, s.key); err != nil {
 			return nil, err
 		}
-		if _, err := l.cross(w.ctx, s.actor, s.call, s.key, clusterPatience); err != nil {
+		if _, err := l.applyLinkFaults(w.ctx, s.actor, s.call, s.key, healthCheckTimeout); err != nil {
 			return nil, err
 		}
 		hold, changed := l.holdOn(s.actor, s.call, false)
@@ -178,7 +178,7 @@ func (w *watch) last(err error) ([]byte, error) {
 	w.layer.setWatched(w.stream, errors.Is(err, io.EOF))
 	// Watches that end together would otherwise race for the random draws of their back-off.
 	if w.layer.sched.ParkSeeded(w.stream.actor.alive, w.stream.key) != nil {
-		return nil, errSevered
+		return nil, errKilled
 	}
 	if errors.Is(err, errExpired) {
 		return fmt.Appendf(nil, `{"type":"ERROR","object":%s}`+"\n", status(http.StatusGone, w.stream.call)), io.EOF

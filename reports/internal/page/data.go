@@ -53,7 +53,7 @@ func collect(c Content, load Loader) (*data, error) {
 		Traces: map[string]string{}, TraceErrors: map[string]string{},
 	}
 	runs := slices.Clone(c.Runs)
-	slices.SortStableFunc(runs, func(a, b Run) int { return urgency[b.Verdict] - urgency[a.Verdict] })
+	slices.SortStableFunc(runs, func(a, b Run) int { return verdictPriority[b.Verdict] - verdictPriority[a.Verdict] })
 	used := map[string]int{}
 	var err error
 	d.Runs, err = fit(runs, runBytes, func(run Run) Run {
@@ -84,7 +84,7 @@ func collect(c Content, load Loader) (*data, error) {
 	return d, err
 }
 
-var urgency = map[result.Verdict]int{result.Failed: 3, result.Inconclusive: 2, result.Skipped: 1}
+var verdictPriority = map[result.Verdict]int{result.Failed: 3, result.Inconclusive: 2, result.Skipped: 1}
 
 // fit encodes the first items, as many as the budget allows.
 func fit[T any](items []T, budget int, prepare func(T) T) ([]json.RawMessage, error) {

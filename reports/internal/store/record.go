@@ -30,7 +30,7 @@ func (s *Store) readRecord() error {
 	}
 	lines, ours := strings.CutPrefix(string(content), recordHeader)
 	if !ours {
-		return s.inTheWay(recordFile, "Righting did not write it")
+		return s.conflictError(recordFile, "Righting did not write it")
 	}
 	for line := range strings.SplitSeq(lines, "\n") {
 		// A crash may have cut the last line short.

@@ -52,7 +52,7 @@ func (s *Store) Exists(name string) bool {
 // CheckFile fails if something that is not ours has the given name.
 func (s *Store) CheckFile(name string) error {
 	if s.Exists(name) && !s.owns(name) {
-		return s.inTheWay(name, "Righting did not write it, or it has changed since")
+		return s.conflictError(name, "Righting did not write it, or it has changed since")
 	}
 	return nil
 }
@@ -60,12 +60,12 @@ func (s *Store) CheckFile(name string) error {
 // CheckDir fails if something other than a folder has the given name.
 func (s *Store) CheckDir(name string) error {
 	if info, err := s.root.Lstat(name); err == nil && !info.IsDir() {
-		return s.inTheWay(name, "Righting needs a folder of that name")
+		return s.conflictError(name, "Righting needs a folder of that name")
 	}
 	return nil
 }
 
-func (s *Store) inTheWay(name, why string) error {
+func (s *Store) conflictError(name, why string) error {
 	return fmt.Errorf("%s is in the way: %s; move it, or choose another folder with --out", filepath.Join(s.dir, name), why)
 }
 

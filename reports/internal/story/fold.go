@@ -78,7 +78,7 @@ func score(rows []Row, about string) []int {
 	var faults []int  // Positions in leading.
 	lastStep, fired := 0, map[string]bool{}
 	for i, row := range rows {
-		scores[i] = worth(row, about)
+		scores[i] = rowPriority(row, about)
 		if row.Type == trace.Step {
 			lastStep = i
 		}
@@ -104,10 +104,10 @@ func score(rows []Row, about string) []int {
 	return scores
 }
 
-// ordinary is the worth of a row that belongs to the story, wherever it stands.
+// ordinary is the priority of a row that belongs to the story, wherever it stands.
 const ordinary = 10
 
-func worth(row Row, about string) int {
+func rowPriority(row Row, about string) int {
 	switch {
 	case row.Fault != 0, row.Type == trace.FaultStart, row.Type == trace.FaultEnd:
 		return 45
@@ -126,15 +126,15 @@ func worth(row Row, about string) int {
 	case row.Type == trace.Log:
 		return ordinary
 	}
-	worth := 20
+	rowPriority := 20
 	if row.Role == trace.StandIn {
-		worth = 2
+		rowPriority = 2
 	}
 	if row.Kind != "" && strings.Contains(about, row.Kind+` "`) && strings.Contains(about, row.Name+`"`) {
-		worth += 15
+		rowPriority += 15
 	}
 	if Refused(row.Event) || row.Times > 1 || row.Verb == "delete" || row.Role == trace.Scenario {
-		worth += 7
+		rowPriority += 7
 	}
-	return worth
+	return rowPriority
 }

@@ -25,7 +25,7 @@ func Line(s string) string {
 			b.WriteString("  ")
 		case r == utf8.RuneError && size == 1, r < utf8.RuneSelf && unicode.IsControl(r):
 			fmt.Fprintf(&b, `\x%02x`, s[0])
-		case r >= utf8.RuneSelf && steers(r):
+		case r >= utf8.RuneSelf && isControl(r):
 			fmt.Fprintf(&b, `\u%04x`, r)
 		default:
 			b.WriteRune(r)
@@ -35,7 +35,7 @@ func Line(s string) string {
 	return b.String()
 }
 
-func steers(r rune) bool {
+func isControl(r rune) bool {
 	return unicode.In(r, unicode.Cc, unicode.Bidi_Control, unicode.Zl, unicode.Zp) || r == 0xFFFE || r == 0xFFFF
 }
 

@@ -15,24 +15,28 @@ import (
 type artifactServer struct {
 	mu       sync.Mutex
 	releases map[string][]byte
-	// mishaps wait for the next downloads, one each.
-	mishaps []mishap
-	// breakOff ends the stalled download.
-	breakOff func()
+	// downloadFaults wait for the next downloads, one each.
+	downloadFaults []downloadFault
+	// abortStalled ends the stalled download.
+	abortStalled func()
 }
 
-// mishap answers a download in place of the server.
-type mishap func(w http.ResponseWriter, r *http.Request, binary []byte)
+// downloadFault answers a download in place of the server.
+type downloadFault func(w http.ResponseWriter, r *http.Request, binary []byte)
 
 func registerArtifacts(s *righting.Suite) {
 	s.Step("the artifact server offers {string}", `the artifact server offers "v1.29.1"`, offer)
 	s.Step("the next download is corrupted", "the next download is corrupted",
-		func(w *righting.World, _ righting.Args) error { return spoil(w, "a download is corrupted", corrupt) })
+		func(w *righting.World, _ righting.Args) error {
+			return addDownloadFault(w, "a download is corrupted", corrupt)
+		})
 	s.Step("the next download is truncated", "the next download is truncated",
-		func(w *righting.World, _ righting.Args) error { return spoil(w, "a download is truncated", truncate) })
+		func(w *righting.World, _ righting.Args) error {
+			return addDownloadFault(w, "a download is truncated", truncate)
+		})
 	s.Step("the next download fails with {int}", "the next download fails with 503", failDownload)
 	s.Step("the next download stalls", "the next download stalls", stallDownload)
-	s.Step("the stalled download breaks off", "the stalled download breaks off", breakOffDownload)
+	s.Step("the stalled download breaks off", "the stalled download breaks off", abortDownload)
 }
 
 func offer(w *righting.World, args righting.Args) error {
@@ -51,11 +55,11 @@ func offer(w *righting.World, args righting.Args) error {
 }
 
 func (s *artifactServer) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	answer := mishap(send)
+	answer := downloadFault(send)
 	s.mu.Lock()
 	binary, found := s.releases[r.URL.Path]
-	if found && len(s.mishaps) > 0 {
-		answer, s.mishaps = s.mishaps[0], s.mishaps[1:]
+	if found && len(s.downloadFaults) > 0 {
+		answer, s.downloadFaults = s.downloadFaults[0], s.downloadFaults[1:]
 	}
 	s.mu.Unlock()
 	if !found {
@@ -65,12 +69,12 @@ func (s *artifactServer) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	answer(w, r, binary)
 }
 
-// spoil has a mishap befall the next download that is not already spoken for.
-func spoil(w *righting.World, description string, answer mishap) error {
+// addDownloadFault applies a fault to the next download that is not already spoken for.
+func addDownloadFault(w *righting.World, description string, answer downloadFault) error {
 	server, fired := righting.State[artifactServer](w), w.Fault(description)
 	server.mu.Lock()
 	defer server.mu.Unlock()
-	server.mishaps = append(server.mishaps, func(w http.ResponseWriter, r *http.Request, binary []byte) {
+	server.downloadFaults = append(server.downloadFaults, func(w http.ResponseWriter, r *http.Request, binary []byte) {
 		fired()
 		answer(w, r, binary)
 	})
@@ -96,15 +100,15 @@ func failDownload(w *righting.World, args righting.Args) error {
 	if code < 400 || code > 599 {
 		return righting.BadInput(fmt.Errorf("%d is not an HTTP error: give a status from 400 to 599", code))
 	}
-	return spoil(w, fmt.Sprintf("a download fails with %d", code), func(w http.ResponseWriter, _ *http.Request, _ []byte) {
+	return addDownloadFault(w, fmt.Sprintf("a download fails with %d", code), func(w http.ResponseWriter, _ *http.Request, _ []byte) {
 		http.Error(w, http.StatusText(code), code)
 	})
 }
 
 func stallDownload(w *righting.World, _ righting.Args) error {
 	broken := make(chan struct{})
-	righting.State[artifactServer](w).breakOff = sync.OnceFunc(func() { close(broken) })
-	return spoil(w, "a download stalls", func(w http.ResponseWriter, r *http.Request, binary []byte) {
+	righting.State[artifactServer](w).abortStalled = sync.OnceFunc(func() { close(broken) })
+	return addDownloadFault(w, "a download stalls", func(w http.ResponseWriter, r *http.Request, binary []byte) {
 		select {
 		case <-broken:
 		case <-r.Context().Done():
@@ -113,11 +117,11 @@ func stallDownload(w *righting.World, _ righting.Args) error {
 	})
 }
 
-func breakOffDownload(w *righting.World, _ righting.Args) error {
-	breakOff := righting.State[artifactServer](w).breakOff
-	if breakOff == nil {
+func abortDownload(w *righting.World, _ righting.Args) error {
+	abortStalled := righting.State[artifactServer](w).abortStalled
+	if abortStalled == nil {
 		return righting.BadInput(errors.New(`no download has stalled: put "the next download stalls" before this step`))
 	}
-	breakOff()
+	abortStalled()
 	return nil
 }

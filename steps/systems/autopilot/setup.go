@@ -14,8 +14,8 @@ import (
 	"github.com/righting-harness/righting/steps/systems/internal/reference"
 )
 
-// site is a scenario's installation of autopilot. It does not change once autopilot is running.
-type site struct {
+// installation is what a scenario has set up. It does not change once autopilot is running.
+type installation struct {
 	installed   bool
 	running     bool
 	timings     autopilot.Timings
@@ -23,7 +23,7 @@ type site struct {
 	machines    []*machine
 }
 
-func (s *site) machine(name string) *machine {
+func (s *installation) machine(name string) *machine {
 	for _, m := range s.machines {
 		if m.name == name {
 			return m
@@ -39,25 +39,25 @@ func registerSetup(s *righting.Suite) {
 	s.Step("the cluster's nodes are workers running {string}", `the cluster's nodes are workers running "v1.28.5"`,
 		beforeStart(addWorkers))
 
-	timing := func(pattern, example string, field func(*site) *time.Duration) {
-		s.Step(pattern, example, beforeStart(func(_ *righting.World, site *site, args righting.Args) error {
+	timing := func(pattern, example string, field func(*installation) *time.Duration) {
+		s.Step(pattern, example, beforeStart(func(_ *righting.World, inst *installation, args righting.Args) error {
 			if args.Duration(0) <= 0 {
 				return righting.BadInput(errors.New("the duration must be more than zero"))
 			}
-			*field(site) = args.Duration(0)
+			*field(inst) = args.Duration(0)
 			return nil
 		}))
 	}
 	timing("autopilot looks at its nodes every {duration}", "autopilot looks at its nodes every 500ms",
-		func(s *site) *time.Duration { return &s.timings.Poll })
+		func(s *installation) *time.Duration { return &s.timings.Poll })
 	timing("autopilot gives up a download after {duration}", "autopilot gives up a download after 2s",
-		func(s *site) *time.Duration { return &s.timings.Download })
+		func(s *installation) *time.Duration { return &s.timings.Download })
 	timing("autopilot gives up a readiness probe after {duration}", "autopilot gives up a readiness probe after 2s",
-		func(s *site) *time.Duration { return &s.timings.Ready })
+		func(s *installation) *time.Duration { return &s.timings.Ready })
 	timing("autopilot's leader holds its lease for {duration}", "autopilot's leader holds its lease for 12s",
-		func(s *site) *time.Duration { return &s.timings.Lease })
+		func(s *installation) *time.Duration { return &s.timings.Lease })
 	timing("an updated node takes {duration} to restart", "an updated node takes 300ms to restart",
-		func(s *site) *time.Duration { return &s.restartTime })
+		func(s *installation) *time.Duration { return &s.restartTime })
 
 	s.Step("autopilot is running", "autopilot is running", func(w *righting.World, _ righting.Args) error {
 		return start(w, "autopilot", false)
@@ -67,27 +67,27 @@ func registerSetup(s *righting.Suite) {
 }
 
 func install(w *righting.World, _ righting.Args) error {
-	site := righting.State[site](w)
-	if site.installed {
+	inst := righting.State[installation](w)
+	if inst.installed {
 		return nil
 	}
-	site.installed, site.timings, site.restartTime = true, autopilot.DefaultTimings(), 3*time.Second
+	inst.installed, inst.timings, inst.restartTime = true, autopilot.DefaultTimings(), 3*time.Second
 	return reference.InstallCRDs(w, "", autopilot.CRDs)
 }
 
 var errNotInstalled = errors.New(`autopilot is not installed: put "Given autopilot is installed" before this step`)
 
-// beforeStart guards a step that describes the site.
-func beforeStart(step func(*righting.World, *site, righting.Args) error) func(*righting.World, righting.Args) error {
+// beforeStart guards a step that describes the installation.
+func beforeStart(step func(*righting.World, *installation, righting.Args) error) func(*righting.World, righting.Args) error {
 	return func(w *righting.World, args righting.Args) error {
-		site := righting.State[site](w)
+		inst := righting.State[installation](w)
 		switch {
-		case !site.installed:
+		case !inst.installed:
 			return righting.BadInput(errNotInstalled)
-		case site.running:
+		case inst.running:
 			return righting.BadInput(errors.New(`autopilot has started: put this step before "autopilot is running"`))
 		}
-		return step(w, site, args)
+		return step(w, inst, args)
 	}
 }
 
@@ -96,14 +96,14 @@ const controlNode = `---
  "metadata": {"name": %q, "labels": {"kubernetes.io/os": "linux", "kubernetes.io/arch": "amd64"}}}
 `
 
-func addControllers(w *righting.World, site *site, args righting.Args) error {
-	if args.Int(0) < 1 || site.machine("controller-1") != nil {
+func addControllers(w *righting.World, inst *installation, args righting.Args) error {
+	if args.Int(0) < 1 || inst.machine("controller-1") != nil {
 		return righting.BadInput(errors.New("give the controller nodes once, and at least one of them"))
 	}
 	var manifests strings.Builder
 	for i := range args.Int(0) {
 		m := newMachine(fmt.Sprintf("controller-%d", i+1), autopilot.Controller, args.String(1))
-		site.machines = append(site.machines, m)
+		inst.machines = append(inst.machines, m)
 		if err := w.Serve(m.name, http.HandlerFunc(m.serveReadiness)); err != nil {
 			return err
 		}
@@ -112,27 +112,27 @@ func addControllers(w *righting.World, site *site, args righting.Args) error {
 	return w.Apply("", []byte(manifests.String()))
 }
 
-func addWorkers(w *righting.World, site *site, args righting.Args) error {
+func addWorkers(w *righting.World, inst *installation, args righting.Args) error {
 	for _, node := range w.List("", "Node") {
-		if site.machine(node.GetName()) != nil {
+		if inst.machine(node.GetName()) != nil {
 			return righting.BadInput(errors.New("the workers have been given already"))
 		}
-		site.machines = append(site.machines, newMachine(node.GetName(), autopilot.Worker, args.String(0)))
+		inst.machines = append(inst.machines, newMachine(node.GetName(), autopilot.Worker, args.String(0)))
 	}
 	return nil
 }
 
 // start runs a Plan controller and, with the first, an agent on each machine.
 func start(w *righting.World, name string, leaderElection bool) error {
-	site := righting.State[site](w)
-	if !site.installed {
+	inst := righting.State[installation](w)
+	if !inst.installed {
 		return righting.BadInput(errNotInstalled)
 	}
-	if !site.running {
-		site.running = true
-		for _, m := range site.machines {
-			m.restartTime = site.restartTime
-			if err := w.Start(m.name+"-agent", agent(m, site.timings)); err != nil {
+	if !inst.running {
+		inst.running = true
+		for _, m := range inst.machines {
+			m.restartTime = inst.restartTime
+			if err := w.Start(m.name+"-agent", agent(m, inst.timings)); err != nil {
 				return err
 			}
 		}
@@ -143,9 +143,9 @@ func start(w *righting.World, name string, leaderElection bool) error {
 		ResignalOnResourceVersion: w.Defect(resignalOnResourceVersion),
 	}
 	return w.Start(name, righting.Controller{
-		Options: func() manager.Options { return autopilot.PlanOptions(site.timings, leaderElection) },
+		Options: func() manager.Options { return autopilot.PlanOptions(inst.timings, leaderElection) },
 		Setup: func(mgr manager.Manager) error {
-			r := &autopilot.PlanReconciler{HTTP: righting.ProcessOf(mgr).HTTPClient(), Timings: site.timings, Defects: defects}
+			r := &autopilot.PlanReconciler{HTTP: righting.ProcessOf(mgr).HTTPClient(), Timings: inst.timings, Defects: defects}
 			return r.SetupWithManager(mgr)
 		},
 	})

@@ -40,7 +40,7 @@ func removeSignals(w *righting.World, _ righting.Args) error {
 		return err
 	}
 	patch := client.RawPatch(types.MergePatchType, fmt.Appendf(nil, `{"metadata":{"annotations":{%q:null}}}`, api.SignalAnnotation))
-	for _, m := range righting.State[site](w).machines {
+	for _, m := range righting.State[installation](w).machines {
 		node := m.role.NewObject()
 		node.SetName(m.name)
 		if err := user.Patch(w.Context(), node, patch); client.IgnoreNotFound(err) != nil {

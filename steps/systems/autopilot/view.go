@@ -38,7 +38,7 @@ func onView(check func(*righting.World, view, righting.Args) error) func(*righti
 			return err
 		}
 		v := view{plan: d.plan}
-		for _, m := range righting.State[site](w).machines {
+		for _, m := range righting.State[installation](w).machines {
 			kind := "ControlNode"
 			if m.role == autopilot.Worker {
 				kind = "Node"

@@ -18,8 +18,8 @@ import (
 const (
 	apply = "apply"
 	reset = "reset"
-	// patience is how long the user waits for an earlier run of the same name to end.
-	patience = 15 * time.Minute
+	// timeout is how long the user waits for an earlier run of the same name to end.
+	timeout = 15 * time.Minute
 )
 
 // run is one invocation of the program.
@@ -95,12 +95,12 @@ func (u *user) latest(name string) *run {
 // start runs a command with the configuration as it is now, once the prompt is back.
 func (u *user) start(w *righting.World, name, command string) error {
 	if earlier := u.latest(name); earlier != nil {
-		ended, err := w.Wait(patience, func() bool { ended, _ := earlier.program.Result(); return ended })
+		ended, err := w.Wait(timeout, func() bool { ended, _ := earlier.program.Result(); return ended })
 		if err != nil {
 			return err
 		}
 		if !ended {
-			return fmt.Errorf("%s cannot be run again: the last one is still running after %v", name, patience)
+			return fmt.Errorf("%s cannot be run again: the last one is still running after %v", name, timeout)
 		}
 	}
 	datastore, err := w.Datastore(u.datastore)
@@ -125,11 +125,11 @@ func (u *user) start(w *righting.World, name, command string) error {
 	return err
 }
 
-// plainly turns funcr's `"msg"="up" "host"="a"` into `up host=a`.
-var plainly = strings.NewReplacer(`"msg"=`, "", `"`, "")
+// logfmt turns funcr's `"msg"="up" "host"="a"` into `up host=a`.
+var logfmt = strings.NewReplacer(`"msg"=`, "", `"`, "")
 
 func (r *run) log(p *righting.Process, line string) {
-	line = plainly.Replace(line)
+	line = logfmt.Replace(line)
 	r.mu.Lock()
 	r.logged.WriteString(line + "\n")
 	r.mu.Unlock()

@@ -26,9 +26,9 @@ func readyOn(id string) string {
 	return fmt.Sprintf("report: {deploymentID: %s, appliedDeploymentID: %[1]s, ready: true}", id)
 }
 
-func replay(t *testing.T, history ...string) *ledger {
+func replay(t *testing.T, history ...string) *reportHistory {
 	t.Helper()
-	l := newLedger()
+	l := newReportHistory()
 	for _, manifest := range history {
 		o := &unstructured.Unstructured{}
 		if err := yaml.Unmarshal([]byte(manifest), &o.Object); err != nil {
@@ -81,7 +81,7 @@ func TestLedgerMeasuresTheDip(t *testing.T) {
 		"together":     {[]string{healthy("a", "v1"), healthy("b", "v1"), promoted("a"), promoted("b")}, []string{"a", "b"}},
 		"already down": {[]string{healthy("a", "v1"), deployment("b", "v1", ""), promoted("a"), promoted("b")}, []string{"a"}},
 	} {
-		if got := replay(t, test.history...).deepestDip; !slices.Equal(got, test.want) {
+		if got := replay(t, test.history...).mostUnavailable; !slices.Equal(got, test.want) {
 			t.Errorf("%s: %q were down at once, want %q", name, got, test.want)
 		}
 	}

@@ -10,48 +10,48 @@ import (
 )
 
 func registerSafety(s *righting.Suite) {
-	rule := func(sentence string, verdict func(*ledger) error) {
+	rule := func(sentence string, verdict func(*reportHistory) error) {
 		s.Check(sentence, sentence, func(w *righting.World, _ righting.Args) error { return audit(w, verdict) })
 	}
-	rule("every error or detail on show is about the deployment that is wanted", func(l *ledger) error { return l.staleText })
-	rule("nothing is Ready without its agent's word", func(l *ledger) error { return l.unearnedReady })
-	rule("every summary adds up", func(l *ledger) error { return l.badCounts })
+	rule("every error or detail on show is about the deployment that is wanted", func(l *reportHistory) error { return l.staleText })
+	rule("nothing is Ready without its agent's word", func(l *reportHistory) error { return l.unearnedReady })
+	rule("every summary adds up", func(l *reportHistory) error { return l.badCounts })
 	s.Check("a release takes at most {int} healthy cluster(s) down at a time", "a release takes at most 1 healthy cluster down at a time",
 		func(w *righting.World, a righting.Args) error {
-			return audit(w, func(l *ledger) error {
-				if len(l.deepestDip) > a.Int(0) {
-					return fmt.Errorf("%s had %q down at once", l.dipOf, l.deepestDip)
+			return audit(w, func(l *reportHistory) error {
+				if len(l.mostUnavailable) > a.Int(0) {
+					return fmt.Errorf("%s had %q down at once", l.mostUnavailableIn, l.mostUnavailable)
 				}
 				return nil
 			})
 		})
 	s.Check("no cluster that has been offline for {duration} is counted as ready", "no cluster that has been offline for 55m is counted as ready",
 		func(w *righting.World, a righting.Args) error {
-			if err := audit(w, func(l *ledger) error { return l.offlineReady }); err != nil {
+			if err := audit(w, func(l *reportHistory) error { return l.offlineReady }); err != nil {
 				return err
 			}
 			return notCountedReady(w, longOffline(w, a.Duration(0)))
 		})
 }
 
-// auditor is the scenario's ledger, which all the rules share.
+// auditor is the scenario's reportHistory, which all the rules share.
 type auditor struct {
-	ledger *ledger
+	reportHistory *reportHistory
 	// managementUpSince and lastLook bound the time for which the management cluster is known to have been up.
 	managementUpSince, lastLook time.Time
 }
 
-func audit(w *righting.World, verdict func(*ledger) error) error {
+func audit(w *righting.World, verdict func(*reportHistory) error) error {
 	a := righting.State[auditor](w)
-	if a.ledger == nil {
-		a.ledger = newLedger()
+	if a.reportHistory == nil {
+		a.reportHistory = newReportHistory()
 	}
 	for _, kind := range slices.Backward(levels) {
-		if err := a.ledger.update(kind, w.List(management, kind)); err != nil {
+		if err := a.reportHistory.update(kind, w.List(management, kind)); err != nil {
 			return err
 		}
 	}
-	return verdict(a.ledger)
+	return verdict(a.reportHistory)
 }
 
 // longOffline returns the clusters that have been offline for d while the management cluster was there to notice.

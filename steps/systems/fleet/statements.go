@@ -124,11 +124,11 @@ func silentOn(value any, text string) error {
 	return nil
 }
 
-// laggard is the cluster that last made allRun fail. Looking there first keeps the wait for a large fleet linear.
-type laggard struct{ index int }
+// lastPendingCluster is the cluster that last made allRun fail. Looking there first keeps the wait for a large fleet linear.
+type lastPendingCluster struct{ index int }
 
 func allRun(w *righting.World, except, image string) error {
-	clusters, last := righting.State[system](w).clusters(), righting.State[laggard](w)
+	clusters, last := righting.State[system](w).clusters(), righting.State[lastPendingCluster](w)
 	if len(clusters) == 0 || (len(clusters) == 1 && clusters[0] == except) {
 		return errors.New("there is no such cluster in the fleet")
 	}

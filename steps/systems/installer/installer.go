@@ -25,8 +25,8 @@ const installerImage = "righting.test/installer:1"
 // operand is the StaticPodSet that the steps speak of.
 const operand = "operand"
 
-// site is a scenario's installation.
-type site struct {
+// installation is what a scenario has set up.
+type installation struct {
 	running    bool
 	firstRetry time.Duration
 }
@@ -44,23 +44,23 @@ func Register(s *righting.Suite) {
 }
 
 func setFirstRetry(w *righting.World, args righting.Args) error {
-	site := righting.State[site](w)
-	if site.running || args.Duration(0) <= 0 {
+	inst := righting.State[installation](w)
+	if inst.running || args.Duration(0) <= 0 {
 		return righting.BadInput(errors.New(`give a duration above zero, before "the installer is running"`))
 	}
-	site.firstRetry = args.Duration(0)
+	inst.firstRetry = args.Duration(0)
 	return nil
 }
 
 func start(w *righting.World, _ righting.Args) error {
-	site := righting.State[site](w)
-	site.running = true
+	inst := righting.State[installation](w)
+	inst.running = true
 	if err := w.Apply("", installer.CRD); err != nil {
 		return err
 	}
 	timings := installer.DefaultTimings()
-	if site.firstRetry > 0 {
-		timings.FirstRetry = site.firstRetry
+	if inst.firstRetry > 0 {
+		timings.FirstRetry = inst.firstRetry
 	}
 	defects := installer.Defects{
 		VanishedInstallerWedges: w.Defect(vanishedInstallerWedges),
@@ -80,7 +80,7 @@ const staticPodSet = `{"apiVersion": "installer.righting.test/v1alpha1", "kind":
 
 // rollOut is the first installation, for scenarios that are about a later one.
 func rollOut(w *righting.World, args righting.Args) error {
-	if !righting.State[site](w).running {
+	if !righting.State[installation](w).running {
 		return righting.BadInput(errors.New(`put "the installer is running" before this step`))
 	}
 	if err := w.Apply("", fmt.Appendf(nil, staticPodSet, operand, args.String(0))); err != nil {

@@ -20,7 +20,7 @@ var rules = []struct {
 	{"at most one node has a target", oneAtATime},
 	{"each node is idle or has a target above its current revision", idleOrInstalling},
 	{"no node's current revision falls", neverFalls},
-	{"a revision becomes current only once its operand has been ready there", earnedRevision},
+	{"a revision becomes current only once its operand has been ready there", revisionWasReady},
 	{"a revision is on trial on at most one node", noSpread},
 }
 
@@ -107,8 +107,8 @@ func neverFalls(h *history, v view, _ map[string]mirror) error {
 	return nil
 }
 
-// earnedRevision accepts readiness in the past: the operand may fail between the operator's read and its write.
-func earnedRevision(h *history, v view, mirrors map[string]mirror) error {
+// revisionWasReady accepts readiness in the past: the operand may fail between the operator's read and its write.
+func revisionWasReady(h *history, v view, mirrors map[string]mirror) error {
 	for _, node := range v.nodes {
 		was, known := h.current[node.NodeName]
 		if known && node.CurrentRevision > was && !h.wasReady[node.NodeName+" "+strconv.Itoa(int(node.CurrentRevision))] {

@@ -12,11 +12,11 @@ import (
 )
 
 func registerProgress(s *righting.Suite) {
-	s.Check("the whole cluster is at Kubernetes {string}", `the whole cluster is at Kubernetes "v1.29.1"`, onSite(wholeClusterAt))
+	s.Check("the whole cluster is at Kubernetes {string}", `the whole cluster is at Kubernetes "v1.29.1"`, withInstallation(wholeClusterAt))
 	s.Check("the command {string} has run {int} time(s) on {string}", `the command "fetch-kubeadm" has run 1 time on "node-2"`,
-		onSite(commandHasRun))
-	s.Check("no upgrade command has run", "no upgrade command has run", onSite(nothingHasRun))
-	s.Check("the versions have changed in this order:", "the versions have changed in this order:", onSite(changedInOrder))
+		withInstallation(commandHasRun))
+	s.Check("no upgrade command has run", "no upgrade command has run", withInstallation(nothingHasRun))
+	s.Check("the versions have changed in this order:", "the versions have changed in this order:", withInstallation(changedInOrder))
 }
 
 // part is a piece of software that has a version.
@@ -52,31 +52,31 @@ func allAt(state upgrader.Versions, version string) error {
 	return nil
 }
 
-func wholeClusterAt(_ *righting.World, site *site, args righting.Args) error {
-	return allAt(site.hosts.history().now(), args.String(0))
+func wholeClusterAt(_ *righting.World, inst *installation, args righting.Args) error {
+	return allAt(inst.hosts.history().now(), args.String(0))
 }
 
-func commandHasRun(_ *righting.World, site *site, args righting.Args) error {
-	which, err := site.nodeCommand(args.String(2), args.String(0))
+func commandHasRun(_ *righting.World, inst *installation, args righting.Args) error {
+	which, err := inst.nodeCommand(args.String(2), args.String(0))
 	if err != nil {
 		return err
 	}
-	count := site.hosts.history().count(func(r run) bool { return r.node == which.node && r.Command == which.command })
+	count := inst.hosts.history().count(func(r run) bool { return r.node == which.node && r.Command == which.command })
 	if count != args.Int(1) {
 		return fmt.Errorf("the number of runs is %d", count)
 	}
 	return nil
 }
 
-func nothingHasRun(_ *righting.World, site *site, _ righting.Args) error {
-	if runs := site.hosts.history().runs; len(runs) > 0 {
+func nothingHasRun(_ *righting.World, inst *installation, _ righting.Args) error {
+	if runs := inst.hosts.history().runs; len(runs) > 0 {
 		return fmt.Errorf("%s has run on %s", runs[0].Command, runs[0].node)
 	}
 	return nil
 }
 
 // changedInOrder takes a row for each change since the start: the part, and its new version.
-func changedInOrder(_ *righting.World, site *site, args righting.Args) error {
+func changedInOrder(_ *righting.World, inst *installation, args righting.Args) error {
 	var want, got []string
 	for _, row := range args.Table() {
 		want = append(want, strings.Join(row, " to "))
@@ -84,7 +84,7 @@ func changedInOrder(_ *righting.World, site *site, args righting.Args) error {
 	if len(want) == 0 {
 		return righting.BadInput(errors.New("give a table with a row for each change, such as | API server | v1.29.1 |"))
 	}
-	states := site.hosts.history().states
+	states := inst.hosts.history().states
 	for i := 1; i < len(states); i++ {
 		before := visibleParts(states[i-1])
 		for j, p := range visibleParts(states[i]) {

@@ -18,20 +18,20 @@ func registerRules(s *righting.Suite) {
 	rule("the control plane has never skipped a minor version", noMinorSkipped)
 	rule("no kubelet has been ahead of the API server, or more than two minor versions behind", withinSkew)
 	rule("a successful Operation has brought the whole cluster to its version", succeededIsTrue)
-	rule("no command that was recorded as complete has run again", func(m *memory, v view) error { return m.ledger.noRepeat(v) })
+	rule("no command that was recorded as complete has run again", func(m *memory, v view) error { return m.commandLog.noRepeat(v) })
 	rule("a failed Operation runs nothing until I ask for a retry", quietAfterFailure)
 }
 
 // memory is what the rules keep from one moment to the next.
 type memory struct {
-	ledger ledger
+	commandLog commandLog
 	// failures holds, for each Operation that waits for a retry, how things stood when it was first seen to fail.
-	failures map[types.UID]standstill
+	failures map[types.UID]failureSnapshot
 	// began holds the index of the cluster's state when each Operation was first seen, or 0 if it was over by then.
 	began map[types.UID]int
 }
 
-type standstill struct {
+type failureSnapshot struct {
 	generation int64
 	tasks      []*api.RuntimeTask
 }
@@ -103,9 +103,9 @@ func quietAfterFailure(m *memory, v view) error {
 		if !waiting || before.generation != op.Generation {
 			if op.Status.Phase == api.Failed && op.Status.ObservedGeneration == op.Generation {
 				if m.failures == nil {
-					m.failures = map[types.UID]standstill{}
+					m.failures = map[types.UID]failureSnapshot{}
 				}
-				m.failures[op.UID] = standstill{op.Generation, v.tasks}
+				m.failures[op.UID] = failureSnapshot{op.Generation, v.tasks}
 			}
 			continue
 		}

@@ -45,7 +45,7 @@ func fetched(times int) (past history) {
 
 // Each case is a series of moments. Its rule must hold at all but the last, where it fails if want is set.
 func TestEachRuleFailsWhenItShould(t *testing.T) {
-	noRepeat := func(m *memory, v view) error { return m.ledger.noRepeat(v) }
+	noRepeat := func(m *memory, v view) error { return m.commandLog.noRepeat(v) }
 	recorded := view{tasks: tasks(task("a", api.Running, 1)), past: fetched(1)}
 	failed := view{operations: operation(1, api.Failed, api.CommandFailed), tasks: tasks(task("a", api.Failed, 1))}
 	succeeded := operation(1, api.Succeeded, "")

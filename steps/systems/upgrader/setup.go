@@ -17,8 +17,8 @@ import (
 	"github.com/righting-harness/righting/steps/systems/internal/reference"
 )
 
-// site is a scenario's installation of the upgrader.
-type site struct {
+// installation is what a scenario has set up.
+type installation struct {
 	hosts   *hosts
 	timings upgrader.Timings
 	running bool
@@ -28,38 +28,38 @@ func registerSetup(s *righting.Suite) {
 	s.Step("the upgrader is installed", "the upgrader is installed", install)
 	s.Step("the cluster runs Kubernetes {string}, with {int} control-plane node(s)",
 		`the cluster runs Kubernetes "v1.28.5", with 1 control-plane node`, addHosts)
-	s.Step("the kubelet of {string} is put at {string}", `the kubelet of "node-2" is put at "v1.26.3"`, onSite(putKubelet))
+	s.Step("the kubelet of {string} is put at {string}", `the kubelet of "node-2" is put at "v1.26.3"`, withInstallation(putKubelet))
 
-	timing := func(pattern, example string, field func(*site) *time.Duration) {
-		s.Step(pattern, example, onSite(func(_ *righting.World, site *site, args righting.Args) error {
+	timing := func(pattern, example string, field func(*installation) *time.Duration) {
+		s.Step(pattern, example, withInstallation(func(_ *righting.World, inst *installation, args righting.Args) error {
 			switch {
-			case site.running:
+			case inst.running:
 				return righting.BadInput(errors.New(`the upgrader has started: put this step before "the upgrader is running"`))
 			case args.Duration(0) <= 0:
 				return righting.BadInput(errors.New("the duration must be more than zero"))
 			}
-			*field(site) = args.Duration(0)
+			*field(inst) = args.Duration(0)
 			return nil
 		}))
 	}
 	timing("each upgrade command takes {duration}", "each upgrade command takes 50ms",
-		func(s *site) *time.Duration { return &s.hosts.commandTime })
+		func(s *installation) *time.Duration { return &s.hosts.commandTime })
 	timing("the upgrader gives up a command after {duration}", "the upgrader gives up a command after 1s",
-		func(s *site) *time.Duration { return &s.timings.Command })
+		func(s *installation) *time.Duration { return &s.timings.Command })
 	timing("the upgrader polls every {duration}", "the upgrader polls every 500ms",
-		func(s *site) *time.Duration { return &s.timings.Poll })
+		func(s *installation) *time.Duration { return &s.timings.Poll })
 
-	s.Step("the upgrader is running", "the upgrader is running", onSite(start))
+	s.Step("the upgrader is running", "the upgrader is running", withInstallation(start))
 }
 
-// onSite guards a step or a check that needs the hosts.
-func onSite(step func(*righting.World, *site, righting.Args) error) func(*righting.World, righting.Args) error {
+// withInstallation guards a step or a check that needs the hosts.
+func withInstallation(step func(*righting.World, *installation, righting.Args) error) func(*righting.World, righting.Args) error {
 	return func(w *righting.World, args righting.Args) error {
-		site := righting.State[site](w)
-		if site.hosts == nil {
+		inst := righting.State[installation](w)
+		if inst.hosts == nil {
 			return righting.BadInput(errors.New(`the cluster has no version yet: put "the cluster runs Kubernetes ..." before this step`))
 		}
-		return step(w, site, args)
+		return step(w, inst, args)
 	}
 }
 
@@ -73,17 +73,17 @@ func addHosts(w *righting.World, args righting.Args) error {
 	for _, node := range w.List("", "Node") {
 		nodes = append(nodes, node.GetName())
 	}
-	site, controlPlane := righting.State[site](w), args.Int(1)
+	inst, controlPlane := righting.State[installation](w), args.Int(1)
 	version, err := upgrader.ParseVersion(args.String(0))
 	switch {
 	case err != nil:
 		return righting.BadInput(err)
-	case site.hosts != nil:
+	case inst.hosts != nil:
 		return righting.BadInput(errors.New("the cluster's version has been given already"))
 	case controlPlane < 1 || controlPlane > len(nodes):
 		return righting.BadInput(fmt.Errorf("the control plane needs from 1 to %d nodes, which is all that the cluster has", len(nodes)))
 	}
-	site.hosts, site.timings = newHosts(nodes, version), upgrader.DefaultTimings()
+	inst.hosts, inst.timings = newHosts(nodes, version), upgrader.DefaultTimings()
 
 	user, err := w.Client("", upgrader.Scheme())
 	if err != nil {
@@ -97,38 +97,38 @@ func addHosts(w *righting.World, args righting.Args) error {
 			return fmt.Errorf("labelling %s: %w", name, err)
 		}
 	}
-	return w.Serve("control-plane", site.hosts)
+	return w.Serve("control-plane", inst.hosts)
 }
 
-func (s *site) checkNode(name string) error {
+func (s *installation) checkNode(name string) error {
 	if nodes := s.hosts.nodes(); !slices.Contains(nodes, name) {
 		return righting.BadInput(fmt.Errorf("there is no node %q: the nodes are %v", name, nodes))
 	}
 	return nil
 }
 
-func putKubelet(_ *righting.World, site *site, args righting.Args) error {
+func putKubelet(_ *righting.World, inst *installation, args righting.Args) error {
 	version, err := upgrader.ParseVersion(args.String(1))
 	if err != nil {
 		return righting.BadInput(err)
 	}
 	name := args.String(0)
-	if err := site.checkNode(name); err != nil {
+	if err := inst.checkNode(name); err != nil {
 		return err
 	}
-	return site.hosts.change(func(state *upgrader.Versions) error {
+	return inst.hosts.change(func(state *upgrader.Versions) error {
 		state.Nodes[name] = upgrader.NodeVersions{Kubelet: version, Config: state.Nodes[name].Config}
 		return nil
 	})
 }
 
-func start(w *righting.World, site *site, _ righting.Args) error {
-	site.running = true
-	for _, node := range site.hosts.nodes() {
+func start(w *righting.World, inst *installation, _ righting.Args) error {
+	inst.running = true
+	for _, node := range inst.hosts.nodes() {
 		err := w.Start(node+"-agent", righting.Controller{
 			Options: func() manager.Options { return upgrader.AgentOptions(node) },
 			Setup: func(mgr manager.Manager) error {
-				return (&upgrader.Agent{Host: host{site.hosts, node}, Timings: site.timings}).SetupWithManager(mgr)
+				return (&upgrader.Agent{Host: host{inst.hosts, node}, Timings: inst.timings}).SetupWithManager(mgr)
 			},
 		})
 		if err != nil {
@@ -145,8 +145,8 @@ func start(w *righting.World, site *site, _ righting.Args) error {
 	return w.Start("upgrader", righting.Controller{
 		Options: upgrader.Options,
 		Setup: func(mgr manager.Manager) error {
-			operations := &upgrader.OperationReconciler{HTTP: righting.ProcessOf(mgr).HTTPClient(), Timings: site.timings, Defects: defects}
-			groups := &upgrader.GroupReconciler{Timings: site.timings, Defects: defects}
+			operations := &upgrader.OperationReconciler{HTTP: righting.ProcessOf(mgr).HTTPClient(), Timings: inst.timings, Defects: defects}
+			groups := &upgrader.GroupReconciler{Timings: inst.timings, Defects: defects}
 			return errors.Join(operations.SetupWithManager(mgr), groups.SetupWithManager(mgr))
 		},
 	})

@@ -13,18 +13,18 @@ import (
 
 func registerUser(s *righting.Suite) {
 	s.Step("the command {string} fails on {string}", `the command "upgrade-kubelet" fails on "node-2"`,
-		onSite(func(w *righting.World, site *site, args righting.Args) error {
-			which, err := site.nodeCommand(args.String(1), args.String(0))
+		withInstallation(func(w *righting.World, inst *installation, args righting.Args) error {
+			which, err := inst.nodeCommand(args.String(1), args.String(0))
 			if err == nil {
-				site.hosts.setBroken(which, w.Fault(fmt.Sprintf("%s fails on %s", which.command, which.node)))
+				inst.hosts.setBroken(which, w.Fault(fmt.Sprintf("%s fails on %s", which.command, which.node)))
 			}
 			return err
 		}))
 	s.Step("the command {string} works again on {string}", `the command "upgrade-kubelet" works again on "node-2"`,
-		onSite(func(_ *righting.World, site *site, args righting.Args) error {
-			which, err := site.nodeCommand(args.String(1), args.String(0))
+		withInstallation(func(_ *righting.World, inst *installation, args righting.Args) error {
+			which, err := inst.nodeCommand(args.String(1), args.String(0))
 			if err == nil {
-				site.hosts.setBroken(which, nil)
+				inst.hosts.setBroken(which, nil)
 			}
 			return err
 		}))
@@ -34,7 +34,7 @@ func registerUser(s *righting.Suite) {
 var commands = []api.Command{api.FetchKubeadm, api.UpgradeApply, api.UpgradeNode, api.UpgradeKubelet, api.UpgradeKubeProxy}
 
 // nodeCommand refuses a misspelt name, which would make "has run 0 times" true for ever.
-func (s *site) nodeCommand(node, command string) (nodeCommand, error) {
+func (s *installation) nodeCommand(node, command string) (nodeCommand, error) {
 	if !slices.Contains(commands, api.Command(command)) {
 		return nodeCommand{}, righting.BadInput(fmt.Errorf("there is no command %q: the commands are %v", command, commands))
 	}

@@ -37,7 +37,7 @@ func onView(rule func(*memory, view) error) func(*righting.World, righting.Args)
 			return err
 		}
 		// A Background may state the rules before its scenarios give the cluster a version.
-		if hosts := righting.State[site](w).hosts; hosts != nil {
+		if hosts := righting.State[installation](w).hosts; hosts != nil {
 			v.past = hosts.history()
 		}
 		return rule(&s.memory, v)

@@ -16,10 +16,10 @@ import (
 	"k8s.io/utils/ptr"
 )
 
-var errHopeless = errors.New("that cannot be undone")
+var errIrreversible = errors.New("that cannot be undone")
 
 // Hopeless says whether an error of Restore will stay, however often it is called.
-func Hopeless(err error) bool { return errors.Is(err, errHopeless) }
+func Hopeless(err error) bool { return errors.Is(err, errIrreversible) }
 
 // Restore takes one step back towards the baseline. It returns nil only if it found the cluster already there, and
 // otherwise names one difference.
@@ -55,14 +55,14 @@ func (b *Baseline) compare(now map[types.UID]object) (added, changedNodes []obje
 	for uid, before := range b.objects {
 		switch after, found := now[uid]; {
 		case !found:
-			return nil, nil, fmt.Errorf("%s was deleted, and %w", before, errHopeless)
+			return nil, nil, fmt.Errorf("%s was deleted, and %w", before, errIrreversible)
 		case !reflect.DeepEqual(before.offers(), after.offers()):
-			return nil, nil, fmt.Errorf("the status of %s was changed, and %w", before, errHopeless)
-		case reflect.DeepEqual(before.essence(), after.essence()):
+			return nil, nil, fmt.Errorf("the status of %s was changed, and %w", before, errIrreversible)
+		case reflect.DeepEqual(before.stableFields(), after.stableFields()):
 		case after.is("nodes"):
 			changedNodes = append(changedNodes, after)
 		default:
-			return nil, nil, fmt.Errorf("%s was changed, and %w", before, errHopeless)
+			return nil, nil, fmt.Errorf("%s was changed, and %w", before, errIrreversible)
 		}
 	}
 	for uid, o := range now {
@@ -71,7 +71,7 @@ func (b *Baseline) compare(now map[types.UID]object) (added, changedNodes []obje
 		}
 		// A volume's data is on a node, and what is new in kube-system may be Kubernetes' own.
 		if o.is("persistentvolumes") || (o.GetNamespace() == metav1.NamespaceSystem && !o.isNote()) {
-			return nil, nil, fmt.Errorf("%s was added, and %w", o, errHopeless)
+			return nil, nil, fmt.Errorf("%s was added, and %w", o, errIrreversible)
 		}
 		added = append(added, o)
 	}
@@ -84,16 +84,16 @@ func (o object) isNote() bool {
 		!slices.ContainsFunc(o.GetManagedFields(), func(entry metav1.ManagedFieldsEntry) bool { return strings.HasPrefix(entry.Manager, "kube") })
 }
 
-// essence is an object without the parts that Kubernetes keeps rewriting.
-func (o object) essence() map[string]any {
+// stableFields is an object without the parts that Kubernetes keeps rewriting.
+func (o object) stableFields() map[string]any {
 	if o.is("leases.coordination.k8s.io", "endpoints", "endpointslices.discovery.k8s.io") {
 		return nil
 	}
-	essence := o.DeepCopy()
-	essence.SetResourceVersion("")
-	essence.SetManagedFields(nil)
-	delete(essence.Object, "status")
-	return essence.Object
+	stableFields := o.DeepCopy()
+	stableFields.SetResourceVersion("")
+	stableFields.SetManagedFields(nil)
+	delete(stableFields.Object, "status")
+	return stableFields.Object
 }
 
 // offers names the conditions and resources in a node's status. The kubelet leaves alone those that others have added.

@@ -117,10 +117,10 @@ func Clean(ctx context.Context, progress io.Writer) error {
 	return err
 }
 
-// remove deletes the containers, volumes and networks of the runs that doomed picks, and counts them.
-func remove(ctx context.Context, doomed func(id string) bool, progress io.Writer) (int, error) {
+// remove deletes the containers, volumes and networks of the runs that are selected, and counts them.
+func remove(ctx context.Context, selected func(id string) bool, progress io.Writer) (int, error) {
 	removed := 0
-	for _, sort := range []struct {
+	for _, resourceType := range []struct {
 		noun, nameField  string
 		listing, removal []string
 	}{
@@ -128,8 +128,8 @@ func remove(ctx context.Context, doomed func(id string) bool, progress io.Writer
 		{"volume", "Name", nil, nil},
 		{"network", "Name", nil, nil},
 	} {
-		format := fmt.Sprintf("--format={{.%s}}\t{{.Label %q}}\t{{.Label %q}}", sort.nameField, RunLabel, ClusterLabel)
-		listing, err := Do(ctx, append([]string{sort.noun, "ls", format}, sort.listing...)...)
+		format := fmt.Sprintf("--format={{.%s}}\t{{.Label %q}}\t{{.Label %q}}", resourceType.nameField, RunLabel, ClusterLabel)
+		listing, err := Do(ctx, append([]string{resourceType.noun, "ls", format}, resourceType.listing...)...)
 		if err != nil {
 			return removed, err
 		}
@@ -140,19 +140,19 @@ func remove(ctx context.Context, doomed func(id string) bool, progress io.Writer
 			if match := clusterName.FindStringSubmatch(cluster); match != nil {
 				id = match[1]
 			}
-			if doomed(id) {
+			if selected(id) {
 				names = append(names, name)
 			}
 		}
 		if len(names) == 0 {
 			continue
 		}
-		if _, err := Do(ctx, append(append([]string{sort.noun, "rm"}, sort.removal...), names...)...); err != nil {
+		if _, err := Do(ctx, append(append([]string{resourceType.noun, "rm"}, resourceType.removal...), names...)...); err != nil {
 			return removed, err
 		}
 		for _, name := range names {
 			removed++
-			_, _ = fmt.Fprintf(progress, "Removed %s %s\n", sort.noun, name)
+			_, _ = fmt.Fprintf(progress, "Removed %s %s\n", resourceType.noun, name)
 		}
 	}
 	return removed, nil

@@ -40,7 +40,7 @@ type Judge struct {
 
 	mu    sync.Mutex
 	rules []*rule
-	pods  map[types.UID]*defendant
+	pods  map[types.UID]*podState
 }
 
 type rule struct {
@@ -48,11 +48,11 @@ type rule struct {
 	used int
 }
 
-type defendant struct {
+type podState struct {
 	pod *core.Pod
-	// verdicts holds, by image, the rule that the pod has met, or nil if it was spared.
-	verdicts map[string]*rule
-	fired    map[*rule]bool
+	// ruleByImage holds, by image, the rule that the pod has met, or nil if it was spared.
+	ruleByImage map[string]*rule
+	fired       map[*rule]bool
 }
 
 // Observe is told of each change of a pod.
@@ -64,10 +64,10 @@ func (j *Judge) Observe(pod *core.Pod, deleted bool) error {
 		return nil
 	}
 	if j.pods == nil {
-		j.pods = map[types.UID]*defendant{}
+		j.pods = map[types.UID]*podState{}
 	}
 	if j.pods[pod.UID] == nil {
-		j.pods[pod.UID] = &defendant{verdicts: map[string]*rule{}, fired: map[*rule]bool{}}
+		j.pods[pod.UID] = &podState{ruleByImage: map[string]*rule{}, fired: map[*rule]bool{}}
 	}
 	j.pods[pod.UID].pod = pod
 	return j.judge(j.pods[pod.UID])
@@ -80,7 +80,7 @@ func (j *Judge) Add(wanted backend.PodRule) (revoke func() error, err error) {
 	r := &rule{PodRule: wanted}
 	j.rules = append(j.rules, r)
 	err = j.write(prelude.RuleFile(key(r.Image)), "")
-	for _, d := range slices.SortedFunc(maps.Values(j.pods), func(a, b *defendant) int { return strings.Compare(a.pod.Name, b.pod.Name) }) {
+	for _, d := range slices.SortedFunc(maps.Values(j.pods), func(a, b *podState) int { return strings.Compare(a.pod.Name, b.pod.Name) }) {
 		err = errors.Join(err, j.judge(d))
 	}
 	return func() error { return j.revoke(r) }, err
@@ -102,8 +102,8 @@ func (j *Judge) revoke(r *rule) (err error) {
 	defer j.mu.Unlock()
 	j.rules = slices.DeleteFunc(j.rules, func(other *rule) bool { return other == r })
 	for _, d := range j.pods {
-		if d.verdicts[r.Image] == r {
-			d.verdicts[r.Image] = nil
+		if d.ruleByImage[r.Image] == r {
+			d.ruleByImage[r.Image] = nil
 			err = errors.Join(err, j.write(verdictFile(d.pod, r.Image), ""))
 		}
 	}
@@ -118,19 +118,19 @@ func (j *Judge) concerns(image string) bool {
 	return slices.ContainsFunc(j.rules, func(r *rule) bool { return key(r.Image) == key(image) })
 }
 
-func (j *Judge) judge(d *defendant) (err error) {
+func (j *Judge) judge(d *podState) (err error) {
 	if d.pod.Spec.NodeName == "" {
 		return nil
 	}
 	for _, container := range slices.Concat(d.pod.Spec.InitContainers, d.pod.Spec.Containers) {
 		started := hasStarted(d.pod, container.Name)
-		r, judged := d.verdicts[container.Image]
+		r, judged := d.ruleByImage[container.Image]
 		if r == nil && j.concerns(container.Image) {
 			if !started {
 				r = j.take(container.Image, d.pod)
 			}
 			if r != nil || !judged {
-				err = errors.Join(err, j.sentence(d, container.Image, r))
+				err = errors.Join(err, j.applyRule(d, container.Image, r))
 			}
 		}
 		if r != nil && r.Fate != backend.Vanishes && started && !d.fired[r] {
@@ -152,8 +152,8 @@ func (j *Judge) take(image string, pod *core.Pod) *rule {
 	return nil
 }
 
-func (j *Judge) sentence(d *defendant, image string, r *rule) error {
-	d.verdicts[image] = r
+func (j *Judge) applyRule(d *podState, image string, r *rule) error {
+	d.ruleByImage[image] = r
 	switch pod := d.pod; {
 	case r == nil:
 		return j.write(verdictFile(pod, image), "")

@@ -69,8 +69,8 @@ func (c *Chain) Validate(ctx context.Context, a admission.Attributes, o admissio
 }
 
 var (
-	namespaces = corev1.Resource("namespaces")
-	immortal   = []string{metav1.NamespaceDefault, metav1.NamespaceSystem, metav1.NamespacePublic}
+	namespaces            = corev1.Resource("namespaces")
+	undeletableNamespaces = []string{metav1.NamespaceDefault, metav1.NamespaceSystem, metav1.NamespacePublic}
 )
 
 func (c *Chain) namespace(name string) *store.Record {
@@ -87,7 +87,7 @@ func (c *Chain) Welcomes(table, namespace string) bool {
 func (c *Chain) lifecycle(a admission.Attributes) error {
 	target := a.GetResource().GroupResource()
 	switch {
-	case target == namespaces && a.GetOperation() == admission.Delete && slices.Contains(immortal, a.GetName()):
+	case target == namespaces && a.GetOperation() == admission.Delete && slices.Contains(undeletableNamespaces, a.GetName()):
 		return apierrors.NewForbidden(namespaces, a.GetName(), errors.New("this namespace may not be deleted"))
 	case a.GetOperation() != admission.Create:
 		return nil

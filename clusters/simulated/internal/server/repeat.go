@@ -22,8 +22,8 @@ const (
 	largestRemembered = 16 << 10
 )
 
-// circumstances are all that the outcome of a repeatable write depends on.
-type circumstances struct {
+// writeInputs are all that the outcome of a repeatable write depends on.
+type writeInputs struct {
 	form    store.Form
 	second  int64
 	content [sha256.Size]byte
@@ -50,7 +50,7 @@ func (c *call) update(ctx context.Context) error {
 	if before == nil || !c.repeatable() || len(c.body) > largestRemembered || len(before.JSON(form)) > largestRemembered {
 		return c.handle(ctx)
 	}
-	key := c.circumstances(before)
+	key := c.writeInputs(before)
 	if known, found := writes.Get(key); found {
 		if after := known.(outcome).pattern.Instance(); before.Body.Equal(after.Body) {
 			c.answer(http.StatusOK, before, known.(outcome).warnings)
@@ -78,7 +78,7 @@ func (c *call) create(ctx context.Context) error {
 		!c.repeatable() || len(c.body) > largestRemembered || !c.admission.Welcomes(form.Table(), c.namespace()) {
 		return c.handle(ctx)
 	}
-	key := circumstances{form, time.Now().Unix(), c.digest([]byte(c.db.Cluster()), c.body)}
+	key := writeInputs{form, time.Now().Unix(), c.digest([]byte(c.db.Cluster()), c.body)}
 	if known, found := writes.Get(key); found {
 		was := known.(outcome)
 		if r := was.pattern.Instance(); was.uid == c.db.UID(form.Table(), r.Key) && c.db.Swap(form.Table(), nil, r) {
@@ -105,8 +105,8 @@ func (c *call) answer(code int, r *store.Record, warnings []string) {
 	c.reply.send(code, runtime.ContentTypeJSON, r.JSON(c.resource.Form))
 }
 
-// circumstances leaves out the object's resourceVersion where all that can matter is whether the request names it.
-func (c *call) circumstances(before *store.Record) circumstances {
+// writeInputs leaves out the object's resourceVersion where all that can matter is whether the request names it.
+func (c *call) writeInputs(before *store.Record) writeInputs {
 	version, body, own := before.VersionField(), c.body, before.Version()
 	mentions := bytes.Count(body, []byte("resourceVersion"))
 	switch contentType := c.request.Header.Get("Content-Type"); {
@@ -120,7 +120,7 @@ func (c *call) circumstances(before *store.Record) circumstances {
 	if bytes.Count(stored, version) == 1 {
 		stored = bytes.Replace(stored, version, nil, 1)
 	}
-	return circumstances{c.resource.Form, time.Now().Unix(), c.digest([]byte(own), stored, body)}
+	return writeInputs{c.resource.Form, time.Now().Unix(), c.digest([]byte(own), stored, body)}
 }
 
 // mayHaveStoredVersion reports whether the old resourceVersion is in the new content, as that of a reference.

@@ -140,12 +140,12 @@ func (db *DB) commit(table string, change Change) bool {
 		t.records = slices.Insert(t.records, at, after)
 	case change.Deleted:
 		t.records = slices.Delete(t.records, at, at+1)
-		db.counters[incarnations(table, before.Key)]++
+		db.counters[uidCounterKey(table, before.Key)]++
 	default:
 		t.records[at] = after
 	}
 	if before != nil {
-		before.retire()
+		before.dropEncodings()
 	}
 	t.publish(change)
 	return true

@@ -15,7 +15,7 @@ const (
 	suffixLength  = 5
 )
 
-func incarnations(table string, key Key) string { return "uid " + table + " " + key.String() }
+func uidCounterKey(table string, key Key) string { return "uid " + table + " " + key.String() }
 
 // Count returns how often it was called before with this name.
 func (db *DB) Count(name string) uint64 {
@@ -28,7 +28,7 @@ func (db *DB) Count(name string) uint64 {
 // UID returns the UID of the next object to have this key. Like Name, it depends on no random source and on no other
 // object, so the order of unrelated writes cannot change it.
 func (db *DB) UID(table string, key Key) types.UID {
-	counter := incarnations(table, key)
+	counter := uidCounterKey(table, key)
 	db.mu.Lock()
 	n := db.counters[counter]
 	db.mu.Unlock()
@@ -37,7 +37,7 @@ func (db *DB) UID(table string, key Key) types.UID {
 
 // DryRunUID returns a UID that no object will have.
 func (db *DB) DryRunUID(table string, key Key) types.UID {
-	counter := "dry run " + incarnations(table, key)
+	counter := "dry run " + uidCounterKey(table, key)
 	return asUID(db.digest(counter, db.Count(counter)))
 }
 

@@ -29,7 +29,7 @@ func (db *DB) ListAt(table, namespace string, revision uint64) ([]*Record, uint6
 	}
 	past := t
 	if revision < t.changed {
-		past = t.rewound(revision)
+		past = t.atRevision(revision)
 	}
 	return past.within(namespace), revision, nil
 }
@@ -38,8 +38,8 @@ func (t *table) expired(revision uint64) error {
 	return apierrors.NewResourceExpired(fmt.Sprintf("too old resource version: %d (%d)", revision, t.compacted))
 }
 
-// rewound returns a copy of the table's records with the changes after revision undone.
-func (t *table) rewound(revision uint64) *table {
+// atRevision returns a copy of the table's records with the changes after revision undone.
+func (t *table) atRevision(revision uint64) *table {
 	past := &table{records: slices.Clone(t.records)}
 	for _, change := range slices.Backward(t.history) {
 		if change.After.Revision <= revision {

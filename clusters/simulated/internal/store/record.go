@@ -61,13 +61,13 @@ type Record struct {
 	// Written is exact, where an object's own timestamps are whole seconds.
 	Written time.Time
 
-	// pattern, if set, has the same content, and renderings that are cheaper to adapt than to make again.
+	// pattern, if set, has the same content, and encodings that are cheaper to adapt than to make again.
 	pattern   *Record
 	mu        sync.Mutex
-	rendering []*rendering
+	encodings []*cachedEncoding
 }
 
-type rendering struct {
+type cachedEncoding struct {
 	form   Form
 	json   []byte
 	object *unstructured.Unstructured
@@ -121,19 +121,19 @@ func (r *Record) Object(form Form) *unstructured.Unstructured {
 	return as.object
 }
 
-func (r *Record) as(form Form) *rendering {
-	for _, as := range r.rendering {
+func (r *Record) as(form Form) *cachedEncoding {
+	for _, as := range r.encodings {
 		if as.form == form {
 			return as
 		}
 	}
-	r.rendering = append(r.rendering, &rendering{form: form})
-	return r.rendering[len(r.rendering)-1]
+	r.encodings = append(r.encodings, &cachedEncoding{form: form})
+	return r.encodings[len(r.encodings)-1]
 }
 
-// retire frees the renderings of a record that is now only history.
-func (r *Record) retire() {
+// dropEncodings frees the encodings of a record that is now only history.
+func (r *Record) dropEncodings() {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	r.rendering, r.pattern = nil, nil
+	r.encodings, r.pattern = nil, nil
 }

@@ -24,12 +24,12 @@ import (
 
 const (
 	createTimeout = 10 * time.Minute
-	// complaintLines is how much of a failed command's output an error quotes.
-	complaintLines = 5
+	// errorOutputLines is how much of a failed command's output an error quotes.
+	errorOutputLines = 5
 )
 
-// site is a kind cluster, which may serve several scenarios in turn.
-type site struct {
+// kindCluster is a kind cluster, which may serve several scenarios in turn.
+type kindCluster struct {
 	name, dir, image string
 	// containers holds the names of node-1, which is the control plane, node-2 and so on.
 	containers []string
@@ -42,8 +42,8 @@ type site struct {
 	ownImages  []string
 }
 
-func newSite(name, runDir, image string, size int) *site {
-	s := &site{
+func newKindCluster(name, runDir, image string, size int) *kindCluster {
+	s := &kindCluster{
 		name: name, dir: filepath.Join(runDir, name), image: image,
 		containers: []string{name + "-control-plane"},
 		provider:   kindcluster.NewProvider(kindcluster.ProviderWithDocker()),
@@ -59,13 +59,13 @@ func newSite(name, runDir, image string, size int) *site {
 	return s
 }
 
-func (s *site) kubeconfig() string { return filepath.Join(s.dir, "kubeconfig") }
-func (s *site) fatesDir() string   { return filepath.Join(s.dir, "fates") }
+func (s *kindCluster) kubeconfig() string { return filepath.Join(s.dir, "kubeconfig") }
+func (s *kindCluster) fatesDir() string   { return filepath.Join(s.dir, "fates") }
 
 // fromSource says that the nodes run the image that is built for machines with no registry.
-func (s *site) fromSource() bool { return strings.HasPrefix(s.image, images.Repository+"/") }
+func (s *kindCluster) fromSource() bool { return strings.HasPrefix(s.image, images.Repository+"/") }
 
-func (s *site) create(ctx context.Context) error {
+func (s *kindCluster) create(ctx context.Context) error {
 	ctx, cancel := context.WithTimeoutCause(ctx, createTimeout, fmt.Errorf("it was not ready after %s", createTimeout))
 	defer cancel()
 	if err := os.MkdirAll(s.fatesDir(), 0o755); err != nil {
@@ -91,7 +91,7 @@ func (s *site) create(ctx context.Context) error {
 	return s.remember(ctx)
 }
 
-func (s *site) runKind(ctx context.Context) error {
+func (s *kindCluster) runKind(ctx context.Context) error {
 	ended := make(chan error, 1)
 	go func() {
 		ended <- s.provider.Create(s.name, kindcluster.CreateWithV1Alpha4Config(s.config()),
@@ -117,8 +117,8 @@ func (s *site) runKind(ctx context.Context) error {
 	}
 }
 
-// chatter matches what kubeadm prints around the cause of a failure: lines of its debug log, and frames of its stack.
-var chatter = regexp.MustCompile(`(?m)^(I\d{4} .*|\S+\n\t.*:\d+)$\n?`)
+// kubeadmNoise matches what kubeadm prints around the cause of a failure: lines of its debug log, and frames of its stack.
+var kubeadmNoise = regexp.MustCompile(`(?m)^(I\d{4} .*|\S+\n\t.*:\d+)$\n?`)
 
 // withOutput adds to an error of kind's the end of what the failed command printed.
 func withOutput(err error) error {
@@ -126,11 +126,11 @@ func withOutput(err error) error {
 	if failed == nil {
 		return err
 	}
-	lines := strings.Split(strings.TrimSpace(chatter.ReplaceAllString(string(failed.Output), "")), "\n")
-	return fmt.Errorf("%w\n%s", err, strings.Join(lines[max(0, len(lines)-complaintLines):], "\n"))
+	lines := strings.Split(strings.TrimSpace(kubeadmNoise.ReplaceAllString(string(failed.Output), "")), "\n")
+	return fmt.Errorf("%w\n%s", err, strings.Join(lines[max(0, len(lines)-errorOutputLines):], "\n"))
 }
 
-func (s *site) remove(ctx context.Context) error {
+func (s *kindCluster) remove(ctx context.Context) error {
 	ids, err := docker.Do(ctx, "ps", "--all", "--quiet", "--filter=label="+docker.ClusterLabel+"="+s.name)
 	if err == nil && ids != "" {
 		_, err = docker.Do(ctx, append([]string{"rm", "--force", "--volumes"}, strings.Fields(ids)...)...)
@@ -142,7 +142,7 @@ func (s *site) remove(ctx context.Context) error {
 }
 
 // eachNode calls do for all nodes at once.
-func (s *site) eachNode(do func(node int) error) error {
+func (s *kindCluster) eachNode(do func(node int) error) error {
 	var group errgroup.Group
 	for node := range s.containers {
 		group.Go(func() error { return do(node) })
@@ -151,6 +151,6 @@ func (s *site) eachNode(do func(node int) error) error {
 }
 
 // exec runs a command on a node.
-func (s *site) exec(ctx context.Context, node int, command ...string) (string, error) {
+func (s *kindCluster) exec(ctx context.Context, node int, command ...string) (string, error) {
 	return docker.Do(ctx, append([]string{"exec", s.containers[node]}, command...)...)
 }

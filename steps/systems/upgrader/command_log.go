@@ -10,22 +10,22 @@ import (
 	"github.com/righting-harness/righting/controllers/upgrader/api"
 )
 
-// ledger remembers each command that a task or an Operation has recorded as complete, after that record is gone.
-type ledger struct {
+// commandLog remembers each command that a task or an Operation has recorded as complete, after that record is gone.
+type commandLog struct {
 	complete map[run]bool
 	// judged counts the runs that have been compared with complete.
 	judged int
-	// voidTasks and voidSteps are the records that an Operation has told its user not to rely on. voidSteps counts
+	// supersededTasks and supersededSteps are the records that an Operation has told its user not to rely on. supersededSteps counts
 	// from the start of the plan.
-	voidTasks map[types.UID]bool
-	voidSteps map[types.UID]int
+	supersededTasks map[types.UID]bool
+	supersededSteps map[types.UID]int
 }
 
 // noRepeat allows what no controller can avoid: a repeat of a command whose result was never written down, and one
 // that the user asks for after being told that the record is lost, or that the work did not last.
-func (l *ledger) noRepeat(v view) error {
+func (l *commandLog) noRepeat(v view) error {
 	if l.complete == nil {
-		l.complete, l.voidTasks, l.voidSteps = map[run]bool{}, map[types.UID]bool{}, map[types.UID]int{}
+		l.complete, l.supersededTasks, l.supersededSteps = map[run]bool{}, map[types.UID]bool{}, map[types.UID]int{}
 	}
 	// The runs are judged before the records are read, so a run is never held against the record of itself.
 	for ; l.judged < len(v.past.runs); l.judged++ {
@@ -36,16 +36,16 @@ func (l *ledger) noRepeat(v view) error {
 
 	for _, op := range v.operations {
 		if op.Status.Reason == api.OutcomeUnknown || op.Status.Reason == api.NotAtTarget {
-			l.void(op, v.tasks)
+			l.supersede(op, v.tasks)
 		}
-		for _, step := range op.Status.Steps[min(l.voidSteps[op.UID], len(op.Status.Steps)):] {
+		for _, step := range op.Status.Steps[min(l.supersededSteps[op.UID], len(op.Status.Steps)):] {
 			for _, node := range step.Nodes {
 				l.record(string(op.UID), step.Work, node)
 			}
 		}
 	}
 	for _, task := range v.tasks {
-		if !l.voidTasks[task.UID] {
+		if !l.supersededTasks[task.UID] {
 			progress := api.NodeProgress{Node: task.Spec.Node, CompletedCommands: task.Status.CompletedCommands}
 			l.record(task.Labels[api.OperationLabel], task.Spec.Work, progress)
 		}
@@ -53,20 +53,20 @@ func (l *ledger) noRepeat(v view) error {
 	return nil
 }
 
-func (l *ledger) record(operation string, work api.Work, progress api.NodeProgress) {
+func (l *commandLog) record(operation string, work api.Work, progress api.NodeProgress) {
 	for _, command := range work.Commands[:min(int(progress.CompletedCommands), len(work.Commands))] {
 		l.complete[run{progress.Node, upgrader.Invocation{Operation: operation, Command: command, Version: work.Version}}] = true
 	}
 }
 
-func (l *ledger) void(op *api.Operation, tasks []*api.RuntimeTask) {
+func (l *commandLog) supersede(op *api.Operation, tasks []*api.RuntimeTask) {
 	maps.DeleteFunc(l.complete, func(r run, _ bool) bool { return r.Operation == string(op.UID) })
 	for _, task := range tasks {
 		if task.Labels[api.OperationLabel] == string(op.UID) {
-			l.voidTasks[task.UID] = true
+			l.supersededTasks[task.UID] = true
 		}
 	}
 	if op.Status.Reason == api.NotAtTarget {
-		l.voidSteps[op.UID] = len(op.Status.Steps)
+		l.supersededSteps[op.UID] = len(op.Status.Steps)
 	}
 }

@@ -14,16 +14,16 @@ import (
 	api "github.com/righting-harness/righting/controllers/fleet/api/v1alpha1"
 )
 
-// ledger remembers what the agents have reported, and audits each new status against it.
+// reportHistory remembers what the agents have reported, and audits each new status against it.
 //
 // A roll-up may lag for as long as a fault lasts, so no rule compares it with the present. Each assessment names the
 // deployment that it is about, and the rules ask whether an agent ever said that of that deployment.
-type ledger struct {
+type reportHistory struct {
 	// seen is the last list of each kind. An object that has not changed is not audited again.
 	seen     map[string][]*unstructured.Unstructured
 	said     map[statement]bool
 	ready    map[release]map[string]bool
-	previous map[placement]standing
+	previous map[placement]deploymentState
 	// everReady holds each placement that has been reported ready with any deployment.
 	everReady map[placement]bool
 	// down holds the clusters that each release has taken down, and that are not up again.
@@ -31,9 +31,9 @@ type ledger struct {
 
 	// The first breach of each rule.
 	staleText, unearnedReady, offlineReady, badCounts error
-	// deepestDip is the most clusters that one release had down at once.
-	deepestDip []string
-	dipOf      release
+	// mostUnavailable is the most clusters that one release had down at once.
+	mostUnavailable   []string
+	mostUnavailableIn release
 }
 
 // maxNamed is how many deployments that are not ready a summary names.
@@ -51,8 +51,8 @@ type statement struct {
 	cluster, text string
 }
 
-// standing is what a BundleDeployment asked for, and whether its agent had reported that ready.
-type standing struct {
+// deploymentState is what a BundleDeployment asked for, and whether its agent had reported that ready.
+type deploymentState struct {
 	uid     types.UID
 	id      string
 	healthy bool
@@ -73,15 +73,15 @@ func statusOf(o *unstructured.Unstructured) (status, error) {
 	return s, err
 }
 
-func newLedger() *ledger {
-	return &ledger{
-		seen: map[string][]*unstructured.Unstructured{}, said: map[statement]bool{}, previous: map[placement]standing{},
+func newReportHistory() *reportHistory {
+	return &reportHistory{
+		seen: map[string][]*unstructured.Unstructured{}, said: map[statement]bool{}, previous: map[placement]deploymentState{},
 		ready: map[release]map[string]bool{}, down: map[release]map[string]bool{}, everReady: map[placement]bool{},
 	}
 }
 
 // update takes the present objects of one kind. BundleDeployments must come before the roll-ups of the same moment.
-func (l *ledger) update(kind string, objects []*unstructured.Unstructured) error {
+func (l *reportHistory) update(kind string, objects []*unstructured.Unstructured) error {
 	before := l.seen[kind]
 	// World.List gives the same slice until something changes.
 	if len(before) == len(objects) && (len(objects) == 0 || &before[0] == &objects[0]) {
@@ -106,7 +106,7 @@ func (l *ledger) update(kind string, objects []*unstructured.Unstructured) error
 	return nil
 }
 
-func (l *ledger) auditDeployment(o *unstructured.Unstructured, s status) {
+func (l *reportHistory) auditDeployment(o *unstructured.Unstructured, s status) {
 	cluster, wanted := field[string](o.Object, "spec", "cluster"), field[string](o.Object, "spec", "deploymentID")
 	report, reported := s.Report, release{o.GetName(), s.Report.DeploymentID}
 	for _, text := range slices.Concat([]string{report.Error}, report.NonReadyStatus, report.ModifiedStatus) {
@@ -117,7 +117,7 @@ func (l *ledger) auditDeployment(o *unstructured.Unstructured, s status) {
 		add(l.ready, reported, cluster)
 		l.everReady[placement{o.GetName(), cluster}] = true
 	}
-	l.trackDip(placement{o.GetName(), cluster}, standing{o.GetUID(), wanted, reportedReady && reported.id == wanted})
+	l.trackUnavailable(placement{o.GetName(), cluster}, deploymentState{o.GetUID(), wanted, reportedReady && reported.id == wanted})
 
 	shown := s.Display
 	if ready := meta.FindStatusCondition(s.Conditions, api.ConditionReady); ready != nil && ready.ObservedGeneration == o.GetGeneration() {
@@ -129,7 +129,7 @@ func (l *ledger) auditDeployment(o *unstructured.Unstructured, s status) {
 	}
 }
 
-func (l *ledger) trackDip(where placement, now standing) {
+func (l *reportHistory) trackUnavailable(where placement, now deploymentState) {
 	before := l.previous[where]
 	l.previous[where] = now
 	promoted := before.uid == now.uid && before.id != now.id
@@ -138,13 +138,13 @@ func (l *ledger) trackDip(where placement, now standing) {
 	}
 	if promoted && before.healthy && !now.healthy {
 		by := release{where.bundle, now.id}
-		if add(l.down, by, where.cluster); len(l.down[by]) > len(l.deepestDip) {
-			l.deepestDip, l.dipOf = slices.Sorted(maps.Keys(l.down[by])), by
+		if add(l.down, by, where.cluster); len(l.down[by]) > len(l.mostUnavailable) {
+			l.mostUnavailable, l.mostUnavailableIn = slices.Sorted(maps.Keys(l.down[by])), by
 		}
 	}
 }
 
-func (l *ledger) auditRollup(o *unstructured.Unstructured, s status) {
+func (l *reportHistory) auditRollup(o *unstructured.Unstructured, s status) {
 	for _, assessment := range s.Summary.NonReady {
 		l.auditText(o, assessment)
 	}
@@ -170,7 +170,7 @@ func (l *ledger) auditRollup(o *unstructured.Unstructured, s status) {
 	}
 }
 
-func (l *ledger) auditText(o *unstructured.Unstructured, shown api.Assessment) {
+func (l *reportHistory) auditText(o *unstructured.Unstructured, shown api.Assessment) {
 	about := release{shown.Bundle, shown.DeploymentID}
 	for _, text := range append([]string{shown.Error}, shown.Details...) {
 		if text != "" && !l.said[statement{about, shown.Cluster, text}] {
