@@ -4,6 +4,7 @@ import (
 	"regexp"
 	"runtime"
 	"runtime/debug"
+	"strconv"
 	"strings"
 	"sync"
 )
@@ -40,14 +41,18 @@ func Goroutines() []Goroutine {
 	return all
 }
 
+var bubbleID = regexp.MustCompile(`synctest bubble (\d+)`)
+
+// goroutinesInBubble lists those of the latest bubble. What earlier bubbles leaked is still in the process.
 func goroutinesInBubble() []Goroutine {
-	var inside []Goroutine
+	byBubble, latest := map[int][]Goroutine{}, 0
 	for _, g := range Goroutines() {
-		if strings.Contains(g.State, "synctest bubble") {
-			inside = append(inside, g)
+		if match := bubbleID.FindStringSubmatch(g.State); match != nil {
+			id, _ := strconv.Atoi(match[1]) // it matched as digits
+			byBubble[id], latest = append(byBubble[id], g), max(latest, id)
 		}
 	}
-	return inside
+	return byBubble[latest]
 }
 
 // PlaceOf returns the file and line in a printed stack that a controller's author can act on, or "".
@@ -81,7 +86,7 @@ func IsUserCode(function string) bool {
 	function, _, _ = strings.Cut(function, "(")
 	host, _, nested := strings.Cut(function, "/")
 	if !nested {
-		return strings.HasPrefix(function, "main.")
+		return strings.HasPrefix(function, "main.") || strings.HasPrefix(function, mainHost()+".")
 	}
 	if !strings.Contains(host, ".") {
 		return host == mainHost() // else it is the standard library
