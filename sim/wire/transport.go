@@ -109,7 +109,7 @@ func (x *exchange) sendScheduled(ctx context.Context, end context.CancelCauseFun
 		}
 		err = context.Cause(ctx)
 	}
-	applied := err == nil && response.StatusCode < http.StatusMultipleChoices
+	applied := err == nil && response.StatusCode < http.StatusMultipleChoices && x.event.Text != dryRun
 	if err == nil && (rule.Effect == LoseReply || rule.Effect == KillAfter) {
 		_ = response.Body.Close()
 		// Not io.EOF or a reset, which client-go would quietly retry for a read.
@@ -125,7 +125,7 @@ func (x *exchange) sendScheduled(ctx context.Context, end context.CancelCauseFun
 	}
 	event := l.trace.Add(x.event)
 	l.observer(Observation{Event: event, Asked: asked, From: x.actor})
-	if applied && x.event.Text != dryRun {
+	if applied {
 		l.runTriggers(event)
 	}
 	if rule.Effect == KillBefore || rule.Effect == KillAfter {

@@ -55,10 +55,12 @@ func (l *Layer) Lags(a *Actor) bool {
 func (l *Layer) setWatched(s *stream, watched bool) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
+	call := s.call
+	call.StreamingList = false // an informer resumes a streaming list with a plain watch
 	if watched {
-		delete(s.actor.brokenWatches, s.call)
+		delete(s.actor.brokenWatches, call)
 	} else {
-		s.actor.brokenWatches[s.call] = true
+		s.actor.brokenWatches[call] = true
 	}
 }
 
