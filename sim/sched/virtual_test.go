@@ -220,9 +220,7 @@ func TestRandomSourcesFollowTheSeed(t *testing.T) {
 				}
 			}()
 			h.runFor(time.Second)
-			letters := []byte("abcdefghij")
-			h.Shuffle(len(letters), func(i, j int) { letters[i], letters[j] = letters[j], letters[i] })
-			drawn[3] = string(letters)
+			drawn[3] = h.shuffled()
 		})
 		return drawn
 	}
@@ -232,4 +230,45 @@ func TestRandomSourcesFollowTheSeed(t *testing.T) {
 			t.Errorf("%s: seed 1 gave %q and %q, and seed 2 gave %q", source, first[i], again[i], other[i])
 		}
 	}
+}
+
+func TestStepsDoNotAskDoneAgain(t *testing.T) {
+	withVirtual(t, 1, 100, func(h *harness) {
+		h.parkEach("abc")
+		asked := 0
+		if _, err := h.RunUntil(h.ctx, time.Now().Add(time.Second), func() bool { asked++; return false }); err != nil || asked != 2 {
+			t.Errorf("asked %d times with error %v, want once at the start and once at the deadline", asked, err)
+		}
+	})
+}
+
+func TestWhoGivesUpInThePauseBeforeAStepTakesNoStep(t *testing.T) {
+	withVirtual(t, 1, 1, func(h *harness) {
+		ctx, cancel := context.WithTimeout(h.ctx, time.Nanosecond)
+		defer cancel()
+		h.park(ctx, "a", "a")
+		h.runFor(time.Second)
+		h.parkEach("b")
+		h.runFor(time.Second)
+		if h.order() != "b" {
+			t.Errorf("released %q, want b", h.order())
+		}
+	})
+}
+
+func TestShuffleChangesOnlyWithTheStep(t *testing.T) {
+	withVirtual(t, 1, 100, func(h *harness) {
+		first, again := h.shuffled(), h.shuffled()
+		h.parkEach("a")
+		h.runFor(time.Second)
+		if later := h.shuffled(); first != again || first == later {
+			t.Errorf("got %s and %s, then %s after a step", first, again, later)
+		}
+	})
+}
+
+func (h *harness) shuffled() string {
+	letters := []byte("abcdefghij")
+	h.Shuffle(len(letters), func(i, j int) { letters[i], letters[j] = letters[j], letters[i] })
+	return string(letters)
 }

@@ -84,6 +84,14 @@ func (f *fixture) RoundTrip(req *http.Request) (*http.Response, error) {
 	return &http.Response{StatusCode: status, Body: io.NopCloser(strings.NewReader(reply))}, nil
 }
 
+const callStuck = "GET http://stuck/"
+
+// addStuckService adds a service that never answers.
+func (f *fixture) addStuckService() {
+	handler := http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) { <-r.Context().Done() })
+	f.must(f.AddEndpoint("stuck", wire.Endpoint{Transport: wire.Serve(f.t.Context(), handler)}))
+}
+
 type eventReader struct {
 	ctx    context.Context
 	events <-chan string

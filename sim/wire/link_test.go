@@ -83,6 +83,53 @@ func TestACutResetsOpenWatchesUntilItEnds(t *testing.T) {
 	})
 }
 
+func TestACutResetsCallsToAServiceThatAreUnderWay(t *testing.T) {
+	run(t, "cut", func(f *fixture) {
+		f.addStuckService()
+		r := f.send(callStuck)
+		f.EndWatches(wire.Match{Actor: "op"}, false, f.Declare("a fault in watches", 1))
+		f.wait(time.Second)
+		equal(f, "after watches were cut", r.outcome, "waiting")
+		f.breakLink(wire.Link{Target: "stuck", State: wire.Cut}, 0)
+		f.wait(time.Second)
+		equal(f, "after the link was cut", r.outcome, "reset")
+	})
+}
+
+func TestACutDoesNotFireOnWhatIsClosed(t *testing.T) {
+	run(t, "a closed connection", func(f *fixture) {
+		f.addDatastore()
+		f.call(func() error {
+			conn, err := f.Dial(f.t.Context(), f.op, "db")
+			if err != nil {
+				return err
+			}
+			return conn.Close()
+		})
+		equal(f, "connected", f.lastEvent().Status, 200)
+		f.breakLink(wire.Link{Target: "db", State: wire.Cut}, 0)
+		equal(f, "fired", f.fired(), 0)
+	})
+	run(t, "the watch of an actor that has just been severed", func(f *fixture) {
+		f.send(watch)
+		fault := f.activeFault(0)
+		f.op.Sever()
+		f.Break(wire.Link{Target: "main", State: wire.Cut, Fault: fault})
+		equal(f, "fired", f.fired(), 0)
+	})
+}
+
+func TestTheEndOfAnotherFaultDoesNotRestartASilentCall(t *testing.T) {
+	run(t, "silent", func(f *fixture) {
+		f.breakLink(wire.Link{Target: "main", State: wire.Silent}, 0)
+		f.activeFault(30 * time.Second)
+		r := f.send(get)
+		f.wait(time.Hour)
+		equal(f, "took", r.took, 45*time.Second)
+		equal(f, "fired", f.fired(), 1)
+	})
+}
+
 func TestAwayFor(t *testing.T) {
 	run(t, "away", func(f *fixture) {
 		f.breakLink(wire.Link{Target: "vault", State: wire.Silent}, time.Minute)
@@ -95,6 +142,15 @@ func TestAwayFor(t *testing.T) {
 		f.wait(time.Minute)
 		equal(f, "one that is back", f.AwayFor("vault"), 0)
 	})
+}
+
+// addDatastore adds "db", which echoes what it is sent.
+func (f *fixture) addDatastore() {
+	f.must(f.AddEndpoint("db", wire.Endpoint{Dial: func(context.Context) (net.Conn, error) {
+		client, server := net.Pipe()
+		go func() { _, _ = io.Copy(server, server) }()
+		return client, nil
+	}}))
 }
 
 // call runs an operation that may block, and lets a second pass.
@@ -129,11 +185,7 @@ func TestDatastoreConnections(t *testing.T) {
 		}, write: "timeout", read: "waiting", dial: "waiting"},
 	} {
 		run(t, name, func(f *fixture) {
-			f.must(f.AddEndpoint("db", wire.Endpoint{Dial: func(context.Context) (net.Conn, error) {
-				client, server := net.Pipe()
-				go func() { _, _ = io.Copy(server, server) }()
-				return client, nil
-			}}))
+			f.addDatastore()
 			var conn net.Conn
 			dial := func(address string) *string {
 				return f.call(func() (err error) { conn, err = f.Dial(f.t.Context(), f.op, address); return err })

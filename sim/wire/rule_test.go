@@ -112,6 +112,19 @@ func TestWhichRequestsARuleHits(t *testing.T) {
 	}
 }
 
+func TestLingerStartsItsFaultOnce(t *testing.T) {
+	run(t, "linger", func(f *fixture) {
+		f.addRule(wire.Rule{Effect: wire.NetworkError, Count: 1, Linger: time.Minute})
+		f.outcomes(get, get)
+		f.wait(time.Hour)
+		var traced []trace.Type
+		for _, e := range f.recorder.File().Events {
+			traced = append(traced, e.Type)
+		}
+		equal(f, "traced", fmt.Sprint(traced), "[fault request request faultEnd]")
+	})
+}
+
 func TestTriggers(t *testing.T) {
 	const dryRun = "PUT " + pods + "/a?dryRun=All {}"
 	for name, c := range map[string]struct {

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"net/http"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -169,7 +170,7 @@ func TestRacingRequestsAreServedInAnOrderThatIgnoresArrival(t *testing.T) {
 	type racer struct{ reconcile, request string }
 	for name, racers := range map[string][2]racer{
 		"path":      {{"", get}, {"", get + "b"}},
-		"query":     {{"", get + "?timeout=9s&x=1"}, {"", get + "?timeout=1s&x=2"}},
+		"query":     {{"", get + "?x=1"}, {"", get + "?x=2"}},
 		"body":      {{"", update}, {"", conditional}},
 		"reconcile": {{"op shop/a", create}, {"op shop/b", create}},
 	} {
@@ -219,5 +220,31 @@ func TestEndpoints(t *testing.T) {
 		f.must(f.AddEndpoint("git", wire.Endpoint{Transport: wire.Serve(f.t.Context(), handler)}))
 		contains(f, f.send("GET http://git/a").body.String(), `"/a"`)
 		contains(f, f.send("GET https://git/b").body.String(), `"/b"`)
+	})
+}
+
+// client-go draws a watch's timeout at random.
+func TestATimeoutDoesNotAffectTheOrder(t *testing.T) {
+	var winners []string
+	for _, timeout := range []string{"1", "9"} {
+		run(t, timeout, func(f *fixture) {
+			f.start(f.t.Context(), f.op, get+"?timeoutSeconds="+timeout+"&x=a")
+			f.send(get + "?timeoutSeconds=5&x=b")
+			winners = append(winners, f.served[0].URL.Query().Get("x"))
+		})
+	}
+	if len(slices.Compact(winners)) != 1 {
+		t.Errorf("the first served was %v", winners)
+	}
+}
+
+func TestACallerThatGivesUpOnAHealthyServerIsNotRecorded(t *testing.T) {
+	run(t, "gives up", func(f *fixture) {
+		f.addStuckService()
+		r := f.send(callStuck)
+		r.cancel()
+		f.wait(time.Second)
+		equal(f, "outcome", r.outcome, "cancelled")
+		equal(f, "recorded", len(f.observed), 0)
 	})
 }

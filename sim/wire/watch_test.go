@@ -3,6 +3,7 @@ package wire_test
 import (
 	"strings"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/righting-harness/righting/sim/trace"
@@ -28,6 +29,17 @@ func (f *fixture) emit(events ...string) {
 }
 
 func (r *reply) events() string { return strings.ReplaceAll(r.body.String(), "\n", "") }
+
+func TestEachEventWaitsForTheScheduler(t *testing.T) {
+	run(t, "event", func(f *fixture) {
+		r := f.send(watch)
+		f.events <- added
+		synctest.Wait()
+		equal(f, "before a step", r.events(), "")
+		f.wait(time.Second)
+		equal(f, "after it", r.events(), added)
+	})
+}
 
 func TestHeldWatches(t *testing.T) {
 	for name, c := range map[string]struct {
