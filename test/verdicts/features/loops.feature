@@ -9,6 +9,18 @@ Feature: An endless slow loop, and a finite fast one
     Then within 1m Db "d" has status.phase Ready
     And I wait 10m
 
+  @ends:no-hot-loop
+  Scenario: a loop that begins after a broken watch was resumed
+    Given a cluster
+    And I apply "crd.yaml"
+    And the controller "hot-5qps" is running
+    And I wait 10s
+    And the watch of "hot-5qps" on Db is cut
+    And I wait 1m
+    When I apply "db.yaml"
+    Then within 1m Db "d" has status.phase Ready
+    And I wait 10m
+
   @ends:passed
   Scenario: 150 progress updates, then rest
     Given a cluster
