@@ -36,6 +36,18 @@ func TestAnImpersonatedUserHasOnlyWhatIsBound(t *testing.T) {
 	robot.want(403, "GET", widgets, "")
 }
 
+func TestRulesWithWildcardsAndNames(t *testing.T) {
+	a := newAPI(t).withWidgets()
+	a.want(201, "POST", widgets, widget("a", "{}"))
+	robot := a.robot(`[{verbs: ["*"], apiGroups: ["*"], resources: ["*/status"]},
+		{verbs: [create], apiGroups: ["*"], resources: [roles]}, {verbs: [get], apiGroups: [""], resources: [pods], resourceNames: [mine]}]`)
+	robot.want(200, "GET", widgets+"/a/status", "")
+	robot.want(403, "GET", widgets+"/a", "")
+	robot.want(201, "POST", roles, named("one", `rules: [{verbs: [get], apiGroups: [""], resources: [pods], resourceNames: [mine]}]`))
+	robot.want(403, "POST", roles, named("all", `rules: [{verbs: [get], apiGroups: [""], resources: [pods]}]`))
+	robot.want(403, "POST", roles, named("wild", `rules: [{verbs: ["*"], apiGroups: [""], resources: [pods], resourceNames: [mine]}]`))
+}
+
 func TestNobodyGrantsWhatTheyLack(t *testing.T) {
 	a := newAPI(t)
 	robot := a.robot(`[{verbs: [create], apiGroups: ["*"], resources: [roles, rolebindings]}, {verbs: [get], apiGroups: [""], resources: [pods]},

@@ -3,10 +3,12 @@ package standins
 import (
 	"slices"
 
+	"github.com/go-logr/logr"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
-	"k8s.io/apimachinery/pkg/selection"
+	scheduling "k8s.io/component-helpers/scheduling/corev1"
+	"k8s.io/component-helpers/scheduling/corev1/nodeaffinity"
 )
 
 // misfit says why a pod may not go on a node, or returns "". Preferences and resources do not count.
@@ -27,10 +29,12 @@ func misfit(pod *corev1.Pod, node *corev1.Node, running []placed) string {
 	return ""
 }
 
+// numericTolerations is the feature gate of the operators Lt and Gt, which Kubernetes leaves off.
+const numericTolerations = false
+
 func tolerationOf(pod *corev1.PodSpec, taint corev1.Taint) *corev1.Toleration {
-	for i, t := range pod.Tolerations {
-		if (t.Effect == "" || t.Effect == taint.Effect) && (t.Key == "" || t.Key == taint.Key) &&
-			(t.Operator == corev1.TolerationOpExists || t.Value == taint.Value) {
+	for i := range pod.Tolerations {
+		if pod.Tolerations[i].ToleratesTaint(logr.Discard(), &taint, numericTolerations) {
 			return &pod.Tolerations[i]
 		}
 	}
@@ -38,36 +42,15 @@ func tolerationOf(pod *corev1.PodSpec, taint corev1.Taint) *corev1.Toleration {
 }
 
 func toleratesAll(pod *corev1.PodSpec, node *corev1.Node, effects ...corev1.TaintEffect) bool {
-	return !slices.ContainsFunc(node.Spec.Taints, func(taint corev1.Taint) bool {
-		return slices.Contains(effects, taint.Effect) && tolerationOf(pod, taint) == nil
-	})
+	counts := func(taint *corev1.Taint) bool { return slices.Contains(effects, taint.Effect) }
+	_, found := scheduling.FindMatchingUntoleratedTaint(logr.Discard(), node.Spec.Taints, pod.Tolerations, counts, numericTolerations)
+	return !found
 }
 
+// selectsNode takes a term that cannot be parsed to match no node, as the scheduler does.
 func selectsNode(pod *corev1.PodSpec, node *corev1.Node) bool {
-	if !labels.SelectorFromValidatedSet(pod.NodeSelector).Matches(labels.Set(node.Labels)) {
-		return false
-	}
-	if pod.Affinity == nil || pod.Affinity.NodeAffinity == nil || pod.Affinity.NodeAffinity.RequiredDuringSchedulingIgnoredDuringExecution == nil {
-		return true
-	}
-	terms := pod.Affinity.NodeAffinity.RequiredDuringSchedulingIgnoredDuringExecution.NodeSelectorTerms
-	return slices.ContainsFunc(terms, func(term corev1.NodeSelectorTerm) bool {
-		return len(term.MatchExpressions)+len(term.MatchFields) > 0 &&
-			meets(node.Labels, term.MatchExpressions) && meets(labels.Set{metav1.ObjectNameField: node.Name}, term.MatchFields)
-	})
-}
-
-var nodeOperators = map[corev1.NodeSelectorOperator]selection.Operator{
-	corev1.NodeSelectorOpIn: selection.In, corev1.NodeSelectorOpNotIn: selection.NotIn,
-	corev1.NodeSelectorOpExists: selection.Exists, corev1.NodeSelectorOpDoesNotExist: selection.DoesNotExist,
-	corev1.NodeSelectorOpGt: selection.GreaterThan, corev1.NodeSelectorOpLt: selection.LessThan,
-}
-
-func meets(values labels.Set, requirements []corev1.NodeSelectorRequirement) bool {
-	return !slices.ContainsFunc(requirements, func(r corev1.NodeSelectorRequirement) bool {
-		requirement, err := labels.NewRequirement(r.Key, nodeOperators[r.Operator], r.Values)
-		return err != nil || !requirement.Matches(values)
-	})
+	matches, _ := nodeaffinity.NewRequiredNodeAffinity(pod.NodeSelector, pod.Affinity).Match(node)
+	return matches
 }
 
 // hasCompany checks required pod affinity. The first pod of a group that only wants its own kind may go anywhere.

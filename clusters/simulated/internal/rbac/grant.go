@@ -3,6 +3,7 @@ package rbac
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/righting-harness/righting/clusters/simulated/internal/resource"
@@ -11,6 +12,7 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apiserver/pkg/authentication/user"
 	"k8s.io/apiserver/pkg/authorization/authorizer"
+	"k8s.io/component-helpers/auth/rbac/validation"
 )
 
 // Grant is the writing of a role with these rules, or of a binding to a role.
@@ -33,52 +35,35 @@ func (g Grant) NotHeld(ctx context.Context) (lacking []string, err error) {
 	if decision, _, err := (Authorizer{}).Authorize(ctx, exemption); err != nil || decision == authorizer.DecisionAllow {
 		return nil, err
 	}
+	db := store.From(ctx)
 	if g.Binds {
 		var found bool
-		if g.Rules, found = rulesOf(store.From(ctx), g.Role, g.Namespace); !found && isDefaultRole(g.Role) {
+		if g.Rules, found = rulesOf(db, g.Role, g.Namespace); !found && isDefaultRole(g.Role) {
 			return nil, resource.Unmodelled(ctx, "the default ClusterRole "+g.Role.Name)
 		} else if !found {
 			return nil, apierrors.NewNotFound(rbacv1.Resource(plural), g.Role.Name)
 		}
 	}
-	for _, rule := range g.Rules {
-		for _, asked := range requestsOf(rule) {
-			asked.User, asked.Namespace = g.By, g.Namespace
-			if decision, _, err := (Authorizer{}).Authorize(ctx, asked); err != nil {
-				return nil, err
-			} else if decision != authorizer.DecisionAllow {
-				lacking = append(lacking, describe(asked))
-			}
+	held, unmodelled := slices.Clone(everyonesRules), ""
+	for _, role := range boundRoles(db, g.By, g.Namespace) {
+		rules, found := rulesOf(db, role, g.Namespace)
+		if held = append(held, rules...); !found && isDefaultRole(role) {
+			unmodelled = role.Name
 		}
+	}
+	covered, uncovered := validation.Covers(held, g.Rules)
+	if !covered && unmodelled != "" {
+		return nil, resource.Unmodelled(ctx, "the default ClusterRole "+unmodelled)
+	}
+	for _, rule := range uncovered {
+		lacking = append(lacking, describe(rule))
 	}
 	return lacking, nil
 }
 
-// requestsOf lists all that a rule allows. A wildcard stays one, so only a wildcard covers it.
-func requestsOf(rule rbacv1.PolicyRule) (all []authorizer.AttributesRecord) {
-	names := rule.ResourceNames
-	if len(names) == 0 {
-		names = []string{""}
+func describe(rule rbacv1.PolicyRule) string {
+	if len(rule.NonResourceURLs) > 0 {
+		return fmt.Sprintf("{NonResourceURLs:%q, Verbs:%q}", rule.NonResourceURLs, rule.Verbs)
 	}
-	for _, verb := range rule.Verbs {
-		for _, path := range rule.NonResourceURLs {
-			all = append(all, authorizer.AttributesRecord{Verb: verb, Path: path})
-		}
-		for _, group := range rule.APIGroups {
-			for _, target := range rule.Resources {
-				plural, subresource, _ := strings.Cut(target, "/")
-				for _, name := range names {
-					all = append(all, authorizer.AttributesRecord{ResourceRequest: true, Verb: verb, APIGroup: group, Resource: plural, Subresource: subresource, Name: name})
-				}
-			}
-		}
-	}
-	return all
-}
-
-func describe(a authorizer.AttributesRecord) string {
-	if !a.ResourceRequest {
-		return fmt.Sprintf("{NonResourceURLs:[%q], Verbs:[%q]}", a.Path, a.Verb)
-	}
-	return fmt.Sprintf("{APIGroups:[%q], Resources:[%q], Verbs:[%q]}", a.APIGroup, strings.TrimSuffix(a.Resource+"/"+a.Subresource, "/"), a.Verb)
+	return fmt.Sprintf("{APIGroups:%q, Resources:%q, Verbs:%q}", rule.APIGroups, rule.Resources, rule.Verbs)
 }

@@ -19,6 +19,7 @@ import (
 	"k8s.io/apiserver/pkg/authentication/serviceaccount"
 	"k8s.io/apiserver/pkg/authentication/user"
 	"k8s.io/apiserver/pkg/authorization/authorizer"
+	"k8s.io/component-helpers/auth/rbac/validation"
 )
 
 const (
@@ -136,25 +137,15 @@ func aggregated(db *store.DB, role *rbacv1.ClusterRole, visited map[string]bool)
 	return rules
 }
 
+// allows asks whether the rules cover the rule that would allow just this request.
 func allows(rules []rbacv1.PolicyRule, a authorizer.Attributes) bool {
-	return slices.ContainsFunc(rules, func(rule rbacv1.PolicyRule) bool {
-		if !covers(rule.Verbs, a.GetVerb()) {
-			return false
-		}
-		if !a.IsResourceRequest() {
-			return slices.ContainsFunc(rule.NonResourceURLs, func(pattern string) bool {
-				prefix, wild := strings.CutSuffix(pattern, "*")
-				return pattern == a.GetPath() || wild && strings.HasPrefix(a.GetPath(), prefix)
-			})
-		}
-		named := covers(rule.Resources, a.GetResource())
-		if sub := a.GetSubresource(); sub != "" {
-			named = covers(rule.Resources, a.GetResource()+"/"+sub) || slices.Contains(rule.Resources, "*/"+sub)
-		}
-		return named && covers(rule.APIGroups, a.GetAPIGroup()) && (len(rule.ResourceNames) == 0 || slices.Contains(rule.ResourceNames, a.GetName()))
-	})
-}
-
-func covers(listed []string, value string) bool {
-	return slices.Contains(listed, value) || slices.Contains(listed, "*")
+	asked := rbacv1.PolicyRule{Verbs: []string{a.GetVerb()}}
+	if a.IsResourceRequest() {
+		asked.APIGroups, asked.ResourceNames = []string{a.GetAPIGroup()}, []string{a.GetName()}
+		asked.Resources = []string{strings.TrimSuffix(a.GetResource()+"/"+a.GetSubresource(), "/")}
+	} else {
+		asked.NonResourceURLs = []string{a.GetPath()}
+	}
+	covered, _ := validation.Covers(rules, []rbacv1.PolicyRule{asked})
+	return covered
 }
