@@ -12,9 +12,9 @@ import (
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/righting-harness/righting/internal/input/manifest"
+	"github.com/righting-harness/righting/sim/backend"
 	"github.com/righting-harness/righting/sim/result"
 	"github.com/righting-harness/righting/sim/shipped"
 )
@@ -150,9 +150,9 @@ func (p *project) findSamples(fsys fs.FS, installed []manifest.Object) error {
 	defined := map[string]bool{}
 	for _, crd := range installed {
 		if shipped.IsCRD(crd) {
-			group, _, _ := unstructured.NestedString(crd.Object, "spec", "group")
-			kind, _, _ := unstructured.NestedString(crd.Object, "spec", "names", "kind")
-			defined[kind+"."+group] = true
+			for _, kind := range backend.KindsOf(crd.Unstructured) {
+				defined[kind.GroupKind().String()] = true
+			}
 		}
 	}
 	files, _ := fs.Glob(fsys, samplesDir+"/*.y*ml")
