@@ -12,8 +12,8 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 )
 
 // MaxFileBytes is the size of the largest file that is read.
@@ -58,41 +58,29 @@ func Decode(data []byte, firstLine int, problems *Problems) (string, bool) {
 		problems.Add(0, "it is larger than the limit of %d MiB; split it", MaxFileBytes>>20)
 		return "", false
 	}
-	if wide := utf16Of(data); wide != nil {
-		decoded, err := wide.NewDecoder().Bytes(data)
-		if err != nil || len(data)%2 != 0 {
-			problems.Add(0, "it starts as UTF-16 but is cut short or damaged; save it as UTF-8")
-			return "", false
-		}
-		data = decoded
+	decoded, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
+	// The decoder puts a replacement character for the half of one that ends a file.
+	if err != nil || bytes.HasSuffix(decoded, []byte("\ufffd")) && !utf8.Valid(data) {
+		problems.Add(0, "it is cut short or damaged; save it as UTF-8")
+		return "", false
 	}
 	// Files that were joined with cat keep a mark at the start of each.
-	text := strings.NewReplacer("\r\r\n", "\n", "\r\n", "\n", "\r", "\n").Replace(string(data))
+	text := strings.NewReplacer("\r\r\n", "\n", "\r\n", "\n", "\r", "\n").Replace(string(decoded))
 	text = strings.ReplaceAll(strings.TrimLeft(text, byteOrderMark), "\n"+byteOrderMark, "\n")
 	text = strings.TrimSuffix(text, "\x1a") // the end-of-file mark of DOS
 	for line := range strings.Lines(text) {
-		if !utf8.ValidString(line) {
+		switch {
+		case strings.Contains(line, "\x00"):
+			problems.Add(firstLine, "this line holds a NUL, as UTF-16 without a byte order mark does; save the file as UTF-8, or type the line again")
+		case !utf8.ValidString(line):
 			problems.Add(firstLine, "this line is not UTF-8 or UTF-16 text; save the file as UTF-8")
-			return "", false
+		case strings.ContainsAny(line, Forbidden):
+			problems.Add(firstLine, "this line holds a terminal's colour code, which may not show in an editor; type it again")
+		default:
+			firstLine++
+			continue
 		}
-		if strings.ContainsAny(line, Forbidden) {
-			problems.Add(firstLine, "this line holds a NUL or a terminal's colour code, which may not show in an editor; type it again")
-			return "", false
-		}
-		firstLine++
+		return "", false
 	}
 	return text, true
-}
-
-// utf16Of knows UTF-16 by its mark or, without one, by the zero half of a first ASCII letter.
-func utf16Of(data []byte) encoding.Encoding {
-	switch {
-	case len(data) < 2:
-		return nil
-	case bytes.HasPrefix(data, []byte{0xff, 0xfe}), data[0] != 0 && data[1] == 0:
-		return unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM)
-	case bytes.HasPrefix(data, []byte{0xfe, 0xff}), data[0] == 0 && data[1] != 0:
-		return unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM)
-	}
-	return nil
 }

@@ -1,59 +1,47 @@
 package yamldoc
 
 import (
-	"math"
+	"strings"
 
 	"go.yaml.in/yaml/v3"
+	kubejson "k8s.io/apimachinery/pkg/util/json"
+	kubeyaml "k8s.io/apimachinery/pkg/util/yaml"
+
+	"github.com/righting-harness/righting/internal/source"
 )
 
-// Value returns a node from Read as the Go values of an unstructured object: whole numbers are int64.
-func Value(node *yaml.Node) any {
-	switch node.Kind {
-	case yaml.MappingNode:
-		fields := make(map[string]any, len(node.Content)/2)
-		for i := 0; i < len(node.Content); i += 2 {
-			fields[node.Content[i].Value] = Value(node.Content[i+1])
-		}
-		return fields
-	case yaml.SequenceNode:
-		items := make([]any, len(node.Content))
-		for i, item := range node.Content {
-			items[i] = Value(item)
-		}
-		return items
+// Value returns what the document means to kubectl, as an unstructured object would hold it. If kubectl would refuse
+// it, Value says why in problems and returns false.
+func (d Document) Value(problems *source.Problems) (value any, ok bool) {
+	unmarshal := kubeyaml.Unmarshal
+	if d.source.isJSON {
+		unmarshal = kubejson.Unmarshal
 	}
-	value, _ := scalar(node)
+	if err := unmarshal([]byte(d.source.text), &value); err != nil {
+		// The rest of the message would quote a value, which may be a secret.
+		cause, _, _ := strings.Cut(strings.TrimPrefix(err.Error(), "error converting YAML to JSON: "), ", value: ")
+		problems.Add(d.Line, "kubectl cannot read this document (%s); put keys such as null in quotes, and use fewer aliases", cause)
+		return nil, false
+	}
+	return value, true
+}
+
+// Scalar returns what one scalar of a Document means to kubectl, and nil for a list or a mapping.
+func Scalar(node *yaml.Node) any {
+	value, _ := decodeScalar(node) // Read has refused those that fail
 	return value
 }
 
-// oldBooleans are those of YAML 1.1. kubectl reads them so, and a manifest must mean here what it means there.
-var oldBooleans = map[string]bool{
-	"y": true, "Y": true, "yes": true, "Yes": true, "YES": true, "on": true, "On": true, "ON": true,
-	"n": false, "N": false, "no": false, "No": false, "NO": false, "off": false, "Off": false, "OFF": false,
-}
-
-func scalar(node *yaml.Node) (value any, ok bool) {
-	if truth, old := oldBooleans[node.Value]; old && node.Style == 0 {
-		return truth, true
+func decodeScalar(node *yaml.Node) (value any, err error) {
+	switch tag := node.ShortTag(); {
+	case node.Kind != yaml.ScalarNode, tag == "!!null":
+		return nil, nil
+	case node.Style != 0 && tag == "!!str":
+		return node.Value, nil
 	}
-	switch node.ShortTag() {
-	case "!!null", "!!bool", "!!int", "!!float", "!!binary":
-		if node.Decode(&value) != nil {
-			return nil, false
-		}
-	default:
-		return node.Value, true
+	text, err := yaml.Marshal(&yaml.Node{Kind: node.Kind, Style: node.Style, Tag: node.Tag, Value: node.Value})
+	if err == nil {
+		err = kubeyaml.Unmarshal(text, &value)
 	}
-	switch number := value.(type) {
-	case int:
-		return int64(number), true
-	case uint64:
-		return float64(number), true
-	case float64:
-		if number == math.Trunc(number) && math.Abs(number) < 1<<63 {
-			return int64(number), true
-		}
-		return number, !math.IsNaN(number) && !math.IsInf(number, 0)
-	}
-	return value, true
+	return value, err
 }

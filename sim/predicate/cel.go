@@ -12,6 +12,7 @@ import (
 	"github.com/google/cel-go/ext"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apiserver/pkg/cel/library"
+	"k8s.io/utils/lru"
 
 	"github.com/righting-harness/righting/sim/ref/fieldpath"
 )
@@ -35,18 +36,21 @@ var celEnvironment = sync.OnceValues(func() (*cel.Env, error) {
 // programKey is all that a program depends on. Of the schema that is only which comparisons are of quantities.
 type programKey struct{ expression, quantities string }
 
+// rememberedExpressions bounds the memory of a process that meets ever new expressions.
+const rememberedExpressions = 1024
+
 var (
-	celTrees    sync.Map // expression to *cel.Ast
-	celPrograms sync.Map // programKey to cel.Program
+	celTrees    = lru.New(rememberedExpressions) // expression to *cel.Ast
+	celPrograms = lru.New(rememberedExpressions) // programKey to cel.Program
 )
 
-func cached[K comparable, V any](cache *sync.Map, key K, build func() (V, error)) (V, error) {
-	if value, found := cache.Load(key); found {
+func cached[K comparable, V any](cache *lru.Cache, key K, build func() (V, error)) (V, error) {
+	if value, found := cache.Get(key); found {
 		return value.(V), nil
 	}
 	value, err := build()
 	if err == nil {
-		cache.Store(key, value)
+		cache.Add(key, value)
 	}
 	return value, err
 }
@@ -68,7 +72,7 @@ func (k Kind) program(expression string) (cel.Program, error) {
 	if err != nil {
 		return nil, err
 	}
-	tree, err := cached(&celTrees, expression, func() (*cel.Ast, error) { return compile(environment, expression) })
+	tree, err := cached(celTrees, expression, func() (*cel.Ast, error) { return compile(environment, expression) })
 	if err != nil {
 		return nil, err
 	}
@@ -76,7 +80,7 @@ func (k Kind) program(expression string) (cel.Program, error) {
 	if err != nil {
 		return nil, fmt.Errorf("the CEL expression is wrong: %w", err)
 	}
-	return cached(&celPrograms, programKey{expression, fmt.Sprint(quantities)}, func() (cel.Program, error) {
+	return cached(celPrograms, programKey{expression, fmt.Sprint(quantities)}, func() (cel.Program, error) {
 		own, err := compile(environment, expression) // the cached tree is shared, and this one is changed
 		if err != nil {
 			return nil, err

@@ -39,7 +39,7 @@ func parse(text, what string) (*yaml.Node, error) {
 	if len(documents) == 0 {
 		return nil, nil
 	}
-	return documents[0], nil
+	return documents[0].Node, nil
 }
 
 var (
@@ -59,7 +59,7 @@ func parseInline(text string) (*yaml.Node, error) {
 	}
 	lost := node == nil && !writtenNull.MatchString(text)
 	if node != nil && !strings.ContainsAny(text[:1], `"'`) && !strings.HasPrefix(text, "!!") {
-		read, isText := yamldoc.Value(node).(string)
+		read, isText := yamldoc.Scalar(node).(string)
 		lost = isText && read != text
 	}
 	if lost {
@@ -81,10 +81,10 @@ func read(node *yaml.Node, schema *kindschema.Schema) wanted {
 		return wanted{}
 	case node.Kind == yaml.MappingNode:
 		values, fields := map[string]any{}, map[string]wanted{}
-		for i := 0; i < len(node.Content); i += 2 {
-			name := node.Content[i].Value
+		for _, entry := range yamldoc.Entries(node) {
+			name := entry.Key.Value
 			field, _ := schema.Field(name)
-			fields[name] = read(node.Content[i+1], field.Schema)
+			fields[name] = read(entry.Value, field.Schema)
 			values[name] = fields[name].value
 		}
 		return wanted{value: values, fields: fields}
@@ -96,7 +96,7 @@ func read(node *yaml.Node, schema *kindschema.Schema) wanted {
 		}
 		return wanted{value: values, items: items}
 	}
-	w := wanted{value: yamldoc.Value(node)}
+	w := wanted{value: yamldoc.Scalar(node)}
 	if _, isText := w.value.(string); !isText && w.value != nil {
 		_, isInt := w.value.(int64)
 		if w.bare = node.Value; schema.Is(kindschema.Text, kindschema.Bytes) || !isInt && schema.Is(kindschema.IntOrText, kindschema.QuantityOrText) {

@@ -77,7 +77,7 @@ func parse(path string, data []byte) (File, error) {
 			d.Add(document.Line, "a second YAML document starts here; join it to the first")
 			break
 		}
-		d.file(document, &file)
+		d.file(document.Node, &file)
 	}
 	return file, d.Err()
 }

@@ -56,6 +56,13 @@ func TestAnAbsentFileIsAnErrorOnlyIfRequired(t *testing.T) {
 	}
 }
 
+func TestKeysAreAsWrittenAndWinOverMergedOnes(t *testing.T) {
+	file, err := parse("r.yaml", []byte("controllers: {no: {command: [x], env: {Y: 1.10, ON: off, NULL: a, <<: [{Y: 2, N: 3}, {N: 4}]}}}"))
+	if diff := cmp.Diff(map[string]string{"Y": "1.10", "ON": "off", "NULL": "a", "N": "3"}, file.Controllers["no"].Env); err != nil || diff != "" {
+		t.Error(err, diff)
+	}
+}
+
 func TestPassEnv(t *testing.T) {
 	for list, problem := range map[string]string{
 		"[A, AWS_*]": "", "A": "must list names", "[A=1]": "cannot name", `["*"]`: "cannot name", "[[A]]": "must be text", "[KUBECONFIG]": "never passed on",

@@ -9,6 +9,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/righting-harness/righting/internal/source"
+	"github.com/righting-harness/righting/internal/yamldoc"
 )
 
 // decoder fills a File from nodes, and goes on after each problem.
@@ -121,8 +122,8 @@ func (d decoder) entries(node *yaml.Node, what string, each func(key, value *yam
 		}
 		return
 	}
-	for i := 0; i < len(node.Content); i += 2 {
-		each(node.Content[i], node.Content[i+1])
+	for _, entry := range yamldoc.Entries(node) {
+		each(entry.Key, entry.Value)
 	}
 }
 

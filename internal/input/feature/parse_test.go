@@ -122,7 +122,7 @@ func TestParseNamesEveryProblem(t *testing.T) {
 		head + "Gvien a\nThen b":                    {`3: "Gvien a" would be ignored as prose; start it with "Given"`},
 		head + "when a\nThen b":                     {`3: "when a" would be ignored as prose; start it with "When"`},
 		head + "1. Given a\nThen b":                 {`3: "1. Given a" would be ignored`},
-		head + "\x1b[32mGiven a\nThen b":            {"3: this line holds a NUL or a terminal's colour code"},
+		head + "\x1b[32mGiven a\nThen b":            {"3: this line holds a terminal's colour code"},
 		"\n":                                        {" the file is empty"},
 		head + "Given: a\nThen b":                   {`3: "Given: a" would be ignored`},
 		head + "Given a\nThne b\nAdn c":             {`4: "Thne b" cannot follow a step`, `5: "Adn c" cannot follow a step`},

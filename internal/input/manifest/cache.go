@@ -1,41 +1,20 @@
 package manifest
 
-import "sync"
+import "k8s.io/utils/lru"
+
+// rememberedManifests bounds the memory of a process that meets ever new manifests.
+const rememberedManifests = 256
 
 // A chaos search reads the same manifests thousands of times.
 var (
-	texts cache[textKey, []Object]
-	paths cache[string, loaded]
+	texts = lru.New(rememberedManifests) // textKey to []Object
+	paths = lru.New(rememberedManifests) // path to loaded
 )
 
 type textKey struct {
 	file string
 	line int
 	text string
-}
-
-// cache starts afresh when it has grown large, which only a run with many different manifests makes it do.
-type cache[K comparable, V any] struct {
-	mu      sync.Mutex
-	entries map[K]V
-	bytes   int
-}
-
-func (c *cache[K, V]) get(key K) (V, bool) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	value, ok := c.entries[key]
-	return value, ok
-}
-
-func (c *cache[K, V]) put(key K, value V, bytes int) {
-	const maxBytes = 32 << 20
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if c.bytes += bytes; c.entries == nil || c.bytes > maxBytes {
-		c.entries, c.bytes = map[K]V{}, bytes
-	}
-	c.entries[key] = value
 }
 
 func clone(objects []Object) []Object {

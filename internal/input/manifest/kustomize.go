@@ -118,10 +118,10 @@ func (k *kustomizeFS) ReadFile(path string) ([]byte, error) {
 	}
 	problems := &source.Problems{File: name}
 	for _, document := range yamldoc.Read(data, 1, problems) {
-		if isKustomization(name) || text(document, "apiVersion") == "builtin" {
-			k.inspect(document, "", problems)
-		} else if objectName := text(yamldoc.Field(document, "metadata"), "name"); objectName != "" {
-			k.origins = append(k.origins, origin{text(document, "kind"), objectName, name, document.Line})
+		if root := document.Node; isKustomization(name) || written(root, "apiVersion") == "builtin" {
+			k.inspect(root, "", problems)
+		} else if objectName := written(yamldoc.Field(root, "metadata"), "name"); objectName != "" {
+			k.origins = append(k.origins, origin{written(root, "kind"), objectName, name, root.Line})
 		}
 	}
 	if err := problems.Err(); err != nil {
@@ -131,6 +131,14 @@ func (k *kustomizeFS) ReadFile(path string) ([]byte, error) {
 	}
 	decoded, _ := source.Decode(data, 1, problems)
 	return []byte(decoded), nil
+}
+
+// written returns a scalar field as it was written, or "".
+func written(node *yaml.Node, key string) string {
+	if value := yamldoc.Field(node, key); value != nil && value.ShortTag() != "!!null" {
+		return value.Value
+	}
+	return ""
 }
 
 // remote matches whatever kustomize would fetch or clone.
@@ -158,7 +166,7 @@ func (k *kustomizeFS) inspect(node *yaml.Node, key string, problems *source.Prob
 	case "generators", "transformers", "validators":
 		for _, inline := range yamldoc.Read([]byte(path), node.Line, problems) {
 			if inline.Kind == yaml.MappingNode {
-				k.inspect(inline, "", problems)
+				k.inspect(inline.Node, "", problems)
 			}
 		}
 	case "resources", "bases", "components", "crds", "configurations", "patches", "patchesStrategicMerge", "path", "paths", "targetFilePath":

@@ -19,7 +19,8 @@ import (
 // fsys is the disk. files names every file that was read, sorted, and relative if path is.
 func Load(fsys fs.FS, path string) (objects []Object, files []string, err error) {
 	path = filepath.Clean(path)
-	known, ok := paths.get(path)
+	remembered, _ := paths.Get(path)
+	known, ok := remembered.(loaded)
 	if !ok || !known.stillHolds(fsys) {
 		r := &reader{fsys: fsys, loaded: loaded{files: map[string][]byte{}, folders: map[string][]string{}}}
 		if r.objects, err = r.load(path); err != nil {
@@ -29,7 +30,7 @@ func Load(fsys fs.FS, path string) (objects []Object, files []string, err error)
 			return nil, nil, noObjects(path, 0)
 		}
 		known = r.loaded
-		paths.put(path, known, r.bytes)
+		paths.Add(path, known)
 	}
 	return clone(known.objects), slices.Sorted(maps.Keys(known.files)), nil
 }
@@ -59,7 +60,6 @@ func (l loaded) stillHolds(fsys fs.FS) bool {
 type reader struct {
 	fsys fs.FS
 	loaded
-	bytes int
 }
 
 func (r *reader) load(path string) ([]Object, error) {
@@ -96,14 +96,19 @@ func (r *reader) file(name string) ([]Object, error) {
 	if err != nil {
 		return nil, source.Unreadable(name, err)
 	}
-	return parse(name, 1, data)
+	problems := &source.Problems{File: name}
+	text, ok := source.Decode(data, 1, problems)
+	if !ok {
+		return nil, problems.Err()
+	}
+	// kubectl ends a file's last line, which shows in a block of text there.
+	return parse(name, 1, []byte(strings.TrimSuffix(text, "\n")+"\n"))
 }
 
 func (r *reader) read(name string) ([]byte, error) {
 	data, err := source.Read(r.fsys, name)
 	if err == nil {
 		r.files[name] = data
-		r.bytes += len(data)
 	}
 	return data, err
 }

@@ -51,6 +51,15 @@ func TestLoadSeesChangesBehindItsCache(t *testing.T) {
 	wantProblems(t, err, "absent: there is no such file")
 }
 
+func TestLoadEndsTheLastLineAsKubectlDoes(t *testing.T) {
+	for name, data := range savedforms.Of(sample + "note: |\n  text\n") {
+		objects, _, err := Load(files("a.yaml", string(data)), "a.yaml")
+		if err != nil || objects[0].Object["note"] != "text\n" {
+			t.Errorf("%s: got %v, %v", name, objects, err)
+		}
+	}
+}
+
 func TestLoadBuildsAKustomization(t *testing.T) {
 	fsys := files(
 		"my config/default/kustomization.yaml", "\ufeffnamePrefix: op-\nresources: [../base]\npatches:\n- path: patch.yaml\n"+
@@ -89,6 +98,8 @@ func TestLoadExplainsABadKustomization(t *testing.T) {
 		want []string
 	}{
 		{"resources:\n- " + far, []string{"k/kustomization.yaml:2: this names something remote"}},
+		{"resources: []\n<<: {resources: [" + far + "]}", []string{"k/kustomization.yaml:2: this names something remote"}},
+		{"labels: &far " + far + "\nresources: [*far]", []string{"k/kustomization.yaml:1: this names something remote"}},
 		{"patches:\n- path: " + far, []string{"k/kustomization.yaml:2: this names something remote"}},
 		{"secretGenerator:\n- files: [a=" + far + "]", []string{"k/kustomization.yaml:2: this names something remote"}},
 		{"transformers: [plugin.yaml]", []string{"k/plugin.yaml:4: this names something remote"}},

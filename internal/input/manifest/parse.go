@@ -5,6 +5,9 @@
 package manifest
 
 import (
+	"cmp"
+	"maps"
+	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
@@ -27,8 +30,8 @@ type Object struct {
 func Parse(file string, firstLine int, data []byte) ([]Object, error) {
 	firstLine = max(firstLine, 1)
 	key := textKey{file, firstLine, string(data)}
-	if objects, ok := texts.get(key); ok {
-		return clone(objects), nil
+	if objects, ok := texts.Get(key); ok {
+		return clone(objects.([]Object)), nil
 	}
 	objects, err := parse(file, firstLine, data)
 	if err == nil && len(objects) == 0 {
@@ -37,28 +40,17 @@ func Parse(file string, firstLine int, data []byte) ([]Object, error) {
 	if err != nil {
 		return nil, err
 	}
-	texts.put(key, objects, len(data))
+	texts.Add(key, objects)
 	return clone(objects), nil
-}
-
-// Value returns one YAML value as an unstructured object would hold it. Empty text is nil.
-func Value(file string, firstLine int, data []byte) (any, error) {
-	problems := &source.Problems{File: file}
-	documents := yamldoc.Read(data, max(firstLine, 1), problems)
-	if len(documents) > 1 {
-		problems.Add(documents[1].Line, "a second YAML document starts here; give only one")
-	}
-	if err := problems.Err(); err != nil || len(documents) == 0 {
-		return nil, err
-	}
-	return yamldoc.Value(documents[0]), nil
 }
 
 func parse(file string, firstLine int, data []byte) ([]Object, error) {
 	problems := &source.Problems{File: file}
 	var objects []Object
 	for _, document := range yamldoc.Read(data, firstLine, problems) {
-		objects = appendObjects(objects, document, problems)
+		if value, ok := document.Value(problems); ok {
+			objects = appendObjects(objects, located{value, document.Node}, problems)
+		}
 	}
 	return objects, problems.Err()
 }
@@ -69,87 +61,96 @@ func noObjects(file string, line int) error {
 	return problems.Err()
 }
 
-func appendObjects(objects []Object, node *yaml.Node, problems *source.Problems) []Object {
-	list := node
-	if items := yamldoc.Field(node, "items"); items != nil && strings.HasSuffix(text(node, "kind"), "List") {
-		if list = items; items.ShortTag() == "!!null" {
+// located is a value as kubectl reads it, with the nearest node that can give it a line.
+type located struct {
+	value any
+	node  *yaml.Node
+}
+
+func (l located) fields() map[string]any {
+	fields, _ := l.value.(map[string]any)
+	return fields
+}
+
+func (l located) field(key string) located {
+	return located{l.fields()[key], cmp.Or(yamldoc.Field(l.node, key), l.node)}
+}
+
+// text returns a field that is text, or "".
+func (l located) text(key string) string {
+	text, _ := l.fields()[key].(string)
+	return text
+}
+
+func appendObjects(objects []Object, at located, problems *source.Problems) []Object {
+	list := at
+	if _, hasItems := at.fields()["items"]; hasItems && strings.HasSuffix(at.text("kind"), "List") {
+		if list = at.field("items"); list.value == nil {
 			return objects
 		}
 	}
-	switch list.Kind {
-	case yaml.SequenceNode:
-		for _, item := range list.Content {
-			inheritType(item, node)
+	switch value := list.value.(type) {
+	case []any:
+		for i := range value {
+			item := located{value[i], list.node}
+			if i < len(list.node.Content) {
+				item.node = list.node.Content[i]
+			}
+			inheritType(item.fields(), at)
 			objects = appendObjects(objects, item, problems)
 		}
-	case yaml.MappingNode:
-		fields, _ := yamldoc.Value(node).(map[string]any)
-		checkObject(node, problems)
-		objects = append(objects, Object{&unstructured.Unstructured{Object: fields}, problems.File, node.Line})
+	case map[string]any:
+		checkObject(at, problems)
+		objects = append(objects, Object{&unstructured.Unstructured{Object: at.fields()}, problems.File, at.node.Line})
 	default:
-		problems.Add(list.Line, "this is not a Kubernetes object; write a mapping with apiVersion, kind and metadata")
+		problems.Add(list.node.Line, "this is not a Kubernetes object; write a mapping with apiVersion, kind and metadata")
 	}
 	return objects
 }
 
 // inheritType types an item of a list such as PodList, which the API server sends without.
-func inheritType(item, list *yaml.Node) {
-	kind := strings.TrimSuffix(text(list, "kind"), "List")
-	if kind == "" || item.Kind != yaml.MappingNode || yamldoc.Field(item, "kind") != nil {
-		return
-	}
-	for _, word := range []string{"apiVersion", text(list, "apiVersion"), "kind", kind} {
-		item.Content = append(item.Content, &yaml.Node{Kind: yaml.ScalarNode, Tag: "!!str", Value: word, Line: item.Line})
+func inheritType(item map[string]any, list located) {
+	if kind := strings.TrimSuffix(list.text("kind"), "List"); kind != "" && item != nil && item["kind"] == nil {
+		item["apiVersion"], item["kind"] = list.text("apiVersion"), kind
 	}
 }
 
-func checkObject(node *yaml.Node, problems *source.Problems) {
-	if text(node, "kind") == "Kustomization" && strings.HasPrefix(text(node, "apiVersion"), "kustomize.config.k8s.io/") {
-		problems.Add(node.Line, "this is a kustomization, not an object; save it as kustomization.yaml and name its folder")
+func checkObject(object located, problems *source.Problems) {
+	line := object.node.Line
+	if object.text("kind") == "Kustomization" && strings.HasPrefix(object.text("apiVersion"), "kustomize.config.k8s.io/") {
+		problems.Add(line, "this is a kustomization, not an object; save it as kustomization.yaml and name its folder")
 		return
 	}
 	for _, key := range []string{"apiVersion", "kind"} {
-		if text(node, key) == "" {
-			problems.Add(node.Line, "this object has no %s; add it, and check its spelling and indentation", key)
+		if object.text(key) == "" {
+			problems.Add(line, "this object has no %s; add it, and check its spelling and indentation", key)
 		}
 	}
-	if _, err := schema.ParseGroupVersion(text(node, "apiVersion")); err != nil {
-		problems.Add(yamldoc.Field(node, "apiVersion").Line, "the apiVersion has too many slashes; write GROUP/VERSION, such as apps/v1")
+	if _, err := schema.ParseGroupVersion(object.text("apiVersion")); err != nil {
+		problems.Add(object.field("apiVersion").node.Line, "the apiVersion has too many slashes; write GROUP/VERSION, such as apps/v1")
 	}
 	// The accessors of an unstructured object silently drop metadata of the wrong type.
-	metadata := yamldoc.Field(node, "metadata")
-	mustBeText := func(name string, value *yaml.Node) {
-		if value == nil || value.ShortTag() == "!!null" {
-			return
-		}
-		if _, ok := yamldoc.Value(value).(string); !ok {
-			problems.Add(value.Line, "metadata.%s is not text; put it in quotes", name)
+	mustBeText := func(name string, in located, key string) {
+		if _, isText := in.fields()[key].(string); !isText && in.fields()[key] != nil && !problems.Full() {
+			problems.Add(in.field(key).node.Line, "metadata.%s is not text; put it in quotes", name)
 		}
 	}
-	mustBeText("name", yamldoc.Field(metadata, "name"))
-	mustBeText("namespace", yamldoc.Field(metadata, "namespace"))
+	metadata := object.field("metadata")
 	for _, key := range []string{"name", "namespace"} {
+		mustBeText(key, metadata, key)
 		// It would become a part of the request's path.
-		if strings.Contains(text(metadata, key), "/") {
-			problems.Add(yamldoc.Field(metadata, key).Line, "metadata.%s holds a slash, which no name may; remove it", key)
+		if strings.Contains(metadata.text(key), "/") {
+			problems.Add(metadata.field(key).node.Line, "metadata.%s holds a slash, which no name may; remove it", key)
 		}
 	}
 	for _, key := range []string{"labels", "annotations"} {
-		if entries := yamldoc.Field(metadata, key); entries != nil && entries.Kind == yaml.MappingNode {
-			for i := 0; i < len(entries.Content); i += 2 {
-				mustBeText(key+"["+source.Quote(entries.Content[i].Value)+"]", entries.Content[i+1])
-			}
+		entries := metadata.field(key)
+		for _, name := range slices.Sorted(maps.Keys(entries.fields())) {
+			mustBeText(key+"["+source.Quote(name)+"]", entries, name)
 		}
 	}
-	if text(metadata, "name") == "" && text(metadata, "generateName") == "" {
-		problems.Add(node.Line, "this object has no metadata.name; add it, and check its spelling and indentation")
+	absent := func(key string) bool { return metadata.fields()[key] == nil || metadata.fields()[key] == "" }
+	if absent("name") && absent("generateName") {
+		problems.Add(line, "this object has no metadata.name; add it, and check its spelling and indentation")
 	}
-}
-
-// text returns a scalar field as it was written, or "".
-func text(node *yaml.Node, key string) string {
-	if value := yamldoc.Field(node, key); value != nil && value.ShortTag() != "!!null" {
-		return value.Value
-	}
-	return ""
 }

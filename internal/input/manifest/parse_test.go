@@ -13,6 +13,8 @@ import (
 	kubeyaml "sigs.k8s.io/yaml"
 
 	"github.com/righting-harness/righting/internal/input/savedforms"
+	"github.com/righting-harness/righting/internal/source"
+	"github.com/righting-harness/righting/internal/yamldoc"
 	"github.com/righting-harness/righting/sim/result"
 )
 
@@ -45,6 +47,15 @@ func wantProblems(t *testing.T, err error, starts ...string) {
 	}
 }
 
+// valueOf returns the value of the first document.
+func valueOf(data []byte) (value any, err error) {
+	problems := &source.Problems{File: "a"}
+	if documents := yamldoc.Read(data, 1, problems); len(documents) > 0 {
+		value, _ = documents[0].Value(problems)
+	}
+	return value, problems.Err()
+}
+
 func TestParseTakesEverySavedForm(t *testing.T) {
 	size := map[string]any{"size": "groß"}
 	want := map[string]any{"apiVersion": "v1", "kind": "Thing", "metadata": map[string]any{"name": "a", "labels": size},
@@ -56,6 +67,7 @@ func TestParseTakesEverySavedForm(t *testing.T) {
 		"doubled spaces":  strings.ReplaceAll(sample, " ", "  "),
 		"indented":        "  " + strings.ReplaceAll(sample, "\n", "\n  "),
 		"empty documents": "---\n# nothing\n--- \n\n--- # here\n" + sample + "...\n---\nnull\n---",
+		"tabbed blanks":   strings.ReplaceAll(sample, "\n", "\n\t\n"),
 		"directive":       "%YAML 1.1\n---\n" + sample,
 		"JSON":            sampleJSON,
 		"JSON array":      "[" + sampleJSON + "]",
@@ -94,17 +106,23 @@ func TestValueAgreesWithKubectl(t *testing.T) {
 	for _, text := range []string{
 		"3", "-0", "3.0", "2.5", "1e3", "0x10", "0644", "1_000", "9007199254740993", "18446744073709551615", "yes", "Off", `"yes"`, "!!str 3", "~", "",
 		"2001-01-01", "10Gi", "1.2.3", "12:30", "!!binary aGk=", "[1, {a: b}]", "{1: a}", "|\n  a\n  b\n", ">-\n  a\n  b\n", "'“a”'", "it’s",
+		"{x: 1, y: 2, 0x10: 3}", "{a: 1, <<: {a: 2}}", "a: |\n  b\n  \t\n  c\n", "a\n\n  b", "!x y", "<<", "😀", "-a", "a:b", "!!float 1",
 	} {
 		var want any
 		asJSON, err := kubeyaml.YAMLToJSON([]byte(text))
 		if err != nil || utiljson.Unmarshal(asJSON, &want) != nil {
 			t.Fatalf("%q: %v", text, err)
 		}
-		if got, err := Value("a", 1, []byte(text)); err != nil || !cmp.Equal(got, want) {
+		if got, err := valueOf([]byte(text)); err != nil || !cmp.Equal(got, want) {
 			t.Errorf("%q: got %#v, %v; want %#v", text, got, err, want)
 		}
+		for _, document := range yamldoc.Read([]byte(text), 1, &source.Problems{}) {
+			if got := yamldoc.Scalar(document.Node); len(document.Content) == 0 && got != want {
+				t.Errorf("%q as a scalar: got %#v, want %#v", text, got, want)
+			}
+		}
 	}
-	if got, err := Value("a", 1, []byte(`["\ud83d\ude00\/"]`)); err != nil || !cmp.Equal(got, any([]any{"😀/"})) {
+	if got, err := valueOf([]byte(`["\ud83d\ude00\/"]`)); err != nil || !cmp.Equal(got, any([]any{"😀/"})) {
 		t.Errorf("got %v, %v", got, err)
 	}
 }
@@ -123,13 +141,21 @@ func TestParseNamesEveryProblemAtOnce(t *testing.T) {
 		"a:36: metadata.name holds a slash")
 	_, err = Parse("a", 7, []byte("# nothing"))
 	wantProblems(t, err, "a:7: there is no Kubernetes object")
-	_, err = Value("a", 1, []byte("1\n---\n2"))
-	wantProblems(t, err, "a:3: a second YAML document")
+	_, err = Parse("a", 1, []byte("\nnull: hunter2"))
+	if wantProblems(t, err, "a:2: kubectl cannot read"); strings.Contains(err.Error(), "hunter2") {
+		t.Errorf("the value is shown: %v", err)
+	}
+	_, err = Parse("a", 1, []byte(sample+"...\nmore: text"))
+	wantProblems(t, err, "a:9: this is not valid YAML")
+	_, err = Parse("a", 1, []byte(sampleJSON+"{\"a\": \"\\ud83d\\ude00\",\n\"a\": 2}"))
+	wantProblems(t, err, `a:7: the key "a" is already given at line 6`)
+	_, err = Parse("a", 1, []byte("apiVersion: v1\nkind: Pod\nmetadata:\n  name: a\n  <<: {name: 1}"))
+	wantProblems(t, err, "a:4: metadata.name is not text")
 }
 
 func TestLimits(t *testing.T) {
 	nested := func(depth int) string { return strings.Repeat("[", depth) + strings.Repeat("]", depth) }
-	if _, err := Value("a", 1, []byte(nested(200))); err != nil {
+	if _, err := valueOf([]byte(nested(200))); err != nil {
 		t.Error(err)
 	}
 	laughs := "- &l0 [a, a, a, a, a, a, a, a, a, a]\n"
@@ -142,9 +168,11 @@ func TestLimits(t *testing.T) {
 		{"&self [*self]", "a:1: this is nested deeper"},
 		{laughs, "a:6: aliases expand past the limit"},
 		{"- &long " + strings.Repeat("x", 1<<16) + "\n- [" + strings.Repeat("*long,", 513) + "]", "a:2: aliases expand past the limit"},
+		{"- &a [" + strings.Repeat("x,", 1000) + "]\n- [" + strings.Repeat("*a,", 200) + "]", "a:1: kubectl cannot read this document (yaml: document contains excessive aliasing"},
+		{`{"` + strings.Repeat("k", 1025) + `": 1}`, "a:1: this is not valid YAML"},
 		{strings.Repeat("x", 8<<20+1), "a:1: this document is larger than the limit of 8 MiB"},
 	} {
-		_, err := Value("a", 1, []byte(c.text))
+		_, err := valueOf([]byte(c.text))
 		wantProblems(t, err, c.want)
 	}
 }
@@ -155,7 +183,7 @@ func checkValue(t *testing.T, data []byte) {
 	if _, err := Parse("a", 1, data); err != nil && result.FailureOf(err).Check != result.CheckBadInput {
 		t.Fatal(err)
 	}
-	value, err := Value("a", 1, data)
+	value, err := valueOf(data)
 	if err != nil {
 		return
 	}
@@ -167,7 +195,7 @@ func checkValue(t *testing.T, data []byte) {
 	if err := utiljson.Unmarshal(asJSON, &want); err != nil {
 		t.Fatal(err)
 	}
-	if again, err := Value("a", 1, asJSON); err != nil || !cmp.Equal(again, want) {
+	if again, err := valueOf(asJSON); err != nil || !cmp.Equal(again, want) {
 		t.Fatalf("%q: got %#v, %v; want %#v", data, again, err, want)
 	}
 }

@@ -13,14 +13,13 @@ import (
 func Of(text string) map[string][]byte {
 	crlf := strings.ReplaceAll(text, "\n", "\r\n")
 	return map[string][]byte{
-		"CRLF":                  []byte(crlf),
-		"CR":                    []byte(strings.ReplaceAll(text, "\n", "\r")),
-		"BOM":                   []byte("\ufeff" + text),
-		"UTF-16LE":              wide(binary.LittleEndian, "\ufeff"+crlf),
-		"UTF-16BE":              wide(binary.BigEndian, "\ufeff"+text),
-		"UTF-16 without a mark": wide(binary.LittleEndian, text),
-		"no last line end":      []byte(strings.TrimSuffix(text, "\n")),
-		"blank lines after":     []byte(text + "\n  \n\t\n"),
+		"CRLF":              []byte(crlf),
+		"CR":                []byte(strings.ReplaceAll(text, "\n", "\r")),
+		"BOM":               []byte("\ufeff" + text),
+		"UTF-16LE":          wide(binary.LittleEndian, "\ufeff"+crlf),
+		"UTF-16BE":          wide(binary.BigEndian, "\ufeff"+text),
+		"no last line end":  []byte(strings.TrimSuffix(text, "\n")),
+		"blank lines after": []byte(text + "\n  \n\t\n"),
 	}
 }
 
