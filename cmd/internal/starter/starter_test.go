@@ -15,7 +15,8 @@ import (
 )
 
 const shippedYAML = `
-{apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition, metadata: {name: dbs.example.com}, spec: {group: example.com, names: {kind: DB}}}
+{apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition, metadata: {name: dbs.example.com},
+  spec: {group: example.com, names: {kind: DB}, versions: [{name: v1, served: true}]}}
 ---
 {apiVersion: rbac.authorization.k8s.io/v1, kind: RoleBinding, metadata: {name: a, namespace: ops}, subjects: [{kind: ServiceAccount, name: op}]}
 ---
