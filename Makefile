@@ -74,5 +74,5 @@ release: ## Build an archive in dist/ for each of PLATFORMS
 	for platform in $(PLATFORMS); do \
 		name=righting-$(VERSION)-$${platform%/*}-$${platform#*/}; \
 		GOOS=$${platform%/*} GOARCH=$${platform#*/} go build -buildvcs=auto -ldflags '-s -w' -o dist/$$name/righting ./cmd/righting && \
-		cp -R README.md docs dist/$$name && tar -C dist -czf dist/$$name.tar.gz $$name && rm -r dist/$$name || exit; \
+		cp -R README.md CHANGELOG.md CONTRIBUTING.md docs dist/$$name && tar -C dist -czf dist/$$name.tar.gz $$name && rm -r dist/$$name || exit; \
 	done

@@ -4,11 +4,13 @@ import (
 	"runtime"
 	"testing"
 
+	"github.com/righting-harness/righting/steps/runner"
+	"github.com/righting-harness/righting/steps/vocab"
+
 	"github.com/righting-harness/righting"
 	"github.com/righting-harness/righting/clusters/simulated"
 	"github.com/righting-harness/righting/internal/input/feature"
 	"github.com/righting-harness/righting/sim/result"
-	"github.com/righting-harness/righting/steps"
 	"github.com/righting-harness/righting/steps/systems/autopilot"
 )
 
@@ -17,12 +19,12 @@ import (
 func BenchmarkRun(b *testing.B) {
 	suite := righting.New()
 	autopilot.Register(suite)
-	runner := &steps.Runner{Vocabulary: (*steps.Vocabulary)(suite), Backend: simulated.New()}
+	harness := &runner.Runner{Vocabulary: (*vocab.Vocabulary)(suite), Backend: simulated.New()}
 	scenarios, err := feature.Load([]string{"features/autopilot"})
 	if err != nil {
 		b.Fatal(err)
 	}
-	jobs, err := runner.Select(scenarios, steps.Selection{Tags: "@chaos"})
+	jobs, err := harness.Select(scenarios, runner.Selection{Tags: "@chaos"})
 	if err != nil {
 		b.Fatal(err)
 	}
@@ -33,7 +35,7 @@ func BenchmarkRun(b *testing.B) {
 	}
 	run := func() {
 		job.Seed++
-		if r := runner.Run(b.Context(), job).Result; r.Verdict != result.Passed {
+		if r := harness.Run(b.Context(), job).Result; r.Verdict != result.Passed {
 			b.Fatalf("seed %d: %v", job.Seed, r.Failure)
 		}
 	}

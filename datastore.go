@@ -12,9 +12,10 @@ type Datastore struct {
 // Datastore returns the login for a datastore as it is now. Its password is not the server's while a step has made it
 // wrong, or has rotated the server's.
 func (w *World) Datastore(name string) (Datastore, error) {
-	login, err := w.world().Datastore(name)
+	d, err := w.world.Datastores.Get(name)
 	if err != nil {
 		return Datastore{}, err
 	}
+	login := d.Login
 	return Datastore{Address: login.Address(), User: login.User, Password: login.Password, Database: login.Database, URL: login.URL()}, nil
 }

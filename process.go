@@ -5,6 +5,8 @@ import (
 	"net"
 	"net/http"
 
+	managers "github.com/righting-harness/righting/sim/process/manager"
+
 	"github.com/go-logr/logr"
 	"k8s.io/client-go/rest"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
@@ -18,7 +20,7 @@ type Process struct{ life *process.Life }
 
 // ProcessOf returns the process of a manager that [Controller].Setup was given. It panics for any other manager.
 func ProcessOf(mgr manager.Manager) *Process {
-	life := process.LifeOf(mgr)
+	life := managers.LifeOf(mgr)
 	if life == nil {
 		panic("righting.ProcessOf needs the manager that Controller.Setup was given")
 	}
@@ -37,7 +39,7 @@ func (p *Process) Dial(ctx context.Context, _, address string) (net.Conn, error)
 func (p *Process) Config(cluster string) *rest.Config { return p.life.Config(cluster) }
 
 // Logger writes to the trace.
-func (p *Process) Logger() logr.Logger { return p.life.Logger() }
+func (p *Process) Logger() logr.Logger { return managers.Logger(p.life) }
 
 // Alive ends when the process is killed or has exited, but not when it is only asked to stop.
 func (p *Process) Alive() context.Context { return p.life.Actor.Alive() }

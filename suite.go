@@ -1,10 +1,13 @@
 package righting
 
 import (
+	"github.com/cucumber/godog"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 
-	"github.com/righting-harness/righting/steps"
+	"github.com/righting-harness/righting/sim/world"
+	"github.com/righting-harness/righting/steps/core"
+	"github.com/righting-harness/righting/steps/vocab"
 )
 
 // Suite is the core vocabulary, and the controllers and steps registered beside it. Register everything before the
@@ -13,12 +16,12 @@ import (
 // A pattern is plain text with placeholders: {string} for quoted text, {int}, {duration} and {word}. Text in brackets
 // is optional, and a/b is either word. A pattern that ends in a colon takes a doc string or a table. Its example is a
 // step that fits it, for "righting steps" and for suggestions.
-type Suite steps.Vocabulary
+type Suite vocab.Vocabulary
 
 // New returns a Suite with the core vocabulary alone.
-func New() *Suite { return (*Suite)(steps.NewVocabulary()) }
+func New() *Suite { return (*Suite)(core.Vocabulary()) }
 
-func (s *Suite) vocabulary() *steps.Vocabulary { return (*steps.Vocabulary)(s) }
+func (s *Suite) vocabulary() *vocab.Vocabulary { return (*vocab.Vocabulary)(s) }
 
 // Controller is a controller-runtime program. Both functions are called afresh at each start and restart, and must
 // keep nothing from an earlier one.
@@ -36,13 +39,13 @@ type Controller struct {
 
 // Controller registers a controller for the step `the controller "name" is running`.
 func (s *Suite) Controller(name string, c Controller) {
-	s.vocabulary().AddController(name, steps.Controller(c))
+	s.vocabulary().AddController(name, vocab.Controller(c))
 }
 
 // Defect registers a switch, named SYSTEM/NAME, that --defect and the tags @defect and @catches turn on. Read it with
 // [World.Defect] to put an old bug back, and so prove that a scenario catches it.
 func (s *Suite) Defect(name, description string) {
-	s.vocabulary().AddDefect(steps.Defect{Name: name, Description: description})
+	s.vocabulary().AddDefect(vocab.Defect{Name: name, Description: description})
 }
 
 // Step registers a Given or a When. Its error makes the scenario inconclusive, unless it came from [BadInput] or from
@@ -61,11 +64,19 @@ func (s *Suite) Check(pattern, example string, holds func(*World, Args) error) {
 // Predicate registers words that follow an object, as "is healthy" does in `within 1m Database "orders" is healthy`.
 // holds is as for Check, and must not change the object.
 func (s *Suite) Predicate(pattern, example string, holds func(*unstructured.Unstructured, Args) error) {
-	s.vocabulary().AddPredicate(pattern, example, func(object *unstructured.Unstructured, a steps.Args) error {
+	s.vocabulary().AddPredicate(pattern, example, func(object *unstructured.Unstructured, a vocab.Args) error {
 		return holds(object, Args{a})
 	})
 }
 
-func adapt(f func(*World, Args) error) func(*steps.World, steps.Args) error {
-	return func(w *steps.World, a steps.Args) error { return f((*World)(w), Args{a}) }
+// Godog registers steps and hooks of your own with godog, beside Righting's. [WorldOf] gives them the World. An error
+// from either fails the scenario, and godog.ErrSkip skips it. initialize is called once now, to learn its steps, and
+// then before each run, of which a scenario may have several.
+//
+// A godog step wins over a core step that fits the same line. It must be a whole line of the scenario: for a statement
+// inside "within", use [Suite.Check].
+func (s *Suite) Godog(initialize func(*godog.ScenarioContext)) { s.vocabulary().AddGodog(initialize) }
+
+func adapt(f func(*World, Args) error) func(*world.World, vocab.Args) error {
+	return func(w *world.World, a vocab.Args) error { return f(wrap(w), Args{a}) }
 }

@@ -11,14 +11,14 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/righting-harness/righting/clusters/envtest"
-	"github.com/righting-harness/righting/clusters/simulated"
+	"github.com/righting-harness/righting/steps/runner"
+
+	"github.com/righting-harness/righting/internal/backends"
 	"github.com/righting-harness/righting/internal/input/config"
 	"github.com/righting-harness/righting/internal/input/feature"
 	"github.com/righting-harness/righting/reports"
 	"github.com/righting-harness/righting/sim/backend"
 	"github.com/righting-harness/righting/sim/result"
-	"github.com/righting-harness/righting/steps"
 )
 
 // Test runs each scenario at the paths, which are files, folders or FILE:LINE, as a subtest of its own name. It fails
@@ -35,13 +35,13 @@ import (
 // Controllers given as commands are read from righting.yaml in the test's folder, if there is one.
 func (s *Suite) Test(t *testing.T, paths ...string) {
 	t.Helper()
-	runner, jobs := s.prepare(t, paths)
+	harness, jobs := s.prepare(t, paths)
 	started, skipped := 0, 0
 	for _, job := range jobs {
 		t.Run(job.Scenario.Name, func(t *testing.T) {
 			started++
-			runner.T, job.Diagnose, job.Cures = t, true, true
-			outcome := runner.Run(t.Context(), job)
+			harness.T, job.Diagnose, job.Cures = t, true, true
+			outcome := harness.Run(t.Context(), job)
 			outcome.Result.Command = goTestCommand(t, outcome.Result)
 			var text strings.Builder
 			reports.NewConsole(&text).Scenario(outcome.Result, outcome.Trace.Events)
@@ -75,10 +75,10 @@ type Result struct {
 // Results runs scenarios as Test does, but leaves their verdicts to the caller: to prove that one fails, for example.
 func (s *Suite) Results(t *testing.T, paths ...string) []Result {
 	t.Helper()
-	runner, jobs := s.prepare(t, paths)
+	harness, jobs := s.prepare(t, paths)
 	results := make([]Result, len(jobs))
 	for i, job := range jobs {
-		r := runner.Run(t.Context(), job).Result
+		r := harness.Run(t.Context(), job).Result
 		results[i] = Result{Name: r.Name, Verdict: string(r.Verdict), TraceHash: r.TraceHash}
 		if r.Failure != nil {
 			results[i].Check, results[i].Message = string(r.Failure.Check), r.Failure.Message
@@ -88,7 +88,7 @@ func (s *Suite) Results(t *testing.T, paths ...string) []Result {
 }
 
 // prepare reads and checks all the input, and ends the test if any is bad.
-func (s *Suite) prepare(t *testing.T, paths []string) (*steps.Runner, []steps.Job) {
+func (s *Suite) prepare(t *testing.T, paths []string) (*runner.Runner, []runner.Job) {
 	t.Helper()
 	backend, backendErr := testBackend()
 	settings, configErr := config.Load("")
@@ -97,8 +97,8 @@ func (s *Suite) prepare(t *testing.T, paths []string) (*steps.Runner, []steps.Jo
 	if err := errors.Join(backendErr, configErr, selectionErr, loadErr); err != nil {
 		t.Fatal(err)
 	}
-	runner := &steps.Runner{Vocabulary: s.vocabulary(), Backend: backend, Config: settings, T: t, Stalled: exitStalled}
-	jobs, err := runner.Select(scenarios, selection)
+	harness := &runner.Runner{Vocabulary: s.vocabulary(), Backend: backend, Config: settings, T: t, Stalled: exitStalled}
+	jobs, err := harness.Select(scenarios, selection)
 	if err == nil {
 		err = backend.Check(t.Context())
 	}
@@ -110,7 +110,7 @@ func (s *Suite) prepare(t *testing.T, paths []string) (*steps.Runner, []steps.Jo
 			t.Error(err)
 		}
 	})
-	return runner, jobs
+	return harness, jobs
 }
 
 // exitStalled ends the test binary, because nothing can end a run whose virtual clock is stuck.
@@ -120,18 +120,15 @@ func exitStalled(diagnosis string) {
 }
 
 func testBackend() (backend.Backend, error) {
-	switch name := cmp.Or(os.Getenv("RIGHTING_BACKEND"), "sim"); name {
-	case "sim":
-		return simulated.New(), nil
-	case "envtest":
-		return envtest.New(), nil
-	default:
-		return nil, fmt.Errorf("RIGHTING_BACKEND is %q; set it to sim or envtest, or for kind use package cmd", name)
+	name := cmp.Or(os.Getenv("RIGHTING_BACKEND"), "sim")
+	if b := backends.New(name); b != nil {
+		return b, nil
 	}
+	return nil, fmt.Errorf("RIGHTING_BACKEND is %q; set it to sim or envtest, or for kind use package cmd", name)
 }
 
-func testSelection() (steps.Selection, error) {
-	selection := steps.Selection{
+func testSelection() (runner.Selection, error) {
+	selection := runner.Selection{
 		Tags: os.Getenv("RIGHTING_TAGS"), Seed: 1,
 		Defects: strings.FieldsFunc(os.Getenv("RIGHTING_DEFECTS"), func(r rune) bool { return r == ',' || r == ' ' }),
 	}

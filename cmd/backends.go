@@ -7,25 +7,23 @@ import (
 	"io"
 	"runtime"
 
+	"github.com/righting-harness/righting/steps/runner"
+
 	"github.com/spf13/cobra"
 
-	"github.com/righting-harness/righting/clusters/envtest"
-	"github.com/righting-harness/righting/clusters/simulated"
+	"github.com/righting-harness/righting/internal/backends"
 	"github.com/righting-harness/righting/internal/input/config"
 	"github.com/righting-harness/righting/internal/worker"
 	"github.com/righting-harness/righting/sim/backend"
 	"github.com/righting-harness/righting/sim/result"
-	"github.com/righting-harness/righting/steps"
 )
 
 var backendNames = []string{"sim", "envtest", "kind"}
 
 func (a *app) backend(name string, settings config.File) (backend.Backend, error) {
-	switch {
-	case name == "sim":
-		return simulated.New(), nil
-	case name == "envtest":
-		return envtest.New(), nil
+	switch b := backends.New(name); {
+	case b != nil:
+		return b, nil
 	case name != "kind":
 		return nil, fmt.Errorf("there is no backend %q; choose sim, envtest or kind", name)
 	case a.Kind == nil:
@@ -44,18 +42,15 @@ func usable(ctx context.Context, backend backend.Backend) error {
 
 // defaultJobs leaves real clusters the processors that their deadlines count on.
 func defaultJobs(backend backend.Backend) int {
-	if backend.Traits().RealWorkloads {
-		return 1
-	}
-	if !backend.Traits().VirtualTime {
-		return min(runtime.GOMAXPROCS(0), 8)
+	if most := backend.Traits().MaxJobs; most > 0 {
+		return min(runtime.GOMAXPROCS(0), most)
 	}
 	return runtime.GOMAXPROCS(0)
 }
 
-func (a *app) runner(settings worker.Settings) (*steps.Runner, error) {
+func (a *app) runner(settings worker.Settings) (*runner.Runner, error) {
 	backend, err := a.backend(settings.Backend, settings.Config)
-	return &steps.Runner{Vocabulary: a.vocabulary(), Backend: backend, Bundled: a.Features, Config: settings.Config}, err
+	return &runner.Runner{Vocabulary: a.vocabulary(), Backend: backend, Bundled: a.Features, Config: settings.Config}, err
 }
 
 func (a *app) workerCommand() *cobra.Command {

@@ -9,16 +9,18 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/righting-harness/righting/sim/search"
+	"github.com/righting-harness/righting/steps/runner"
+
 	"github.com/spf13/cobra"
 
-	"github.com/righting-harness/righting/internal/chaos"
 	"github.com/righting-harness/righting/internal/worker"
 	"github.com/righting-harness/righting/sim/result"
 )
 
 type chaosFlags struct {
 	flags
-	search         chaos.Options
+	search         search.Options
 	shard, confirm string
 }
 
@@ -118,13 +120,13 @@ func (a *app) search(ctx context.Context, in *input, f chaosFlags) error {
 		}
 	}
 	o.report.Chaos, f.search.Parallel = &result.Chaos{}, o.workers.Size()
-	search := chaos.Search{Options: f.search, Run: o.workers.Run, Observer: &observer{output: o}, Result: o.report.Chaos}
-	search.Explore(o.ctx, o.selected)
+	s := search.Search[runner.Job]{Options: f.search, Run: o.workers.Run, Observer: &observer{output: o}, Result: o.report.Chaos}
+	s.Explore(o.ctx, o.runner.Starts(o.selected))
 	if o.ctx.Err() == nil {
 		o.report.Error = strings.Join(unsearched(named, &o.report), "\n")
 	}
 	if confirmers != nil {
-		search.Confirm(o.ctx, f.confirm, confirmers.Run)
+		s.Confirm(o.ctx, f.confirm, confirmers.Run)
 		o.must(confirmers.Close())
 	}
 	o.finish()

@@ -20,13 +20,14 @@ import (
 	"os/exec"
 	"path/filepath"
 
+	"github.com/righting-harness/righting/steps/vocab"
+
 	"github.com/spf13/cobra"
 
 	"github.com/righting-harness/righting"
 	"github.com/righting-harness/righting/reports"
 	"github.com/righting-harness/righting/sim/backend"
 	"github.com/righting-harness/righting/sim/result"
-	"github.com/righting-harness/righting/steps"
 )
 
 // Options says what the command line offers. Every field may be left out.
@@ -76,7 +77,7 @@ func (a *app) program() string {
 	return os.Args[0]
 }
 
-func (a *app) vocabulary() *steps.Vocabulary { return (*steps.Vocabulary)(a.Suite) }
+func (a *app) vocabulary() *vocab.Vocabulary { return (*vocab.Vocabulary)(a.Suite) }
 
 func (a *app) printf(format string, args ...any) {
 	_, _ = fmt.Fprintf(a.out, format, args...) // there is nobody else to tell

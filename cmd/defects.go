@@ -7,11 +7,13 @@ import (
 	"slices"
 	"text/tabwriter"
 
+	"github.com/righting-harness/righting/sim/plan"
+	"github.com/righting-harness/righting/steps/runner"
+
 	"github.com/spf13/cobra"
 
 	"github.com/righting-harness/righting/reports"
 	"github.com/righting-harness/righting/sim/result"
-	"github.com/righting-harness/righting/steps"
 )
 
 func (a *app) defectsCommand() *cobra.Command {
@@ -45,11 +47,11 @@ func (a *app) defectsCommand() *cobra.Command {
 
 // trials are the runs that prove defects caught. defects holds, for each job, the one under test, or "" for none.
 type trials struct {
-	jobs    []steps.Job
+	jobs    []runner.Job
 	defects []string
 }
 
-func trialsOf(selected []steps.Job) trials {
+func trialsOf(selected []runner.Job) trials {
 	var t trials
 	for _, job := range selected {
 		catches := job.Scenario.TagValues("@catches:")
@@ -76,7 +78,7 @@ func (a *app) checkDefects(ctx context.Context, in *input) error {
 	}
 	console, caught, wrong, unsure := reports.NewConsole(a.out), map[string]bool{}, 0, 0
 	badInput := false
-	workers.Each(ctx, t.jobs, func(i int, o steps.Outcome) {
+	workers.Each(ctx, t.jobs, func(i int, o plan.Outcome) {
 		r, defect := o.Result, t.defects[i]
 		badInput = badInput || r.Failure != nil && r.Failure.Check == result.CheckBadInput
 		switch {
@@ -90,9 +92,9 @@ func (a *app) checkDefects(ctx context.Context, in *input) error {
 		case r.Verdict == result.Passed:
 			wrong++
 			console.Line(fmt.Sprintf("MISSED %s: %s:%d passes with it", defect, r.File, r.Line))
-		case o.Unexpected(t.jobs[i]) != nil:
+		case t.jobs[i].Unexpected(o) != nil:
 			unsure++
-			console.Line(fmt.Sprintf("UNSURE %s: %s:%d: %v: %s", defect, r.File, r.Line, o.Unexpected(t.jobs[i]), r.Failure.Message))
+			console.Line(fmt.Sprintf("UNSURE %s: %s:%d: %v: %s", defect, r.File, r.Line, t.jobs[i].Unexpected(o), r.Failure.Message))
 		default:
 			caught[defect] = true
 			console.Line(fmt.Sprintf("caught %s: %s:%d fails by %s", defect, r.File, r.Line, r.Failure.Check))

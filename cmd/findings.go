@@ -4,10 +4,12 @@ import (
 	"fmt"
 	"path/filepath"
 
+	"github.com/righting-harness/righting/sim/plan"
+	"github.com/righting-harness/righting/steps/runner"
+
 	"github.com/righting-harness/righting/internal/repro"
 	"github.com/righting-harness/righting/sim/result"
 	"github.com/righting-harness/righting/sim/trace"
-	"github.com/righting-harness/righting/steps"
 )
 
 // observer saves what a chaos search comes upon as it comes, so that a killed search loses nothing.
@@ -17,11 +19,11 @@ type observer struct {
 	events []trace.Event
 }
 
-func (o *observer) Clean(job steps.Job, outcome steps.Outcome) { o.add(job, outcome) }
+func (o *observer) Clean(job runner.Job, outcome plan.Outcome) { o.add(job, outcome) }
 
 func (o *observer) Progress(line string) { o.console.Progress(line) }
 
-func (o *observer) Reproduce(job steps.Job, name string, failure *result.Failure, scenario string) result.Scenario {
+func (o *observer) Reproduce(job runner.Job, name string, failure *result.Failure, scenario string) result.Scenario {
 	comment := fmt.Sprintf("Found by chaos, from %q. It fails the check %s until the bug is fixed.", scenario, failure.Check)
 	job, err := repro.AsSaved(job, comment)
 	o.must(err)
@@ -29,7 +31,7 @@ func (o *observer) Reproduce(job steps.Job, name string, failure *result.Failure
 	full.Cures = true
 	outcome := o.workers.Run(o.ctx, full)
 	if outcome.Result.Verdict != result.Failed {
-		outcome = steps.Outcome{Result: job.Result(o.backend)}
+		outcome = plan.Outcome{Result: job.Result(o.backend)}
 		outcome.Fail(failure)
 		outcome.Result.Failure.Line = 0
 		outcome.Result.Notes = []string{"the last run of this reproduction did not fail, or was cut short, so there is no trace"}
@@ -44,7 +46,7 @@ func (o *observer) Found(f result.Finding) {
 	o.console.Finding(f, o.events)
 }
 
-func (o *observer) Broke(job steps.Job, outcome steps.Outcome) result.Scenario {
+func (o *observer) Broke(job runner.Job, outcome plan.Outcome) result.Scenario {
 	o.store(job, &outcome, "broken")
 	o.console.Scenario(outcome.Result, nil)
 	return outcome.Result

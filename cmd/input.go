@@ -8,12 +8,13 @@ import (
 	"os"
 	"slices"
 
+	"github.com/righting-harness/righting/steps/runner"
+
 	"github.com/spf13/cobra"
 
 	"github.com/righting-harness/righting/internal/input/config"
 	"github.com/righting-harness/righting/internal/input/feature"
 	"github.com/righting-harness/righting/internal/worker"
-	"github.com/righting-harness/righting/steps"
 )
 
 const (
@@ -23,7 +24,7 @@ const (
 
 // flags are those of the commands that run scenarios.
 type flags struct {
-	steps.Selection
+	runner.Selection
 	backend, config, out string
 	jobs                 int
 	keep                 bool
@@ -50,8 +51,8 @@ func (f *flags) addAll(c *cobra.Command) {
 type input struct {
 	flags
 	paths    []string
-	runner   *steps.Runner
-	selected []steps.Job
+	runner   *runner.Runner
+	selected []runner.Job
 }
 
 // read loads and checks everything before anything starts, and reports all that is wrong at once.
@@ -110,7 +111,7 @@ func (in *input) files() []string {
 	var files []string
 	for _, job := range in.selected {
 		if !job.Scenario.Bundled {
-			files = append(append(files, job.Scenario.File), job.Plan.Files...)
+			files = append(append(files, job.Scenario.File), job.Checked.Files...)
 		}
 	}
 	slices.Sort(files)

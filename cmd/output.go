@@ -8,11 +8,13 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/righting-harness/righting/sim/plan"
+	"github.com/righting-harness/righting/steps/runner"
+
 	"github.com/righting-harness/righting/internal/repro"
 	"github.com/righting-harness/righting/internal/worker"
 	"github.com/righting-harness/righting/reports"
 	"github.com/righting-harness/righting/sim/result"
-	"github.com/righting-harness/righting/steps"
 )
 
 // output takes the results of run or chaos as they come.
@@ -52,7 +54,7 @@ func (o *output) must(err error) {
 }
 
 // add saves and prints one scenario's outcome.
-func (o *output) add(job steps.Job, outcome steps.Outcome) {
+func (o *output) add(job runner.Job, outcome plan.Outcome) {
 	r := &outcome.Result
 	o.store(job, &outcome, r.Name)
 	o.report.Add(*r)
@@ -63,7 +65,7 @@ func (o *output) add(job steps.Job, outcome steps.Outcome) {
 }
 
 // store saves a run's trace and, if it went wrong, its reproduction.
-func (o *output) store(job steps.Job, outcome *steps.Outcome, name string, comment ...string) {
+func (o *output) store(job runner.Job, outcome *plan.Outcome, name string, comment ...string) {
 	r := &outcome.Result
 	var err error
 	if len(outcome.Trace.Events) > 0 {

@@ -3,9 +3,10 @@ package cmd
 import (
 	"fmt"
 
-	"github.com/spf13/cobra"
+	"github.com/righting-harness/righting/sim/plan"
+	"github.com/righting-harness/righting/steps/runner"
 
-	"github.com/righting-harness/righting/steps"
+	"github.com/spf13/cobra"
 )
 
 func (a *app) runCommand() *cobra.Command {
@@ -44,15 +45,15 @@ func (o *output) runAll() {
 		o.console.Progress(fmt.Sprintf("%d of %d scenarios done on %s", done, len(o.selected), o.backend))
 	}
 	progress(0)
-	o.workers.Each(o.ctx, o.selected, func(i int, outcome steps.Outcome) {
+	o.workers.Each(o.ctx, o.selected, func(i int, outcome plan.Outcome) {
 		o.add(o.selected[i], outcome)
 		progress(i + 1)
 	})
 }
 
 // inFull asks of a job all that a report can show. Cures are tried only where they cost no real time.
-func (o *output) inFull(job steps.Job) steps.Job {
-	job.Trace, job.Diagnose, job.Keep, job.Cures = true, true, o.keep, job.Plan.Virtual
+func (o *output) inFull(job runner.Job) runner.Job {
+	job.Trace, job.Diagnose, job.Keep, job.Cures = true, true, o.keep, job.Checked.VirtualTime
 	if !o.runner.Backend.Traits().VirtualTime {
 		job.LogDir = o.folder.LogDir(job.Scenario.Name)
 	}

@@ -7,9 +7,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/righting-harness/righting/steps/runner"
+
 	"github.com/righting-harness/righting/internal/input/feature"
 	"github.com/righting-harness/righting/sim/result"
-	"github.com/righting-harness/righting/steps"
 )
 
 const chaosTag = "@chaos"
@@ -26,7 +27,7 @@ func placeOf(s feature.Scenario) place { return place{feature.RealPath(s.File), 
 type namedPath struct {
 	path   string
 	folder bool
-	starts []steps.Job
+	starts []runner.Job
 }
 
 // chooseStarts narrows the selection to the scenarios that a search starts from. Each path is taken on its own, so that
@@ -48,7 +49,7 @@ func (in *input) chooseStarts() ([]namedPath, error) {
 		}
 		named = append(named, n)
 	}
-	in.selected = slices.DeleteFunc(in.selected, func(job steps.Job) bool { return !chosen[placeOf(job.Scenario)] })
+	in.selected = slices.DeleteFunc(in.selected, func(job runner.Job) bool { return !chosen[placeOf(job.Scenario)] })
 	return named, nil
 }
 
@@ -70,7 +71,7 @@ func (in *input) startsAt(path string) (namedPath, error) {
 		}
 		holds = func(p place) bool { return places[p] }
 	}
-	n.starts = slices.DeleteFunc(slices.Clone(in.selected), func(job steps.Job) bool { return !holds(placeOf(job.Scenario)) })
+	n.starts = slices.DeleteFunc(slices.Clone(in.selected), func(job runner.Job) bool { return !holds(placeOf(job.Scenario)) })
 	if !byLine {
 		n.starts = in.preferChaosTag(n.starts)
 	}
@@ -78,8 +79,8 @@ func (in *input) startsAt(path string) (namedPath, error) {
 }
 
 // preferChaosTag returns the jobs that are tagged @chaos, if there are any and --tags does not name that tag itself.
-func (in *input) preferChaosTag(jobs []steps.Job) []steps.Job {
-	tagged := slices.DeleteFunc(slices.Clone(jobs), func(job steps.Job) bool { return !job.Scenario.HasTag(chaosTag) })
+func (in *input) preferChaosTag(jobs []runner.Job) []runner.Job {
+	tagged := slices.DeleteFunc(slices.Clone(jobs), func(job runner.Job) bool { return !job.Scenario.HasTag(chaosTag) })
 	if len(tagged) > 0 && !strings.Contains(in.Tags, chaosTag) {
 		return tagged
 	}

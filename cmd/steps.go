@@ -8,11 +8,15 @@ import (
 )
 
 func (a *app) stepsCommand() *cobra.Command {
-	return &cobra.Command{
+	var glue string
+	c := &cobra.Command{
 		Use: "steps [WORD]", Short: "List the vocabulary, with an example each",
 		RunE: func(_ *cobra.Command, words []string) error {
 			if err := a.vocabulary().Err(); err != nil {
 				return err
+			}
+			if glue != "" {
+				return writeGlue(glue, a.vocabulary())
 			}
 			word := strings.Join(words, " ")
 			entries := a.vocabulary().Entries(word)
@@ -34,4 +38,6 @@ func (a *app) stepsCommand() *cobra.Command {
 			return nil
 		},
 	}
+	c.Flags().StringVar(&glue, "glue", "", "write a Go `file` from which editors complete the steps, such as features/glue.go")
+	return c
 }

@@ -11,7 +11,10 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/righting-harness/righting/clusters/remote"
+	"github.com/righting-harness/righting/clusters/internal/inmemory"
+	"github.com/righting-harness/righting/clusters/internal/standins"
+
+	"github.com/righting-harness/righting/clusters/internal/remote"
 	"github.com/righting-harness/righting/sim/backend"
 )
 
@@ -22,11 +25,14 @@ const startAttempts = 3
 func New() backend.Backend { return &provider{open: map[*cluster]bool{}} }
 
 type provider struct {
+	inmemory.Servers
 	mu   sync.Mutex
 	open map[*cluster]bool
 }
 
-func (*provider) Traits() backend.Traits { return backend.Traits{Name: "envtest"} }
+func (*provider) Traits() backend.Traits {
+	return backend.Traits{Name: "envtest", MaxClusters: 10, MaxJobs: 8, Webhooks: backend.WebhooksOnLoopback}
+}
 
 func (*provider) Check(context.Context) error {
 	_, err := findBinaries()
@@ -57,7 +63,7 @@ func (b *provider) NewCluster(ctx context.Context, spec backend.Spec) (backend.C
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	b.open[c] = true
-	return c, nil
+	return standins.Around(c, spec), nil
 }
 
 func (b *provider) Close() error {

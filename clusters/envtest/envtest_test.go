@@ -7,10 +7,12 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"maps"
 	"net/http"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -34,20 +36,19 @@ const (
 
 func start(t *testing.T) *cluster {
 	t.Helper()
-	provider := New()
+	p := New()
 	t.Cleanup(func() {
-		if err := provider.Close(); err != nil {
+		if err := p.Close(); err != nil {
 			t.Error(err)
 		}
 	})
-	c, err := provider.NewCluster(t.Context(), backend.Spec{Name: "main"})
-	if err != nil {
+	if _, err := p.NewCluster(t.Context(), backend.Spec{Name: "main"}); err != nil {
 		t.Fatal(err)
 	}
-	return c.(*cluster)
+	return slices.Collect(maps.Keys(p.(*provider).open))[0]
 }
 
-func send(t *testing.T, c backend.Cluster, method, path, body string) (int, string) {
+func send(t *testing.T, c backend.APIServer, method, path, body string) (int, string) {
 	t.Helper()
 	request, err := http.NewRequestWithContext(t.Context(), method, "http://anywhere"+path, strings.NewReader(body))
 	if err != nil {

@@ -14,7 +14,7 @@ import (
 	"k8s.io/client-go/rest"
 	"sigs.k8s.io/controller-runtime/pkg/envtest"
 
-	"github.com/righting-harness/righting/clusters/remote"
+	"github.com/righting-harness/righting/clusters/internal/remote"
 	"github.com/righting-harness/righting/sim/backend"
 )
 

@@ -8,12 +8,17 @@ import (
 	"io"
 	"net/http"
 
+	"github.com/righting-harness/righting/sim/backend"
+
 	"github.com/righting-harness/righting/clusters/hosts/machine"
 )
 
-// BalancerHandler returns the load balancer. It accepts connections even when no controller is up, and passes a join
+// Balancers is the part of a backend that makes load balancers.
+type Balancers struct{}
+
+// NewBalancer returns the load balancer. It accepts connections even when no controller is up, and passes a join
 // on to the controller that issued its token.
-func (s *Set) BalancerHandler() http.Handler {
+func (Balancers) NewBalancer(hosts []backend.Host) http.Handler {
 	mux := http.NewServeMux()
 	mux.HandleFunc("GET /ping", func(http.ResponseWriter, *http.Request) {})
 	mux.HandleFunc("POST /join", func(w http.ResponseWriter, r *http.Request) {
@@ -24,9 +29,9 @@ func (s *Set) BalancerHandler() http.Handler {
 			return
 		}
 		r.Body = io.NopCloser(&body)
-		for _, name := range s.Names {
-			if _, valid := s.ByName[name].State().Admits(call.Token); valid {
-				s.ByName[name].ServeHTTP(w, r)
+		for _, host := range hosts {
+			if _, valid := host.(Host).State().Admits(call.Token); valid {
+				host.ServeHTTP(w, r)
 				return
 			}
 		}

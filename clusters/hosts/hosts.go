@@ -9,12 +9,13 @@ package hosts
 import (
 	"context"
 	"embed"
-	"net/http"
-	"strconv"
+	"io"
 	"time"
 
-	"github.com/righting-harness/righting/clusters/datastore"
+	"github.com/righting-harness/righting/sim/backend"
+
 	"github.com/righting-harness/righting/clusters/hosts/machine"
+	"github.com/righting-harness/righting/clusters/internal/datastore"
 	"github.com/righting-harness/righting/sim/sched"
 )
 
@@ -24,63 +25,44 @@ import (
 //go:embed machine/commands.go machine/control.go machine/machine.go machine/service.go machine/state.go machine/tokens.go
 var Source embed.FS
 
-// Name names hosts, counting from 0: host-1, host-2 and so on.
-func Name(index int) string { return "host-" + strconv.Itoa(index+1) }
-
-// Host is one running host. As a handler it serves the commands of package machine.
+// Host is a backend's host, whose state a reference system's steps can read and change.
 type Host interface {
-	http.Handler
+	backend.Host
 	// State never blocks. It shows the effect of every command that has been answered.
 	State() machine.State
 	Tamper(ctx context.Context, how machine.Tampering) error
-	Close() error
 }
 
-// Spec describes a host.
-type Spec struct {
-	Name string
-	// Network carries the host's calls to load balancers.
-	Network http.RoundTripper
-	// Changed is told that State has changed. It must not block.
-	Changed func()
+type inMemory struct{ *machine.Machine }
+
+func (h inMemory) StopService(ctx context.Context) error {
+	return h.Tamper(ctx, machine.Tampering{StopService: true})
 }
 
-// Provider is a backend that runs hosts as containers, which reach its datastores by name.
-type Provider interface {
-	// NewHost is called concurrently. ctx bounds the creation only.
-	NewHost(ctx context.Context, spec Spec) (Host, error)
-}
-
-// Set is a scenario's hosts.
-type Set struct {
-	// Balancer is the name of the load balancer in front of them.
-	Balancer string
-	Names    []string
-	ByName   map[string]Host
-}
+func (inMemory) WriteLog(context.Context, io.Writer) error { return nil }
 
 // connectLimit is how long the in-memory store waits for a login.
 const connectLimit = 10 * time.Second
 
-// NewMemory returns a host in this process. In place of kine, its service logs in to the datastore through dial.
-func NewMemory(spec Spec, gate sched.Gate, dial datastore.DialFunc) Host {
+// NewMemory returns a host in this process. In place of kine, its service logs in to the datastore through spec.Dial.
+func NewMemory(spec backend.HostSpec) Host {
 	key := spec.Name + " runs its service"
-	return machine.New(machine.Surroundings{
+	return inMemory{machine.New(machine.Surroundings{
 		Changed: spec.Changed,
 		Call:    func(ctx context.Context, call machine.Call) error { return callBalancer(ctx, spec.Network, call) },
-		Sleep:   func(ctx context.Context, d time.Duration) error { return sched.Sleep(ctx, gate, d, key) },
+		Sleep:   func(ctx context.Context, d time.Duration) error { return sched.Sleep(ctx, spec.Gate, d, key) },
 		Store: func(ctx context.Context, dataSource string, up func(), _ func(string)) error {
 			attempt, cancel := context.WithTimeout(ctx, connectLimit)
 			defer cancel()
-			if err := datastore.Ping(attempt, dataSource, dial); err != nil {
+			if err := datastore.Ping(attempt, dataSource, spec.Dial); err != nil {
 				return err
 			}
-			if err := gate.Park(ctx, key); err != nil {
+			if err := spec.Gate.Park(ctx, key); err != nil {
 				return err
 			}
 			up()
 			<-ctx.Done()
 			return nil
 		},
-	})
+	})}
 }

@@ -11,6 +11,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/righting-harness/righting/sim/backend"
+
 	"github.com/righting-harness/righting/clusters/hosts"
 	"github.com/righting-harness/righting/clusters/hosts/machine"
 )
@@ -26,8 +28,8 @@ func (d direct) RoundTrip(r *http.Request) (*http.Response, error) {
 
 // cluster returns two hosts that are reached as containers are, over a socket, with a store that is always up.
 func cluster(t *testing.T) (first, second hosts.Host) {
-	set := &hosts.Set{Names: []string{"host-1", "host-2"}, ByName: map[string]hosts.Host{}}
-	for _, name := range set.Names {
+	made := make([]backend.Host, 2)
+	for i := range made {
 		relay := machine.NewRelay()
 		m := machine.New(machine.Surroundings{
 			Call: relay.Call, Changed: func() {},
@@ -39,7 +41,7 @@ func cluster(t *testing.T) (first, second hosts.Host) {
 			},
 		})
 		server := httptest.NewServer(machine.Control(m, relay))
-		spec := hosts.Spec{Name: name, Network: direct{set.BalancerHandler()}, Changed: func() {}}
+		spec := backend.HostSpec{Name: backend.HostName(i), Network: direct{hosts.Balancers{}.NewBalancer(made)}, Changed: func() {}}
 		host, err := hosts.Connect(t.Context(), spec, server.Listener.Addr().String())
 		if err != nil {
 			t.Fatal(err)
@@ -51,9 +53,9 @@ func cluster(t *testing.T) (first, second hosts.Host) {
 			_ = m.Close()
 			server.Close()
 		})
-		set.ByName[name] = host
+		made[i] = host
 	}
-	return set.ByName["host-1"], set.ByName["host-2"]
+	return made[0].(hosts.Host), made[1].(hosts.Host)
 }
 
 // expect sends "METHOD PATH [BODY]" for a run, guarded by its lock if the run's name ends in "!".

@@ -11,13 +11,15 @@ import (
 	"strconv"
 	"sync"
 
+	"github.com/righting-harness/righting/sim/backend"
+
 	"github.com/righting-harness/righting/clusters/hosts/machine"
 )
 
 // remote is a host in another process, which serves machine.Control.
 type remote struct {
 	http.Handler
-	spec       Spec
+	spec       backend.HostSpec
 	base       string
 	transport  *http.Transport
 	disconnect context.CancelFunc
@@ -29,7 +31,7 @@ type remote struct {
 }
 
 // Connect returns the host whose hostd listens at address. Closing it leaves hostd running.
-func Connect(ctx context.Context, spec Spec, address string) (Host, error) {
+func Connect(ctx context.Context, spec backend.HostSpec, address string) (Host, error) {
 	r := &remote{spec: spec, base: "http://" + address + "/control/", transport: &http.Transport{}}
 	r.Handler = &httputil.ReverseProxy{
 		Transport:      r.transport,
@@ -102,6 +104,13 @@ func (r *remote) State() machine.State {
 func (r *remote) Tamper(ctx context.Context, how machine.Tampering) error {
 	return errors.Join(exchange(ctx, r.transport, http.MethodPost, r.base+"tamper", how, nil), r.refresh(ctx, 0))
 }
+
+func (r *remote) StopService(ctx context.Context) error {
+	return r.Tamper(ctx, machine.Tampering{StopService: true})
+}
+
+// WriteLog leaves the log to whoever started hostd.
+func (*remote) WriteLog(context.Context, io.Writer) error { return nil }
 
 func (r *remote) Close() error {
 	r.disconnect()

@@ -17,10 +17,10 @@ import (
 	"sigs.k8s.io/kind/pkg/cluster/nodeutils"
 
 	"github.com/righting-harness/righting/clusters/internal/cache"
+	"github.com/righting-harness/righting/clusters/internal/workload"
 	"github.com/righting-harness/righting/clusters/kind/internal/docker"
 	"github.com/righting-harness/righting/clusters/kind/internal/fates"
 	"github.com/righting-harness/righting/clusters/kind/internal/images"
-	"github.com/righting-harness/righting/clusters/workload"
 )
 
 // imageMention finds a field called image, or a test image anywhere, such as in a manifest inside a ConfigMap.

@@ -4,11 +4,14 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net/http"
 	"sync"
 	"sync/atomic"
 
+	"github.com/righting-harness/righting/sim/sched"
+
+	"github.com/righting-harness/righting/clusters/internal/remote"
 	"github.com/righting-harness/righting/clusters/kind/internal/fates"
-	"github.com/righting-harness/righting/clusters/remote"
 	"github.com/righting-harness/righting/sim/backend"
 )
 
@@ -107,3 +110,8 @@ func (c *cluster) Close(how backend.Closing) (notes []string, err error) {
 	}
 	return notes, c.provider.release(c.kindCluster)
 }
+
+// Start has nothing to do: the cluster's nodes and controllers are real.
+func (*cluster) Start(context.Context, sched.Gate, func(string) http.RoundTripper) error { return nil }
+
+func (*cluster) StandIns() []string { return nil }

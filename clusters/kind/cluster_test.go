@@ -20,7 +20,7 @@ import (
 	"k8s.io/client-go/kubernetes"
 	"k8s.io/client-go/rest"
 
-	"github.com/righting-harness/righting/clusters/workload"
+	"github.com/righting-harness/righting/clusters/internal/workload"
 	"github.com/righting-harness/righting/sim/backend"
 )
 

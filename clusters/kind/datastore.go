@@ -18,26 +18,25 @@ import (
 	"github.com/testcontainers/testcontainers-go/modules/mariadb"
 	"github.com/testcontainers/testcontainers-go/modules/postgres"
 
-	"github.com/righting-harness/righting/clusters/datastore"
+	"github.com/righting-harness/righting/clusters/internal/datastore"
 	"github.com/righting-harness/righting/clusters/kind/internal/docker"
 	"github.com/righting-harness/righting/clusters/kind/internal/serverimages"
+	"github.com/righting-harness/righting/sim/backend"
 )
-
-var _ datastore.Provider = (*provider)(nil)
 
 // database is a real server in a container. Hosts reach it by its name, and the harness by Dial; both outlast a restart.
 type database struct {
 	serverContainer
 
 	mu    sync.Mutex
-	login datastore.Login
+	login backend.Login
 	// published is the server's address on this machine, or "" while it is stopped.
 	published string
 	paused    bool
 }
 
 // NewDatastore implements datastore.Provider.
-func (b *provider) NewDatastore(ctx context.Context, spec datastore.Spec) (datastore.Datastore, error) {
+func (b *provider) NewDatastore(ctx context.Context, spec backend.DatastoreSpec) (backend.Datastore, error) {
 	options, err := b.serverOptions(ctx, spec.Name)
 	if err != nil {
 		return nil, err
@@ -48,7 +47,7 @@ func (b *provider) NewDatastore(ctx context.Context, spec datastore.Spec) (datas
 		return nil
 	}))
 	run := runPostgreSQL
-	if spec.Engine == datastore.MariaDB {
+	if spec.Engine == backend.MariaDB {
 		run = runMariaDB
 	}
 	container, err := run(ctx, spec.Login, options)
@@ -65,7 +64,7 @@ func (b *provider) NewDatastore(ctx context.Context, spec datastore.Spec) (datas
 	return d, nil
 }
 
-func runPostgreSQL(ctx context.Context, l datastore.Login, options []testcontainers.ContainerCustomizer) (testcontainers.Container, error) {
+func runPostgreSQL(ctx context.Context, l backend.Login, options []testcontainers.ContainerCustomizer) (testcontainers.Container, error) {
 	image, err := serverimages.PostgreSQL().Provide(ctx)
 	if err != nil {
 		return nil, err
@@ -78,7 +77,7 @@ func runPostgreSQL(ctx context.Context, l datastore.Login, options []testcontain
 	return container, err
 }
 
-func runMariaDB(ctx context.Context, l datastore.Login, options []testcontainers.ContainerCustomizer) (testcontainers.Container, error) {
+func runMariaDB(ctx context.Context, l backend.Login, options []testcontainers.ContainerCustomizer) (testcontainers.Container, error) {
 	image, err := serverimages.MariaDB().Provide(ctx)
 	if err != nil {
 		return nil, err
@@ -115,7 +114,7 @@ func (d *database) await(ctx context.Context) error {
 	}
 }
 
-func (d *database) currentLogin() datastore.Login {
+func (d *database) currentLogin() backend.Login {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	return d.login
@@ -145,7 +144,7 @@ func (d *database) SetPassword(ctx context.Context, password string) error {
 		return errors.New("the server is not running")
 	}
 	set := d.setPostgreSQLPassword
-	if login.Engine == datastore.MariaDB {
+	if login.Engine == backend.MariaDB {
 		set = d.setMariaDBPassword
 	}
 	if err := set(ctx, login, password); err != nil {
@@ -157,7 +156,7 @@ func (d *database) SetPassword(ctx context.Context, password string) error {
 	return nil
 }
 
-func (d *database) setPostgreSQLPassword(ctx context.Context, login datastore.Login, password string) error {
+func (d *database) setPostgreSQLPassword(ctx context.Context, login backend.Login, password string) error {
 	config, err := pgconn.ParseConfig(login.URL())
 	if err != nil {
 		return err
@@ -176,7 +175,7 @@ func (d *database) setPostgreSQLPassword(ctx context.Context, login datastore.Lo
 	return conn.Exec(ctx, "ALTER USER CURRENT_USER PASSWORD '"+escaped+"'").Close()
 }
 
-func (d *database) setMariaDBPassword(ctx context.Context, login datastore.Login, password string) error {
+func (d *database) setMariaDBPassword(ctx context.Context, login backend.Login, password string) error {
 	config, err := mysql.ParseDSN(strings.TrimPrefix(login.URL(), "mysql://"))
 	if err != nil {
 		return err

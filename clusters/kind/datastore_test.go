@@ -12,18 +12,18 @@ import (
 	"testing"
 	"time"
 
-	"github.com/righting-harness/righting/clusters/datastore"
-	"github.com/righting-harness/righting/clusters/datastore/datastoretest"
 	"github.com/righting-harness/righting/clusters/hosts"
 	"github.com/righting-harness/righting/clusters/hosts/machine"
+	"github.com/righting-harness/righting/clusters/internal/datastore/datastoretest"
+	"github.com/righting-harness/righting/sim/backend"
 )
 
 func TestDatastores(t *testing.T) {
-	for engine, denial := range map[datastore.Engine]string{datastore.PostgreSQL: "28P01", datastore.MariaDB: "1045"} {
+	for engine, denial := range map[backend.Engine]string{backend.PostgreSQL: "28P01", backend.MariaDB: "1045"} {
 		t.Run(string(engine), func(t *testing.T) {
 			b, login := New("").(*provider), datastoretest.Login(engine)
 			t.Cleanup(func() { closeOrFail(t, b.Close) })
-			store, err := b.NewDatastore(t.Context(), datastore.Spec{Login: login})
+			store, err := b.NewDatastore(t.Context(), backend.DatastoreSpec{Login: login})
 			if err != nil {
 				t.Fatal(err)
 			}
@@ -36,11 +36,11 @@ func TestDatastores(t *testing.T) {
 }
 
 // testKine starts a host's service with a password that is not yet the server's, and then makes it so.
-func testKine(t *testing.T, b *provider, store datastore.Datastore, login datastore.Login, denial string) {
+func testKine(t *testing.T, b *provider, store backend.Datastore, login backend.Login, denial string) {
 	ctx, cancel := context.WithTimeout(t.Context(), 2*time.Minute)
 	defer cancel()
 	changed := make(chan struct{}, 1)
-	host, err := b.NewHost(ctx, hosts.Spec{Name: "host-1", Changed: func() {
+	host, err := b.NewHost(ctx, backend.HostSpec{Name: "host-1", Changed: func() {
 		select {
 		case changed <- struct{}{}:
 		default:
@@ -52,11 +52,11 @@ func testKine(t *testing.T, b *provider, store datastore.Datastore, login datast
 	defer closeOrFail(t, host.Close)
 	await := func(what string, done func(machine.State) bool) {
 		t.Helper()
-		for !done(host.State()) {
+		for !done(host.(hosts.Host).State()) {
 			select {
 			case <-changed:
 			case <-ctx.Done():
-				t.Fatalf("waiting for %s: the host is %+v", what, host.State().Facts)
+				t.Fatalf("waiting for %s: the host is %+v", what, host.(hosts.Host).State().Facts)
 			}
 		}
 	}
@@ -77,7 +77,7 @@ func testKine(t *testing.T, b *provider, store datastore.Datastore, login datast
 	command(http.MethodPut, "/unit", "role", machine.Controller)
 	command(http.MethodPost, "/start", "", "")
 	await("kine to be refused", func(s machine.State) bool { return strings.Contains(s.Log, denial) })
-	if state := host.State(); state.Ready || strings.Contains(state.Log, login.Password) {
+	if state := host.(hosts.Host).State(); state.Ready || strings.Contains(state.Log, login.Password) {
 		t.Fatalf("with a wrong password the host is %+v", state.Facts)
 	}
 	if err := store.SetPassword(ctx, login.Password); err != nil {

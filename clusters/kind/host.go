@@ -3,6 +3,10 @@ package kind
 import (
 	"context"
 	"errors"
+	"io"
+	"net/http"
+
+	"github.com/righting-harness/righting/sim/backend"
 
 	"github.com/testcontainers/testcontainers-go"
 	"github.com/testcontainers/testcontainers-go/wait"
@@ -11,8 +15,6 @@ import (
 	"github.com/righting-harness/righting/clusters/kind/internal/serverimages"
 )
 
-var _ hosts.Provider = (*provider)(nil)
-
 // containerHost is a host whose service runs the real kine.
 type containerHost struct {
 	hosts.Host
@@ -20,7 +22,7 @@ type containerHost struct {
 }
 
 // NewHost implements hosts.Provider.
-func (b *provider) NewHost(ctx context.Context, spec hosts.Spec) (hosts.Host, error) {
+func (b *provider) NewHost(ctx context.Context, spec backend.HostSpec) (backend.Host, error) {
 	image, err := serverimages.Host().Provide(ctx)
 	if err != nil {
 		return nil, err
@@ -51,3 +53,11 @@ func (b *provider) NewHost(ctx context.Context, spec hosts.Spec) (hosts.Host, er
 }
 
 func (h containerHost) Close() error { return errors.Join(h.Host.Close(), h.remove()) }
+
+func (h containerHost) WriteLog(ctx context.Context, to io.Writer) error {
+	return h.serverContainer.WriteLog(ctx, to)
+}
+
+func (*provider) NewBalancer(all []backend.Host) http.Handler {
+	return hosts.Balancers{}.NewBalancer(all)
+}

@@ -42,7 +42,9 @@ type provider struct {
 	kept bool
 }
 
-func (*provider) Traits() backend.Traits { return backend.Traits{Name: "kind", RealWorkloads: true} }
+func (*provider) Traits() backend.Traits {
+	return backend.Traits{Name: "kind", MaxClusters: 10, MinNodes: 1, MaxJobs: 1, Containers: true, Webhooks: backend.WebhooksUnreachable}
+}
 
 func (b *provider) Check(ctx context.Context) error {
 	if err := docker.Ping(ctx); err != nil {

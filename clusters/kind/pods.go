@@ -14,10 +14,10 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 	corev1 "k8s.io/client-go/kubernetes/typed/core/v1"
 
+	"github.com/righting-harness/righting/clusters/internal/workload"
 	"github.com/righting-harness/righting/clusters/kind/internal/docker"
 	"github.com/righting-harness/righting/clusters/kind/internal/fates"
 	"github.com/righting-harness/righting/clusters/kind/internal/fates/prelude"
-	"github.com/righting-harness/righting/clusters/workload"
 	"github.com/righting-harness/righting/sim/backend"
 )
 

@@ -9,6 +9,9 @@ import (
 	"context"
 	"net/http"
 
+	"github.com/righting-harness/righting/clusters/internal/inmemory"
+	"github.com/righting-harness/righting/clusters/internal/standins"
+
 	"github.com/righting-harness/righting/clusters/simulated/internal/server"
 	"github.com/righting-harness/righting/sim/backend"
 )
@@ -16,14 +19,14 @@ import (
 // New returns the sim backend. It needs nothing of the machine.
 func New() backend.Backend { return provider{} }
 
-type provider struct{}
+type provider struct{ inmemory.Servers }
 
 func (provider) Traits() backend.Traits      { return backend.Traits{Name: "sim", VirtualTime: true} }
 func (provider) Check(context.Context) error { return nil }
 func (provider) Close() error                { return nil }
 
 func (provider) NewCluster(_ context.Context, spec backend.Spec) (backend.Cluster, error) {
-	return cluster{server.New(spec)}, nil
+	return standins.Around(cluster{server.New(spec)}, spec), nil
 }
 
 type cluster struct{ server *server.Server }

@@ -6,6 +6,10 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/righting-harness/righting/sim/plan"
+	"github.com/righting-harness/righting/steps/runner"
+	"github.com/righting-harness/righting/steps/vocab"
+
 	"github.com/righting-harness/righting/clusters/simulated"
 	"github.com/righting-harness/righting/features"
 	"github.com/righting-harness/righting/internal/clitest"
@@ -13,7 +17,6 @@ import (
 	"github.com/righting-harness/righting/internal/worker"
 	"github.com/righting-harness/righting/sim/result"
 	"github.com/righting-harness/righting/sim/trace"
-	"github.com/righting-harness/righting/steps"
 )
 
 var (
@@ -27,13 +30,13 @@ func TestScripts(t *testing.T) { clitest.Scripts(t) }
 
 func TestScenarios(t *testing.T) { references().Test(t, "../../features") }
 
-func bundled(tb testing.TB, tags string) []steps.Job {
+func bundled(tb testing.TB, tags string) []runner.Job {
 	scenarios, err := feature.LoadBundled(features.FS)
 	if err != nil {
 		tb.Fatal(err)
 	}
-	runner := steps.Runner{Vocabulary: (*steps.Vocabulary)(references()), Backend: simulated.New(), Bundled: features.FS}
-	jobs, err := runner.Select(scenarios, steps.Selection{Tags: tags, Seed: 1})
+	harness := runner.Runner{Vocabulary: (*vocab.Vocabulary)(references()), Backend: simulated.New(), Bundled: features.FS}
+	jobs, err := harness.Select(scenarios, runner.Selection{Tags: tags, Seed: 1})
 	if err != nil {
 		tb.Fatal(err)
 	}
@@ -41,10 +44,10 @@ func bundled(tb testing.TB, tags string) []steps.Job {
 }
 
 // runAll runs jobs in fresh workers, and demands that they pass.
-func runAll(tb testing.TB, backend string, workers int, jobs []steps.Job, env ...string) []steps.Outcome {
+func runAll(tb testing.TB, backend string, workers int, jobs []runner.Job, env ...string) []plan.Outcome {
 	pool := worker.NewPool(workers, worker.Settings{Backend: backend}, env...)
-	outcomes := make([]steps.Outcome, len(jobs))
-	pool.Each(tb.Context(), jobs, func(i int, o steps.Outcome) {
+	outcomes := make([]plan.Outcome, len(jobs))
+	pool.Each(tb.Context(), jobs, func(i int, o plan.Outcome) {
 		if outcomes[i] = o; o.Result.Verdict != result.Passed {
 			tb.Errorf("%s:%d, seed %d: %s: %v", o.Result.File, o.Result.Line, o.Result.Seed, o.Result.Verdict, o.Result.Failure)
 		}
@@ -57,7 +60,7 @@ func runAll(tb testing.TB, backend string, workers int, jobs []steps.Job, env ..
 
 // Each seed runs twice: in other processes, in the opposite order, with another number of workers and of processors.
 func TestSeedsReplay(t *testing.T) {
-	var jobs []steps.Job
+	var jobs []runner.Job
 	for _, job := range bundled(t, *tags) {
 		for seed := range *seeds {
 			job.Seed, job.Quiet = seed+1, true
@@ -82,9 +85,9 @@ func TestSeedsReplay(t *testing.T) {
 	t.Logf("%d runs, each made twice, gave %d hashes", len(jobs), len(hashes))
 }
 
-func difference(t *testing.T, job steps.Job) string {
+func difference(t *testing.T, job runner.Job) string {
 	job.Quiet, job.Trace = false, true
-	runs := runAll(t, "sim", 1, slices.Repeat([]steps.Job{job}, 8), "GOMAXPROCS=2")
+	runs := runAll(t, "sim", 1, slices.Repeat([]runner.Job{job}, 8), "GOMAXPROCS=2")
 	found := ""
 	for _, run := range runs[1:] {
 		found = cmp.Or(found, trace.FirstDifference(runs[0].Trace.Events, run.Trace.Events))

@@ -4,12 +4,13 @@ import (
 	"flag"
 	"fmt"
 	"os"
+	"regexp"
 	"strings"
 	"testing"
 
-	"github.com/google/go-cmp/cmp"
+	"github.com/righting-harness/righting/steps/core"
 
-	"github.com/righting-harness/righting/steps"
+	"github.com/google/go-cmp/cmp"
 )
 
 var update = flag.Bool("update", false, "rewrite docs/steps.md")
@@ -43,7 +44,7 @@ func TestStepsManual(t *testing.T) {
 	var manual strings.Builder
 	manual.WriteString(stepsPreface)
 	topic, plain := "", strings.NewReplacer("*", `\*`, "<", `\<`, "[", `\[`)
-	for _, e := range steps.NewVocabulary().Entries("") {
+	for _, e := range core.Vocabulary().Entries("") {
 		if e.Topic != topic {
 			topic = e.Topic
 			fmt.Fprintf(&manual, "\n## %s\n", topic)
@@ -65,5 +66,19 @@ func TestStepsManual(t *testing.T) {
 	saved, err := os.ReadFile(path)
 	if diff := cmp.Diff(string(saved), manual.String()); err != nil || diff != "" {
 		t.Errorf("docs/steps.md is out of date; run \"make generate\" (%v)\n%s", err, diff)
+	}
+}
+
+func TestTheFilesThatTheArchitectureShowsAreWhole(t *testing.T) {
+	page, err := os.ReadFile("../../docs/architecture.md")
+	shown := regexp.MustCompile("(?s)```go source=(\\S+)\n(.*?)```").FindAllStringSubmatch(string(page), -1)
+	if err != nil || len(shown) != 2 {
+		t.Fatalf("it shows %d files (%v)", len(shown), err)
+	}
+	for _, block := range shown {
+		file, err := os.ReadFile("../../" + block[1])
+		if diff := cmp.Diff(string(file), block[2]); err != nil || diff != "" {
+			t.Errorf("copy %s into docs/architecture.md again (%v)\n%s", block[1], err, diff)
+		}
 	}
 }

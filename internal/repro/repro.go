@@ -6,13 +6,14 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/righting-harness/righting/steps/runner"
+
 	"github.com/righting-harness/righting/internal/input/feature"
-	"github.com/righting-harness/righting/steps"
 )
 
 // pin returns a job's scenario with its seed and defects as tags, and without the tags that would make it a starting
 // point for chaos, a second headline or a known bug.
-func pin(job steps.Job) feature.Scenario {
+func pin(job runner.Job) feature.Scenario {
 	scenario := job.Scenario
 	scenario.Tags = slices.DeleteFunc(slices.Clone(scenario.Tags), func(tag string) bool {
 		name, _, _ := strings.Cut(tag, ":")
@@ -26,7 +27,7 @@ func pin(job steps.Job) feature.Scenario {
 }
 
 // AsSaved returns the job that running its reproduction would be, so that a failure gives the lines of that file.
-func AsSaved(job steps.Job, comment ...string) (steps.Job, error) {
+func AsSaved(job runner.Job, comment ...string) (runner.Job, error) {
 	parsed, err := feature.Parse(job.Scenario.File, pin(job).Gherkin(comment...))
 	if err != nil {
 		return job, fmt.Errorf("the reproduction cannot be read back: %w", err)
@@ -37,11 +38,11 @@ func AsSaved(job steps.Job, comment ...string) (steps.Job, error) {
 }
 
 // Feature returns the reproduction of a job.
-func Feature(runner *steps.Runner, job steps.Job, comment ...string) ([]byte, error) {
-	scenario, withheld := runner.WithholdSecrets(pin(job))
-	if withheld || len(job.Plan.Files) > 0 {
+func Feature(harness *runner.Runner, job runner.Job, comment ...string) ([]byte, error) {
+	scenario, withheld := harness.WithholdSecrets(pin(job))
+	if withheld || len(job.Checked.Files) > 0 {
 		var err error
-		if scenario, err = scenario.Anchored(runner.Bundled); err != nil {
+		if scenario, err = scenario.Anchored(harness.Bundled); err != nil {
 			return nil, err
 		}
 	}

@@ -1,24 +1,50 @@
 package source
 
-import "strings"
+import (
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/righting-harness/righting/sim/result"
+)
 
 // Within says whether a few typing mistakes turn a into b. Case is free, and a swap of two neighbours counts as one.
 func Within(mistakes int, a, b string) bool {
-	return within(mistakes, []rune(strings.ToLower(a)), []rune(strings.ToLower(b)))
+	longer := utf8.RuneCountInString(a) - utf8.RuneCountInString(b)
+	return max(longer, -longer) <= mistakes && Distance(a, b) <= mistakes
 }
 
-func within(mistakes int, a, b []rune) bool {
-	for len(a) > 0 && len(b) > 0 && a[0] == b[0] {
-		a, b = a[1:], b[1:]
+// Distance counts the typing mistakes that turn one text into the other.
+func Distance(from, to string) int {
+	a, b := []rune(strings.ToLower(from)), []rune(strings.ToLower(to))
+	before, previous, row := make([]int, len(b)+1), make([]int, len(b)+1), make([]int, len(b)+1)
+	for j := range row {
+		row[j] = j
 	}
-	if len(a) == 0 || len(b) == 0 {
-		return len(a)+len(b) <= mistakes
+	for i := range a {
+		before, previous, row = previous, row, before
+		row[0] = i + 1
+		for j := range b {
+			if row[j+1] = min(previous[j], previous[j+1], row[j]) + 1; a[i] == b[j] {
+				row[j+1] = previous[j]
+			} else if i > 0 && j > 0 && a[i] == b[j-1] && a[i-1] == b[j] {
+				row[j+1] = min(row[j+1], before[j-1]+1)
+			}
+		}
 	}
-	if mistakes == 0 {
-		return false
+	return row[len(b)]
+}
+
+// Unknown reports a name that is not among those known, with the nearest one if it is near, and a cure.
+func Unknown(what, name string, known []string, cure string) error {
+	best, least := "", max(2, len(name)/3)+1
+	for _, other := range slices.Sorted(slices.Values(known)) {
+		if distance := Distance(name, other); distance < least {
+			best, least = other, distance
+		}
 	}
-	mistakes--
-	swapped := len(a) > 1 && len(b) > 1 && a[0] == b[1] && a[1] == b[0]
-	return swapped && within(mistakes, a[2:], b[2:]) ||
-		within(mistakes, a[1:], b[1:]) || within(mistakes, a[1:], b) || within(mistakes, a, b[1:])
+	if best != "" {
+		return result.BadInput("unknown %s %q; did you mean %q? If not, %s", what, name, best, cure)
+	}
+	return result.BadInput("unknown %s %q; %s", what, name, cure)
 }

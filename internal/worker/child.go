@@ -12,9 +12,11 @@ import (
 	"syscall"
 	"time"
 
+	"github.com/righting-harness/righting/sim/plan"
+	"github.com/righting-harness/righting/steps/runner"
+
 	"github.com/righting-harness/righting/sim/result"
 	"github.com/righting-harness/righting/sim/sched"
-	"github.com/righting-harness/righting/steps"
 )
 
 // cleanUpLimit is how long a dismissed worker may take to remove real clusters.
@@ -57,7 +59,7 @@ func start(settings Settings, env []string) (*child, error) {
 }
 
 // run has the worker run a job. After an error, the worker is gone.
-func (c *child) run(job steps.Job) (steps.Outcome, error) {
+func (c *child) run(job runner.Job) (plan.Outcome, error) {
 	var r reply
 	err := json.NewEncoder(c.jobs).Encode(job)
 	if err == nil {
@@ -132,7 +134,7 @@ func causeOfDeath(output string, ending *os.ProcessState, seed uint64) error {
 	case place == "" || strings.Contains(what, "out of memory"):
 		return &result.Failure{Check: result.CheckHarness, Stack: stack, Message: fmt.Sprintf("the worker that ran seed %d crashed: %s", seed, what)}
 	}
-	return &result.Failure{Check: result.CheckPanic, Stack: stack, Message: fmt.Sprintf("a controller must not panic, but a goroutine did at %s: %s", place, what)}
+	return &result.Failure{Check: result.CheckPanic, Stack: stack, Source: sched.SourceOf(stack), Message: fmt.Sprintf("a controller must not panic, but a goroutine did at %s: %s", place, what)}
 }
 
 // tail keeps the end of a worker's output or, once it has crashed, the start of the crash.

@@ -5,7 +5,8 @@ import (
 	"errors"
 	"sync"
 
-	"github.com/righting-harness/righting/steps"
+	"github.com/righting-harness/righting/sim/plan"
+	"github.com/righting-harness/righting/steps/runner"
 )
 
 // Pool is a fixed number of places for workers, each started when it is first needed and replaced if it dies. It is
@@ -30,25 +31,23 @@ func NewPool(size int, settings Settings, env ...string) *Pool {
 func (p *Pool) Size() int { return cap(p.places) }
 
 // Run waits for a worker, and for it to run the job. If ctx ends, it returns once the worker has cleaned up.
-func (p *Pool) Run(ctx context.Context, job steps.Job) steps.Outcome {
+func (p *Pool) Run(ctx context.Context, job runner.Job) plan.Outcome {
 	p.places <- struct{}{}
 	defer func() { <-p.places }()
 	outcome, err := p.run(ctx, job)
 	if err != nil {
-		outcome = steps.Outcome{Result: job.Result(p.settings.Backend)}
-		outcome.Fail(err)
-		outcome.AllowForKnownBug(job)
+		return job.Ended(p.settings.Backend, 0, err)
 	}
 	return outcome
 }
 
-func (p *Pool) run(ctx context.Context, job steps.Job) (steps.Outcome, error) {
+func (p *Pool) run(ctx context.Context, job runner.Job) (plan.Outcome, error) {
 	if ctx.Err() != nil {
-		return steps.Outcome{}, context.Cause(ctx)
+		return plan.Outcome{}, context.Cause(ctx)
 	}
 	c, err := p.take()
 	if err != nil {
-		return steps.Outcome{}, err
+		return plan.Outcome{}, err
 	}
 	undo := context.AfterFunc(ctx, c.dismiss)
 	outcome, err := c.run(job)
@@ -96,10 +95,10 @@ func (p *Pool) Close() error {
 
 // Each runs jobs on all the workers, and gives their outcomes to report in order, on the caller's goroutine. If ctx
 // ends, it leaves out those that were cut short.
-func (p *Pool) Each(ctx context.Context, jobs []steps.Job, report func(int, steps.Outcome)) {
-	outcomes, next := make([]chan steps.Outcome, len(jobs)), make(chan int, len(jobs))
+func (p *Pool) Each(ctx context.Context, jobs []runner.Job, report func(int, plan.Outcome)) {
+	outcomes, next := make([]chan plan.Outcome, len(jobs)), make(chan int, len(jobs))
 	for i := range jobs {
-		outcomes[i] = make(chan steps.Outcome, 1)
+		outcomes[i] = make(chan plan.Outcome, 1)
 		next <- i
 	}
 	close(next)

@@ -18,9 +18,11 @@ import (
 	"syscall"
 	"time"
 
+	"github.com/righting-harness/righting/sim/plan"
+	"github.com/righting-harness/righting/steps/runner"
+
 	"github.com/righting-harness/righting/internal/input/config"
 	"github.com/righting-harness/righting/sim/result"
-	"github.com/righting-harness/righting/steps"
 )
 
 // Command is the hidden subcommand that must call Serve.
@@ -34,7 +36,7 @@ type Settings struct {
 
 // reply answers one job.
 type reply struct {
-	Outcome steps.Outcome
+	Outcome plan.Outcome
 	// Stalled, if set, is why virtual time stopped. The worker is then exiting.
 	Stalled string `json:",omitempty"`
 }
@@ -43,7 +45,7 @@ type reply struct {
 const virtualCleanUp = 10 * time.Second
 
 // Serve runs jobs until its input or ctx ends.
-func Serve(ctx context.Context, newRunner func(Settings) (*steps.Runner, error)) error {
+func Serve(ctx context.Context, newRunner func(Settings) (*runner.Runner, error)) error {
 	const in, out = 3, 4
 	syscall.CloseOnExec(in) // or a controller's process would keep the pipes open
 	syscall.CloseOnExec(out)
@@ -54,26 +56,26 @@ func Serve(ctx context.Context, newRunner func(Settings) (*steps.Runner, error))
 	if err := requests.Decode(&settings); err != nil {
 		return fmt.Errorf("only righting itself can start a worker: %w", err)
 	}
-	runner, err := newRunner(settings)
+	harness, err := newRunner(settings)
 	if err != nil {
 		return err
 	}
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	if runner.Backend.Traits().VirtualTime {
+	if harness.Backend.Traits().VirtualTime {
 		tuneForSimulation()
 		context.AfterFunc(ctx, func() { time.AfterFunc(virtualCleanUp, func() { os.Exit(result.ExitInterrupted) }) })
 	}
 	send := replier(os.NewFile(out, "outcomes"))
-	runner.Stalled = func(diagnosis string) {
+	harness.Stalled = func(diagnosis string) {
 		send(reply{Stalled: diagnosis})
 		os.Exit(result.ExitInconclusive)
 	}
-	jobs := make(chan steps.Job)
+	jobs := make(chan runner.Job)
 	go func() {
 		defer cancel()
 		for {
-			var job steps.Job
+			var job runner.Job
 			if requests.Decode(&job) != nil {
 				return
 			}
@@ -83,9 +85,9 @@ func Serve(ctx context.Context, newRunner func(Settings) (*steps.Runner, error))
 	for {
 		select {
 		case job := <-jobs:
-			send(reply{Outcome: runner.Run(ctx, job)})
+			send(reply{Outcome: harness.Run(ctx, job)})
 		case <-ctx.Done():
-			return runner.Backend.Close()
+			return harness.Backend.Close()
 		}
 	}
 }

@@ -8,6 +8,8 @@ import (
 	"net/http"
 	"strconv"
 
+	"github.com/righting-harness/righting/sim/sched"
+
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 )
 
@@ -17,7 +19,7 @@ const (
 	KubernetesVersion = "v1." + KubernetesMinor + ".2"
 )
 
-// Backend makes clusters. A worker process keeps one Backend for all its scenarios, and runs one scenario at a time.
+// Backend makes clusters, datastores and hosts. A worker process keeps one Backend for all its scenarios, and runs one scenario at a time.
 type Backend interface {
 	Traits() Traits
 	// Check says within seconds why the backend cannot run on this machine, and what mends that.
@@ -25,6 +27,12 @@ type Backend interface {
 	// NewCluster returns a cluster that holds nothing of any earlier scenario. It is called concurrently on a real
 	// clock. ctx bounds the creation only.
 	NewCluster(ctx context.Context, spec Spec) (Cluster, error)
+	// NewDatastore returns once the server accepts logins. ctx bounds the creation only.
+	NewDatastore(ctx context.Context, spec DatastoreSpec) (Datastore, error)
+	// NewHost is called concurrently on a real clock. ctx bounds the creation only.
+	NewHost(ctx context.Context, spec HostSpec) (Host, error)
+	// NewBalancer returns a load balancer in front of hosts that it has made.
+	NewBalancer(hosts []Host) http.Handler
 	// Close removes whatever the backend still holds, except clusters that were kept.
 	Close() error
 }
@@ -35,9 +43,27 @@ type Traits struct {
 	Name string
 	// VirtualTime says that its clusters work inside a synctest bubble.
 	VirtualTime bool
-	// RealWorkloads says that it has nodes, kubelets and Kubernetes' own controllers, and needs no stand-ins.
-	RealWorkloads bool
+	// MaxClusters is 0 where only a scenario's own limit applies. MinNodes is the size of its smallest cluster.
+	MaxClusters, MinNodes int
+	// MaxJobs is how many scenarios run at once by default, or 0 for one on each processor.
+	MaxJobs int
+	// Containers says that its nodes, datastores and hosts are containers, which outages really stop.
+	Containers bool
+	Webhooks   WebhookRoute
 }
+
+// WebhookRoute is how an API server reaches a controller's webhooks.
+type WebhookRoute int
+
+// The routes.
+const (
+	WebhooksInMemory WebhookRoute = iota
+	WebhooksOnLoopback
+	WebhooksUnreachable
+)
+
+// MaxPods is how many pods a cluster can have.
+const MaxPods = 5000
 
 // Spec describes a cluster.
 type Spec struct {
@@ -53,8 +79,19 @@ type Spec struct {
 // NodeName names a cluster's nodes on every backend, counting from 0: node-1, node-2 and so on.
 func NodeName(index int) string { return "node-" + strconv.Itoa(index+1) }
 
-// Cluster is one running cluster.
+// Cluster is one running cluster: an API server, and nodes and controllers that are real or stand-ins.
 type Cluster interface {
+	APIServer
+	Machines
+	Pods
+	// Start starts the stand-ins, if it has any. Each gets its own way to the API server.
+	Start(ctx context.Context, gate sched.Gate, transport func(standIn string) http.RoundTripper) error
+	// StandIns names those that have acted.
+	StandIns() []string
+}
+
+// APIServer holds a cluster's objects.
+type APIServer interface {
 	// Transport reaches the API server as an administrator, whatever scheme and host a request names. It is behind
 	// no fault layer, and honours impersonation headers.
 	Transport() http.RoundTripper
@@ -96,7 +133,7 @@ const (
 	Partitioned Outage = "partitioned"
 )
 
-// Machines is a Cluster or a set of stand-ins whose nodes can go away. An empty node means every node.
+// Machines are the nodes of a cluster. An empty node means every node.
 type Machines interface {
 	TakeOffline(ctx context.Context, node string, how Outage) error
 	// BringBack returns once the API server answers again.

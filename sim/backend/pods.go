@@ -28,7 +28,7 @@ type PodRule struct {
 	Fired func(pod string)
 }
 
-// Pods is a Cluster or a set of stand-ins that lets a scenario decide what becomes of pods.
+// Pods lets a scenario decide what becomes of pods.
 type Pods interface {
 	// AddPodRule puts a rule in force. Of several that fit a container, the earliest applies. After revoke, containers
 	// start normally, and those that were kept from being ready go on to their work.

@@ -6,19 +6,21 @@ import (
 	"maps"
 	"slices"
 	"strings"
+
+	"github.com/righting-harness/righting/sim/ref"
 )
 
 // Difference is one way in which a run ended unlike a clean one.
 type Difference struct {
-	// Identity has no name if the difference is in a number of objects.
-	Identity
+	// ID has no name if the difference is in a number of objects.
+	ID ref.Object
 	// Surplus holds the objects among which the run has more than a clean one.
-	Surplus []Identity
+	Surplus []ref.Object
 	Text    string
 }
 
 // Ignore is asked about each field that differs, and with an empty path about the presence of objects.
-type Ignore func(id Identity, path string) bool
+type Ignore func(id ref.Object, path string) bool
 
 // comparison is one run beside the baseline.
 type comparison struct {
@@ -46,7 +48,7 @@ func (b *Baseline) Differences(s State, ignore Ignore) []Difference {
 	}
 	for _, m := range c.extra {
 		if !ignore(m.id, "") {
-			found = append(found, Difference{Identity: m.id, Surplus: []Identity{m.id}, Text: "exists, and does not after a clean run"})
+			found = append(found, Difference{ID: m.id, Surplus: []ref.Object{m.id}, Text: "exists, and does not after a clean run"})
 		}
 	}
 	return found
@@ -60,21 +62,21 @@ func (c *comparison) ofGroup(g group) []Difference {
 		}
 	}
 	switch {
-	case want.count < 0, len(have) != want.count && c.ignore(g.Identity, ""):
+	case want.count < 0, len(have) != want.count && c.ignore(g.ID, ""):
 		return nil
 	case len(have) == want.count:
 		return c.ofFields(want, have, c.successors)
 	case g.named():
-		return []Difference{{Identity: g.Identity, Text: "is missing"}}
+		return []Difference{{ID: g.ID, Text: "is missing"}}
 	}
 	names := "made-up names"
-	if g.Name != "" {
-		names += fmt.Sprintf(" like %q", g.Name)
+	if g.ID.Name != "" {
+		names += fmt.Sprintf(" like %q", g.ID.Name)
 	}
 	if g.owner != "" {
 		names += " under " + g.owner
 	}
-	d := Difference{Identity: g.family(), Text: fmt.Sprintf("has %d objects with %s, where a clean run has %d", len(have), names, want.count)}
+	d := Difference{ID: g.ID.Unnamed(), Text: fmt.Sprintf("has %d objects with %s, where a clean run has %d", len(have), names, want.count)}
 	if len(have) > want.count {
 		for _, m := range have {
 			d.Surplus = append(d.Surplus, m.id)
@@ -102,7 +104,7 @@ func (c *comparison) ofFields(want *expectation, have []member, successors renam
 		if len(have) > 1 {
 			text = fmt.Sprintf("with the %d like it %s", len(have)-1, text)
 		}
-		found = append(found, Difference{Identity: id, Text: text})
+		found = append(found, Difference{ID: id, Text: text})
 	}
 	return found
 }
@@ -132,8 +134,8 @@ func (c *comparison) findSuccessor(g group) {
 		return
 	}
 	for i, m := range c.extra {
-		pair := serialRename(g.Name, m.id.Name)
-		if pair != nil && m.id.family() == g.family() && m.Owner == want.owner && len(c.ofFields(want, c.extra[i:i+1], pair)) == 0 {
+		pair := serialRename(g.ID.Name, m.id.Name)
+		if pair != nil && m.id.Unnamed() == g.ID.Unnamed() && m.Owner == want.owner && len(c.ofFields(want, c.extra[i:i+1], pair)) == 0 {
 			c.grouped[g], c.extra = []member{m}, slices.Delete(c.extra, i, i+1)
 			maps.Copy(c.successors, pair)
 			return

@@ -5,21 +5,9 @@ import (
 	"maps"
 	"slices"
 	"strings"
+
+	"github.com/righting-harness/righting/sim/ref"
 )
-
-// Identity names an object.
-type Identity struct{ Cluster, Kind, Namespace, Name string }
-
-// Compare orders identities.
-func (id Identity) Compare(other Identity) int {
-	return cmp.Or(cmp.Compare(id.Cluster, other.Cluster), cmp.Compare(id.Kind, other.Kind),
-		cmp.Compare(id.Namespace, other.Namespace), cmp.Compare(id.Name, other.Name))
-}
-
-func (id Identity) family() Identity {
-	id.Name = ""
-	return id
-}
 
 // Object is an object at the end of a run.
 type Object struct {
@@ -36,24 +24,24 @@ type Object struct {
 }
 
 // State is the objects that a run wrote, as it left them.
-type State map[Identity]Object
+type State map[ref.Object]Object
 
 // group picks the objects that are compared together: one by its name or, where names are made up, all that share a
 // prefix and an owner, or only an owner, or only a kind.
 type group struct {
-	Identity
+	ID    ref.Object
 	owner string
 }
 
 func (g group) compare(other group) int {
-	return cmp.Or(g.Compare(other.Identity), cmp.Compare(g.owner, other.owner))
+	return cmp.Or(g.ID.Compare(other.ID), cmp.Compare(g.owner, other.owner))
 }
 
-func (g group) named() bool { return g.Name != "" && !strings.Contains(g.Name, generatedSuffix) }
+func (g group) named() bool { return g.ID.Name != "" && !strings.Contains(g.ID.Name, generatedSuffix) }
 
 // member is an object with its made-up names masked.
 type member struct {
-	id Identity
+	id ref.Object
 	Object
 	// groups are those that it could be in, the narrowest first.
 	groups []group
@@ -156,28 +144,28 @@ func (b *Baseline) Equal(other *Baseline) bool {
 }
 
 // Objects lists the objects that every clean run ends with, under the same name.
-func (b *Baseline) Objects() []Identity {
-	var ids []Identity
+func (b *Baseline) Objects() []ref.Object {
+	var ids []ref.Object
 	for g := range b.expected {
 		if g.named() {
-			ids = append(ids, g.Identity)
+			ids = append(ids, g.ID)
 		}
 	}
-	slices.SortFunc(ids, Identity.Compare)
+	slices.SortFunc(ids, ref.Object.Compare)
 	return ids
 }
 
 // members masks a state, and puts it in order. An object with a made-up name counts only if the run made it.
 func (b *Baseline) members(s State) []member {
 	var members []member
-	for _, id := range slices.SortedFunc(maps.Keys(s), Identity.Compare) {
+	for _, id := range slices.SortedFunc(maps.Keys(s), ref.Object.Compare) {
 		m := member{id: id, Object: s[id]}
 		m.Fields, m.Roles, m.Owner = b.mask.fields(m.Fields), b.mask.fields(m.Roles), b.mask.text(m.Owner)
-		own := group{Identity: id}
-		if own.Name = b.mask.text(id.Name); !own.named() {
+		own := group{ID: id}
+		if own.ID.Name = b.mask.text(id.Name); !own.named() {
 			own.owner = m.Owner
 		}
-		m.groups = []group{own, {id.family(), m.Owner}, {Identity: id.family()}}
+		m.groups = []group{own, {id.Unnamed(), m.Owner}, {ID: id.Unnamed()}}
 		if own.named() || m.Created {
 			members = append(members, m)
 		}

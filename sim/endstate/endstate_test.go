@@ -5,15 +5,17 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/righting-harness/righting/sim/ref"
 )
 
-func nothing(Identity, string) bool { return false }
+func nothing(ref.Object, string) bool { return false }
 
 func TestWhatVariesAmongCleanRunsIsNotCompared(t *testing.T) {
 	state := func(token, size string, pods ...string) State {
 		s := State{{Kind: "Database", Name: "a"}: {Fields: map[string]string{"token": token, "size": size}}}
 		for _, name := range pods {
-			s[Identity{Kind: "Pod", Name: name}] = Object{Fields: map[string]string{}, Created: true}
+			s[ref.Object{Kind: "Pod", Name: name}] = Object{Fields: map[string]string{}, Created: true}
 		}
 		return s
 	}
@@ -62,7 +64,7 @@ func state(objects ...string) State {
 				}
 			}
 		}
-		s[Identity{Kind: kind, Name: name}] = o
+		s[ref.Object{Kind: kind, Name: name}] = o
 	}
 	return s
 }
@@ -153,14 +155,14 @@ func TestOnlyWhatEachRestartChangesIsExcused(t *testing.T) {
 }
 
 func TestWhatWasMadeForADeletedObject(t *testing.T) {
-	id := func(kind, name string) Identity { return Identity{Kind: kind, Namespace: "ns", Name: name} }
+	id := func(kind, name string) ref.Object { return ref.Object{Kind: kind, Namespace: "ns", Name: name} }
 	born := time.Unix(100, 0)
 	world := []Life{
-		{Identity: id("Db", "d"), UIDs: []string{"uid-1"}, Born: born, Deleted: true, Tended: true},
-		{Identity: id("Db", "d-two"), UIDs: []string{"uid-2"}, Exists: true, Tended: true},
-		{Identity: id("Secret", "d"), Exists: true},
-		{Identity: id("Db", "again"), Deleted: true, Exists: true},
-		{Identity: id("Shard", "s"), Made: true, Owners: []string{"uid-1"}},
+		{ID: id("Db", "d"), UIDs: []string{"uid-1"}, Born: born, Deleted: true, Tended: true},
+		{ID: id("Db", "d-two"), UIDs: []string{"uid-2"}, Exists: true, Tended: true},
+		{ID: id("Secret", "d"), Exists: true},
+		{ID: id("Db", "again"), Deleted: true, Exists: true},
+		{ID: id("Shard", "s"), Made: true, Owners: []string{"uid-1"}},
 	}
 	for name, c := range map[string]struct {
 		life Life
@@ -181,11 +183,11 @@ func TestWhatWasMadeForADeletedObject(t *testing.T) {
 		"d-shared":    {life: Life{Owners: []string{"uid-1", "uid-2"}}},
 		"d-adopted":   {life: Life{Owners: []string{"uid-9"}}},
 	} {
-		c.life.Identity, c.life.Made, c.life.Exists = id("ConfigMap", name), true, true
+		c.life.ID, c.life.Made, c.life.Exists = id("ConfigMap", name), true, true
 		if c.life.Born.IsZero() {
 			c.life.Born = born
 		}
-		if got := Leftovers(append(slices.Clip(world), c.life)); slices.Contains(got, c.life.Identity) != c.left || len(got) > 1 {
+		if got := Leftovers(append(slices.Clip(world), c.life)); slices.Contains(got, c.life.ID) != c.left || len(got) > 1 {
 			t.Errorf("%s: got %v", name, got)
 		}
 	}

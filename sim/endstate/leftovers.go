@@ -5,11 +5,13 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/righting-harness/righting/sim/ref"
 )
 
 // Life is what a run knows of an object that it wrote or deleted.
 type Life struct {
-	Identity
+	ID ref.Object
 	// UIDs are those that it has had, and Born is when it was first made.
 	UIDs []string
 	Born time.Time
@@ -27,18 +29,18 @@ type Life struct {
 }
 
 // Leftovers returns the objects that exist, and that controllers made for nothing but what has been deleted.
-func Leftovers(lives []Life) []Identity {
+func Leftovers(lives []Life) []ref.Object {
 	l := ownerGraph{lives: lives, byUID: map[string]int{}, byName: map[string][]int{}, obsoleteByIndex: map[int]bool{}}
 	for i, life := range lives {
-		l.byName[life.Name] = append(l.byName[life.Name], i)
+		l.byName[life.ID.Name] = append(l.byName[life.ID.Name], i)
 		for _, uid := range life.UIDs {
 			l.byUID[uid] = i
 		}
 	}
-	var left []Identity
+	var left []ref.Object
 	for i, life := range lives {
 		if life.Exists && l.obsolete(i) {
-			left = append(left, life.Identity)
+			left = append(left, life.ID)
 		}
 	}
 	return left
@@ -114,7 +116,7 @@ func (l *ownerGraph) ownerHints(child int) []ownerHint {
 		if i == child || parent.Born.After(life.Born) || (hintType == byName && parent.Made && !parent.Deleted) {
 			return
 		}
-		c := ownerHint{i, [3]int{hintType, len(parent.Name)}}
+		c := ownerHint{i, [3]int{hintType, len(parent.ID.Name)}}
 		if parent.Tended {
 			c.strength[2] = 1
 		}
@@ -127,15 +129,15 @@ func (l *ownerGraph) ownerHints(child int) []ownerHint {
 		}
 		for _, i := range l.byName[name] {
 			switch parent := l.lives[i]; {
-			case parent.Namespace != namespace:
-			case strings.EqualFold(controller, parent.Kind):
+			case parent.ID.Namespace != namespace:
+			case strings.EqualFold(controller, parent.ID.Kind):
 				add(i, byReconcileOfKind)
 			case !parent.Made || parent.Deleted:
 				add(i, byReconcile)
 			}
 		}
 	}
-	for _, text := range append([]string{life.Name}, life.Tags...) {
+	for _, text := range append([]string{life.ID.Name}, life.Tags...) {
 		for _, part := range nameParts(text) {
 			if i, known := l.byUID[part]; known {
 				add(i, byUID)
@@ -152,7 +154,7 @@ func (l *ownerGraph) ownerHints(child int) []ownerHint {
 
 // inNearestNamespace prefers, of the objects with one name, those in the child's own namespace.
 func (l *ownerGraph) inNearestNamespace(child Life, parent int, sameName []int) bool {
-	near := func(i int) bool { return cmp.Or(l.lives[i].Namespace, child.Namespace) == child.Namespace }
+	near := func(i int) bool { return cmp.Or(l.lives[i].ID.Namespace, child.ID.Namespace) == child.ID.Namespace }
 	return near(parent) || !slices.ContainsFunc(sameName, func(i int) bool { return !l.lives[i].Made && near(i) })
 }
 

@@ -20,7 +20,7 @@ func (p *Process) Activity() Activity {
 	a, life := Activity{Starting: p.restarting, ReadyAt: p.readyAt}, p.life
 	p.mu.Unlock()
 	switch {
-	case life == nil || life.dead():
+	case life == nil || life.Dead():
 	case p.OneShot:
 		a.WorkingSince = life.began
 	default:

@@ -8,7 +8,6 @@ import (
 	"sync"
 	"time"
 
-	"github.com/go-logr/logr"
 	"k8s.io/client-go/rest"
 
 	"github.com/righting-harness/righting/sim/result"
@@ -27,20 +26,22 @@ type Life struct {
 	// turn is held by the one reconcile of a serialised process.
 	turn chan struct{}
 
-	mu         sync.Mutex
-	ready      bool
+	mu    sync.Mutex
+	ready bool
+	// visible says that its reconciles are reported.
+	visible    bool
 	workers    int // controllers that have started their workers
 	ended      bool
 	err        error
-	reconciles map[string]*reconcile // the latest of each object
+	reconciles map[string]*Reconcile // the latest of each object
 	// underWay are the reconciles that have not ended, oldest first, and workedAt is when one last did.
-	underWay []*reconcile
+	underWay []*Reconcile
 	workedAt time.Time
 	began    time.Time
 }
 
 func newLife(p *Process) *Life {
-	life := &Life{began: time.Now(), process: p, host: p.host, turn: make(chan struct{}, 1), reconciles: map[string]*reconcile{}}
+	life := &Life{began: time.Now(), process: p, host: p.host, turn: make(chan struct{}, 1), reconciles: map[string]*Reconcile{}}
 	life.Actor = p.host.Layer.Connect(&wire.Actor{Name: p.Name, Life: p.lives, Home: p.Home, Kill: func() { p.Kill(RestartDelay) }})
 	life.running, life.stop = context.WithCancel(life.Actor.Alive())
 	return life
@@ -67,12 +68,9 @@ func (l *Life) Dial(ctx context.Context, address string) (net.Conn, error) {
 	return l.host.Layer.Dial(ctx, l.Actor, address)
 }
 
-// Logger writes to the trace.
-func (l *Life) Logger() logr.Logger { return logr.New(&sink{life: l}) }
-
 // Log writes a line to the trace.
 func (l *Life) Log(line string) {
-	if !l.dead() {
+	if !l.Dead() {
 		l.host.Trace.Add(trace.Event{Type: trace.Log, Actor: l.Actor.Name, Life: l.Actor.Life, Text: line})
 	}
 }
@@ -87,7 +85,7 @@ func (l *Life) MarkReady() {
 
 // progressed notes the moment at which the life has finished starting.
 func (l *Life) progressed() {
-	if !l.Starting() && !l.dead() {
+	if !l.Starting() && !l.Dead() {
 		l.process.mu.Lock()
 		l.process.readyAt = time.Now()
 		l.process.mu.Unlock()
@@ -119,25 +117,36 @@ func (l *Life) end(err error) {
 	l.host.Sched.Wake()
 }
 
-func (l *Life) dead() bool { return l.Actor.Alive().Err() != nil }
+// Dead reports whether it has been killed, or has exited.
+func (l *Life) Dead() bool { return l.Actor.Alive().Err() != nil }
 
 func (l *Life) note(what string) {
 	l.host.Trace.Add(trace.Event{Type: trace.Process, Actor: l.Actor.Name, Life: l.Actor.Life, Text: what})
 }
 
-// park waits for a turn. A dead process does not wait: it can do no harm, and its code must be able to unwind.
-func (l *Life) park(key string) { l.parkWhile(l.Actor.Alive(), key) }
+// Park waits for a turn. A dead process does not wait: it can do no harm, and its code must be able to unwind.
+func (l *Life) Park(key string) { l.ParkWhile(l.Actor.Alive(), key) }
 
-func (l *Life) parkWhile(ctx context.Context, key string) {
+// ParkWhile is Park that gives up when ctx ends.
+func (l *Life) ParkWhile(ctx context.Context, key string) {
 	_ = l.host.Sched.Park(ctx, l.Actor.String()+" "+key)
 }
 
-func (l *Life) panicked(value any, stack string) {
-	if l.dead() {
+// Panicked fails the run.
+func (l *Life) Panicked(value any, stack string) {
+	if l.Dead() {
 		return // a real process would not have lived to see the errors that it panicked at
 	}
 	l.host.Fail(&result.Failure{
-		Check: result.CheckPanic, Stack: stack,
+		Check: result.CheckPanic, Stack: stack, Actor: l.Actor.Name, Source: sched.SourceOf(stack),
 		Message: fmt.Sprintf("a controller must not panic, but %q did at %s: %v", l.Actor.Name, sched.PlaceOf(stack), value),
 	})
+}
+
+// ExpectWorkers counts down for each controller that is added, and up as each starts its workers.
+func (l *Life) ExpectWorkers(change int) {
+	l.mu.Lock()
+	l.workers += change
+	l.mu.Unlock()
+	l.progressed()
 }

@@ -1,5 +1,5 @@
-// Package process runs controllers as processes that can be killed, stopped and restarted. It builds
-// controller-runtime's manager itself, so as to put the scheduler's gates inside it.
+// Package process runs controllers as processes that can be killed, stopped and restarted. A Launcher
+// says what each life runs.
 //
 // It is internal to Righting: its exports are no promise.
 package process
@@ -57,13 +57,14 @@ func (h *Host) Wait() { h.running.Wait() }
 type Spec struct {
 	Name string
 	// Home is the cluster that it runs in, if any.
-	Home string
-	// Main is one life of the process. Its context ends on a stop or a kill.
-	Main func(context.Context, *Life) error
+	Home     string
+	Launcher Launcher
+	// Placement is zero for a program that runs once.
+	Placement Placement
+	// Line is that of the step that started it.
+	Line int
 	// OneShot processes are meant to exit, and are never restarted.
 	OneShot bool
-	// Manager says that it runs a controller-runtime manager in this process, whose reconciles can be seen.
-	Manager bool
 }
 
 // Process is a named program through all its lives.
@@ -100,11 +101,11 @@ func (p *Process) Running() bool {
 	return life != nil && life.Actor.Alive().Err() == nil
 }
 
-// SetMain changes what the next life runs.
-func (p *Process) SetMain(main func(context.Context, *Life) error) {
+// SetLauncher changes what the next life runs.
+func (p *Process) SetLauncher(launcher Launcher) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	p.Main = main
+	p.Launcher = launcher
 }
 
 // Serialize lets only one of the process's reconciles run at a time.
@@ -124,7 +125,7 @@ func (p *Process) Start() {
 	}
 	p.epoch, p.restarting = p.epoch+1, false
 	p.lives++
-	life, main := newLife(p), p.Main
+	life, main := newLife(p), p.Launcher.Launch
 	p.life = life
 	h.running.Add(1)
 	p.mu.Unlock()
@@ -142,7 +143,7 @@ func (p *Process) Start() {
 func (l *Life) run(main func(context.Context, *Life) error) (err error) {
 	defer func() {
 		if r := recover(); r != nil {
-			l.panicked(r, string(debug.Stack()))
+			l.Panicked(r, string(debug.Stack()))
 			err = fmt.Errorf("panic: %v", r)
 		}
 	}()
@@ -166,7 +167,7 @@ func (p *Process) exited(life *Life, err error) {
 	case explained:
 		h.Fail(err)
 	case !errors.Is(err, ErrCutOff) || !life.Actor.MetFault():
-		h.Fail(result.Errorf(result.CheckExit, "a controller must keep running, but %q exited: %v", p.Name, err))
+		h.Fail(result.Errorf(result.CheckExit, "a controller must keep running, but %q exited: %v", p.Name, err).By(p.Name))
 	}
 	// Last, because on a real clock a step that waits for this life goes on at once, and the scenario may then pass.
 	defer life.end(err)

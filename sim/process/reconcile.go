@@ -10,17 +10,15 @@ import (
 	"sync/atomic"
 	"time"
 
-	ctrlreconcile "sigs.k8s.io/controller-runtime/pkg/reconcile"
-
 	"github.com/righting-harness/righting/sim/hotloop"
 	"github.com/righting-harness/righting/sim/result"
 	"github.com/righting-harness/righting/sim/sched"
 )
 
-// reconcile is one call of a Reconciler.
-type reconcile struct {
+// Reconcile is one call of a Reconciler.
+type Reconcile struct {
 	life    *Life
-	subject string
+	Subject string
 	entered atomic.Bool
 	hang    *time.Timer
 	hasTurn bool
@@ -31,13 +29,29 @@ type reconcile struct {
 	err     error
 }
 
-func (r *reconcile) begin() {
+// Terminal is the error of a reconcile that is not to be retried.
+type Terminal struct{ Err error }
+
+func (t Terminal) Error() string { return t.Err.Error() }
+
+// ShowReconciles says that the life's launcher reports them, so that one with none is idle.
+func (l *Life) ShowReconciles() {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.visible = true
+}
+
+// NewReconcile returns one that has not begun.
+func (l *Life) NewReconcile(subject string) *Reconcile { return &Reconcile{life: l, Subject: subject} }
+
+// Begin waits for its turn, and holds it to the checks for hangs and loops.
+func (r *Reconcile) Begin() {
 	if r.entered.Swap(true) {
 		return // the Reconciler logs the same words as its controller
 	}
 	life, host := r.life, r.life.host
 	// Workers that one event woke would otherwise race to whatever they share.
-	life.park(r.subject + " reconcile")
+	life.Park(r.Subject + " reconcile")
 	life.process.mu.Lock()
 	serial := life.process.serial
 	life.process.mu.Unlock()
@@ -45,34 +59,35 @@ func (r *reconcile) begin() {
 		select {
 		case life.turn <- struct{}{}:
 			r.hasTurn = true
-			life.park(r.subject + " reconcile")
+			life.Park(r.Subject + " reconcile")
 		case <-life.Actor.Alive().Done():
 		}
 	}
-	if life.dead() {
+	if life.Dead() {
 		return
 	}
 	life.mu.Lock()
 	r.began = time.Now()
-	life.reconciles[r.subject], life.underWay = r, append(life.underWay, r)
+	life.reconciles[r.Subject], life.underWay = r, append(life.underWay, r)
 	life.mu.Unlock()
 	limit := host.HangLimit()
 	r.hang = time.AfterFunc(limit, func() { r.hung(limit) })
-	if loop := host.Reconciles.Add(host.Trace.Now(), life.Actor.Name+" "+r.subject, hotloop.Reads, host.Layer.Lags(life.Actor)); loop.Excused {
-		_ = sched.Sleep(life.Actor.Alive(), host.Sched, hotloop.LagPause, life.Actor.String()+" slowed "+r.subject) // it ends early only with the process
+	if loop := host.Reconciles.Add(host.Trace.Now(), life.Actor.Name+" "+r.Subject, hotloop.Reads, host.Layer.Lags(life.Actor)); loop.Excused {
+		_ = sched.Sleep(life.Actor.Alive(), host.Sched, hotloop.LagPause, life.Actor.String()+" slowed "+r.Subject) // it ends early only with the process
 	} else if loop.Endless {
 		host.Fail(result.Errorf(result.CheckHotLoop, "a controller must not loop without back-off, but %q reconciled %s %d times in %v, and did not stop",
-			life.Actor.Name, r.subject, loop.Repeats, loop.Lasted.Round(time.Millisecond)))
+			life.Actor.Name, r.Subject, loop.Repeats, loop.Lasted.Round(time.Millisecond)).By(life.Actor.Name))
 	}
 }
 
-func (r *reconcile) end(requeue string, err error) {
+// End takes how it is to be requeued, if at all, and its error.
+func (r *Reconcile) End(requeue string, err error) {
 	if r.hang != nil {
 		r.hang.Stop()
 	}
 	r.life.mu.Lock()
 	r.done, r.requeue, r.err = true, requeue, err
-	r.life.underWay, r.life.workedAt = slices.DeleteFunc(r.life.underWay, func(other *reconcile) bool { return other == r }), time.Now()
+	r.life.underWay, r.life.workedAt = slices.DeleteFunc(r.life.underWay, func(other *Reconcile) bool { return other == r }), time.Now()
 	r.life.mu.Unlock()
 	if r.hasTurn {
 		r.hasTurn = false
@@ -81,15 +96,15 @@ func (r *reconcile) end(requeue string, err error) {
 	r.life.host.Sched.Wake()
 }
 
-func (r *reconcile) hung(limit time.Duration) {
-	if r.life.dead() {
+func (r *Reconcile) hung(limit time.Duration) {
+	if r.life.Dead() {
 		return
 	}
 	blocked := blockedReconcile()
 	r.life.host.Fail(&result.Failure{
-		Check: result.CheckHang, Stack: blocked.Stack,
+		Check: result.CheckHang, Stack: blocked.Stack, Actor: r.life.Actor.Name, Source: sched.SourceOf(blocked.Stack),
 		Message: fmt.Sprintf("a reconcile must end within %v, but %q is still reconciling %s, blocked at %s; give that call a deadline",
-			limit, r.life.Actor.Name, r.subject, blocked.Place),
+			limit, r.life.Actor.Name, r.Subject, blocked.Place),
 	})
 }
 
@@ -122,17 +137,18 @@ func (p *Process) State() result.ControllerState {
 		return state("down", fmt.Sprint(err))
 	case p.OneShot:
 		return state("blocked", "it has not ended")
-	case !p.Manager:
-		return state("running", "the queue of a command cannot be seen")
 	}
 	life.mu.Lock()
 	defer life.mu.Unlock()
+	if !life.visible {
+		return state("running", "the queue of a command cannot be seen")
+	}
 	worst := state("idle", "no reconcile is running and no retry is scheduled")
 	for _, subject := range slices.Sorted(maps.Keys(life.reconciles)) {
 		switch r := life.reconciles[subject]; {
 		case !r.done && time.Since(r.began) > time.Second:
 			return state("blocked", fmt.Sprintf("reconciling %s for %v, at %s", subject, time.Since(r.began).Round(time.Second), blockedReconcile().Place))
-		case errors.Is(r.err, ctrlreconcile.TerminalError(nil)):
+		case errors.As(r.err, new(Terminal)):
 			if worst.State != "backing off" {
 				worst = state("idle", fmt.Sprintf("it gave up on %s: %v", subject, r.err))
 			}

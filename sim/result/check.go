@@ -34,6 +34,9 @@ const (
 	CheckHarness     Check = "harness"
 )
 
+// Waivable are the checks that a scenario can turn off.
+var Waivable = []Check{CheckConverges, CheckInvariant, CheckStaysRecovered, CheckPanic, CheckHang, CheckHotLoop, CheckExit, CheckLeftovers, CheckEndState}
+
 // Verdict is the verdict of a run that fell foul of c.
 func (c Check) Verdict() Verdict {
 	switch c {
@@ -51,6 +54,21 @@ func (f *Failure) Error() string { return f.Message }
 // Errorf returns a Failure of the given check.
 func Errorf(check Check, format string, args ...any) *Failure {
 	return &Failure{Check: check, Message: fmt.Sprintf(format, args...)}
+}
+
+// BadInput returns the Failure of a mistake in the user's input.
+func BadInput(format string, args ...any) error { return Errorf(CheckBadInput, format, args...) }
+
+// At blames a line of the feature file.
+func (f *Failure) At(line int) *Failure {
+	f.Line = line
+	return f
+}
+
+// By blames a controller.
+func (f *Failure) By(actor string) *Failure {
+	f.Actor = actor
+	return f
 }
 
 // FailureOf reads err as a Failure. An error that holds none is the harness's own.

@@ -100,6 +100,10 @@ type Failure struct {
 	Line   int    `json:"line,omitempty"`
 	Wanted string `json:"wanted,omitempty"`
 	Found  string `json:"found,omitempty"`
+	// Actor is the controller, Kind the kind of object, and Source the file and line of code that it is about, if any.
+	Actor  string `json:"actor,omitempty"`
+	Kind   string `json:"kind,omitempty"`
+	Source string `json:"source,omitempty"`
 	// Objects are the stuck objects, as they were left.
 	Objects []Object `json:"objects,omitempty"`
 	// Blockers are the finalizers and dependents in the way of a deletion.

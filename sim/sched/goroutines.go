@@ -67,9 +67,16 @@ func PlaceOf(stack string) string {
 	return ""
 }
 
+// SourceOf is PlaceOf without the folders, which differ between machines.
+func SourceOf(stack string) string {
+	place := PlaceOf(stack)
+	return place[strings.LastIndex(place, "/")+1:]
+}
+
 var libraries = []string{
 	"k8s.io/", "sigs.k8s.io/controller-runtime", "golang.org/x/", "github.com/go-logr/", "github.com/cucumber/",
-	"github.com/righting-harness/righting/sim/", "github.com/righting-harness/righting/steps.",
+	"github.com/righting-harness/righting/sim/",
+	"github.com/righting-harness/righting/steps/vocab", "github.com/righting-harness/righting/steps/core", "github.com/righting-harness/righting/steps/runner",
 	"github.com/righting-harness/righting/internal/", "github.com/righting-harness/righting/clusters",
 }
 

@@ -5,10 +5,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/righting-harness/righting/sim/ref"
+
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apiserver/pkg/authentication/serviceaccount"
-
-	"github.com/righting-harness/righting/internal/input/manifest"
 )
 
 // Account is a service account that the manifests give a role.
@@ -30,7 +30,7 @@ func (a Account) label() string {
 
 // Accounts finds the operators' accounts among objects. Where there are roles but no operator, as in config/rbac, it
 // takes each ServiceAccount that has a role.
-func Accounts(objects []manifest.Object) []Account {
+func Accounts(objects []ref.Manifest) []Account {
 	var accounts []Account
 	for _, o := range Operators(objects) {
 		accounts = append(accounts, Account{o.Account, o.GetName()})

@@ -8,25 +8,25 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/righting-harness/righting/sim/ref"
+
 	corev1 "k8s.io/api/core/v1"
 	rbacv1 "k8s.io/api/rbac/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/types"
-
-	"github.com/righting-harness/righting/internal/input/manifest"
 )
 
 // Operator is a workload whose service account the same manifests give a role: so it is a client of the API server,
 // and not merely something that the operator needs beside it.
 type Operator struct {
-	manifest.Object
+	ref.Manifest
 	Account types.NamespacedName
 	Pod     corev1.PodSpec
 }
 
 // Operators finds the operators among objects.
-func Operators(objects []manifest.Object) []Operator {
+func Operators(objects []ref.Manifest) []Operator {
 	bound := boundAccounts(objects)
 	var operators []Operator
 	for _, object := range objects {
@@ -47,7 +47,7 @@ func Operators(objects []manifest.Object) []Operator {
 	return operators
 }
 
-func boundAccounts(objects []manifest.Object) map[types.NamespacedName]bool {
+func boundAccounts(objects []ref.Manifest) map[types.NamespacedName]bool {
 	bound := map[types.NamespacedName]bool{}
 	for _, object := range objects {
 		var binding rbacv1.RoleBinding
@@ -64,8 +64,8 @@ func boundAccounts(objects []manifest.Object) map[types.NamespacedName]bool {
 }
 
 // Sort puts first what other objects need, and last the webhooks, which nothing serves yet.
-func Sort(objects []manifest.Object) {
-	rank := func(object manifest.Object) int {
+func Sort(objects []ref.Manifest) {
+	rank := func(object ref.Manifest) int {
 		switch {
 		case is(object, "", "Namespace"), IsCRD(object):
 			return 0
@@ -76,27 +76,27 @@ func Sort(objects []manifest.Object) {
 		}
 		return 2
 	}
-	slices.SortStableFunc(objects, func(a, b manifest.Object) int { return rank(a) - rank(b) })
+	slices.SortStableFunc(objects, func(a, b ref.Manifest) int { return rank(a) - rank(b) })
 }
 
 // IsCRD says whether object defines a kind.
-func IsCRD(object manifest.Object) bool {
+func IsCRD(object ref.Manifest) bool {
 	return is(object, "apiextensions.k8s.io", "CustomResourceDefinition")
 }
 
 // IsAggregatedAPI says whether object hands a part of the API to a Service, without which discovery then fails.
-func IsAggregatedAPI(object manifest.Object) bool {
+func IsAggregatedAPI(object ref.Manifest) bool {
 	service, _, _ := unstructured.NestedMap(object.Object, "spec", "service")
 	return is(object, "apiregistration.k8s.io", "APIService") && service != nil
 }
 
-func is(object manifest.Object, group string, kinds ...string) bool {
+func is(object ref.Manifest, group string, kinds ...string) bool {
 	return object.GroupVersionKind().Group == group && slices.Contains(kinds, object.GetKind())
 }
 
 // convert fails on a malformed object, which the API server will refuse with a better message.
-func convert(object manifest.Object, into any) bool {
+func convert(object ref.Manifest, into any) bool {
 	return runtime.DefaultUnstructuredConverter.FromUnstructured(object.Object, into) == nil
 }
 
-func namespaceOf(object manifest.Object) string { return cmp.Or(object.GetNamespace(), "default") }
+func namespaceOf(object ref.Manifest) string { return cmp.Or(object.GetNamespace(), "default") }

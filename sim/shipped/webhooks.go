@@ -4,21 +4,21 @@ import (
 	"encoding/base64"
 	"strings"
 
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"github.com/righting-harness/righting/sim/ref"
 
-	"github.com/righting-harness/righting/internal/input/manifest"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 )
 
 // IsAdmission says whether object configures admission webhooks.
-func IsAdmission(object manifest.Object) bool {
+func IsAdmission(object ref.Manifest) bool {
 	return is(object, "admissionregistration.k8s.io", "MutatingWebhookConfiguration", "ValidatingWebhookConfiguration")
 }
 
 // HasWebhooks says whether object makes the API server call a webhook, for admission or for conversion.
-func HasWebhooks(object manifest.Object) bool { return len(clientConfigs(object)) > 0 }
+func HasWebhooks(object ref.Manifest) bool { return len(clientConfigs(object)) > 0 }
 
 // Redirect changes object so that its webhooks are called at their own paths under root, whose certificate is from ca.
-func Redirect(object manifest.Object, root string, ca []byte) {
+func Redirect(object ref.Manifest, root string, ca []byte) {
 	for _, config := range clientConfigs(object) {
 		path, _, _ := unstructured.NestedString(config, "service", "path")
 		if address, ok := config["url"].(string); ok {
@@ -30,7 +30,7 @@ func Redirect(object manifest.Object, root string, ca []byte) {
 }
 
 // DropConversion changes a CRD so that its versions differ in name alone, and says whether it had a webhook for them.
-func DropConversion(object manifest.Object) bool {
+func DropConversion(object ref.Manifest) bool {
 	had := IsCRD(object) && HasWebhooks(object)
 	if had {
 		unstructured.RemoveNestedField(object.Object, "spec", "conversion")
@@ -38,7 +38,7 @@ func DropConversion(object manifest.Object) bool {
 	return had
 }
 
-func clientConfigs(object manifest.Object) []map[string]any {
+func clientConfigs(object ref.Manifest) []map[string]any {
 	var hooks []any
 	if IsAdmission(object) {
 		hooks, _ = object.Object["webhooks"].([]any)

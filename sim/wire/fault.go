@@ -13,6 +13,7 @@ import (
 type Fault struct {
 	layer  *Layer
 	number int
+	step   int
 	// The rest is guarded by Layer.mu.
 	record result.Fault
 	active bool
@@ -21,11 +22,11 @@ type Fault struct {
 	lastAt     time.Time
 }
 
-// Declare adds a fault that has yet to fire.
-func (l *Layer) Declare(text string, line int) *Fault {
+// Declare adds a fault that has yet to fire. step counts the run's steps from 0.
+func (l *Layer) Declare(text string, line, step int) *Fault {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	f := &Fault{layer: l, number: len(l.faults) + 1, record: result.Fault{Text: text, Line: line}}
+	f := &Fault{layer: l, number: len(l.faults) + 1, step: step, record: result.Fault{Text: text, Line: line}}
 	l.faults = append(l.faults, f)
 	return f
 }
@@ -121,6 +122,18 @@ func (l *Layer) Records() []result.Fault {
 		}
 	}
 	return records
+}
+
+// FiredSteps lists the steps whose faults have fired.
+func (l *Layer) FiredSteps() (steps []int) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	for _, f := range l.faults {
+		if f.record.Fired > 0 {
+			steps = append(steps, f.step)
+		}
+	}
+	return steps
 }
 
 // FaultState sums up the faults so far.

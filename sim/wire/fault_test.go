@@ -33,8 +33,8 @@ func TestFaultState(t *testing.T) {
 		"ended without firing":        {steps{lastFor(time.Second)}, wire.FaultState{}, 0, "[fault faultEnd]"},
 	} {
 		run(t, name, func(f *fixture) {
-			fault, start := f.Declare("a fault", 1), time.Now()
-			f.Declare("an idle fault", 2)
+			fault, start := f.Declare("a fault", 1, 0), time.Now()
+			f.Declare("an idle fault", 2, 0)
 			for _, step := range c.steps {
 				step(fault)
 				f.wait(time.Minute)
@@ -69,9 +69,9 @@ func TestFaultsWakeTheScheduler(t *testing.T) {
 
 func TestRecords(t *testing.T) {
 	run(t, "records", func(f *fixture) {
-		f.Declare("idle", 1)
-		f.Declare("withdrawn", 2).Withdraw()
-		fault := f.Declare("fired", 3)
+		f.Declare("idle", 1, 0)
+		f.Declare("withdrawn", 2, 0).Withdraw()
+		fault := f.Declare("fired", 3, 0)
 		for _, where := range []string{"first", "second"} {
 			f.wait(time.Second)
 			fault.Fire(where)

@@ -196,7 +196,7 @@ func (f *fixture) wait(d time.Duration) {
 
 // activeFault starts a fault that lasts for d or, if that is 0, until it is ended.
 func (f *fixture) activeFault(d time.Duration) *wire.Fault {
-	fault := f.Declare("a fault", 1)
+	fault := f.Declare("a fault", 1, 0)
 	fault.Last(d, fault.End)
 	return fault
 }
@@ -204,7 +204,7 @@ func (f *fixture) activeFault(d time.Duration) *wire.Fault {
 // addRule arms a rule on the controller's requests.
 func (f *fixture) addRule(r wire.Rule) {
 	if r.Actor = "op"; r.Fault == nil {
-		r.Fault = f.Declare("a fault", 1)
+		r.Fault = f.Declare("a fault", 1, 0)
 	}
 	f.AddRule(r)
 }

@@ -87,7 +87,7 @@ func TestACutResetsCallsToAServiceThatAreUnderWay(t *testing.T) {
 	run(t, "cut", func(f *fixture) {
 		f.addStuckService()
 		r := f.send(callStuck)
-		f.EndWatches(wire.Match{Actor: "op"}, false, f.Declare("a fault in watches", 1))
+		f.EndWatches(wire.Match{Actor: "op"}, false, f.Declare("a fault in watches", 1, 0))
 		f.wait(time.Second)
 		equal(f, "after watches were cut", r.outcome, "waiting")
 		f.breakLink(wire.Link{Target: "stuck", State: wire.Cut}, 0)

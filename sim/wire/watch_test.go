@@ -72,7 +72,7 @@ func TestHeldWatches(t *testing.T) {
 
 func TestHowWatchesEnd(t *testing.T) {
 	endWatches := func(kind string, expire bool) func(*fixture, *reply) {
-		return func(f *fixture, _ *reply) { f.EndWatches(watchesOf(kind), expire, f.Declare("a fault", 1)) }
+		return func(f *fixture, _ *reply) { f.EndWatches(watchesOf(kind), expire, f.Declare("a fault", 1, 0)) }
 	}
 	for name, c := range map[string]struct {
 		end             func(*fixture, *reply)

@@ -5,15 +5,17 @@ import (
 	"testing"
 	"testing/fstest"
 
+	"github.com/righting-harness/righting/steps/core"
+	"github.com/righting-harness/righting/steps/runner"
+
 	"github.com/righting-harness/righting/clusters/simulated"
 	"github.com/righting-harness/righting/internal/input/feature"
-	"github.com/righting-harness/righting/steps"
 )
 
 // FuzzStep goes through the patterns, placeholders and field paths: any step is taken, or refused at its line.
 func FuzzStep(f *testing.F) {
 	// Paths in a step lead into an empty file system.
-	r := &steps.Runner{Vocabulary: steps.NewVocabulary(), Backend: simulated.New(), Bundled: fstest.MapFS{}}
+	r := &runner.Runner{Vocabulary: core.Vocabulary(), Backend: simulated.New(), Bundled: fstest.MapFS{}}
 	for _, entry := range r.Vocabulary.Entries("") {
 		f.Add(entry.Example)
 	}

@@ -5,6 +5,10 @@ import (
 	"fmt"
 	"testing"
 
+	"github.com/righting-harness/righting/steps/core"
+	"github.com/righting-harness/righting/steps/runner"
+	"github.com/righting-harness/righting/steps/vocab"
+
 	appsv1 "k8s.io/api/apps/v1"
 	autoscalingv1 "k8s.io/api/autoscaling/v1"
 	ctrl "sigs.k8s.io/controller-runtime"
@@ -13,7 +17,6 @@ import (
 
 	"github.com/righting-harness/righting/clusters/simulated"
 	"github.com/righting-harness/righting/sim/result"
-	"github.com/righting-harness/righting/steps"
 )
 
 func workload(apiVersion, kind, spec string) string {
@@ -32,8 +35,8 @@ func TestPodsAreLimited(t *testing.T) {
 		tooMany = ` "a" asks for 1000000 pods`
 		wait    = "\nThen within 1m Pod \"none\" exists"
 	)
-	r := &steps.Runner{Vocabulary: steps.NewVocabulary(), Backend: simulated.New(), T: t}
-	r.Vocabulary.AddController("scaler", steps.Controller{Setup: func(mgr ctrl.Manager) error {
+	r := &runner.Runner{Vocabulary: core.Vocabulary(), Backend: simulated.New(), T: t}
+	r.Vocabulary.AddController("scaler", vocab.Controller{Setup: func(mgr ctrl.Manager) error {
 		return ctrl.NewControllerManagedBy(mgr).For(&appsv1.Deployment{}).Complete(reconcile.Func(func(ctx context.Context, req ctrl.Request) (ctrl.Result, error) {
 			d, scale := &appsv1.Deployment{}, &autoscalingv1.Scale{Spec: autoscalingv1.ScaleSpec{Replicas: 1_000_000}}
 			d.Namespace, d.Name = req.Namespace, req.Name

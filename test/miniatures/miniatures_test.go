@@ -5,6 +5,8 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/righting-harness/righting/steps/runner"
+
 	"k8s.io/apimachinery/pkg/runtime"
 	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
 	clientgoscheme "k8s.io/client-go/kubernetes/scheme"
@@ -12,7 +14,6 @@ import (
 
 	"github.com/righting-harness/righting"
 	"github.com/righting-harness/righting/sim/result"
-	"github.com/righting-harness/righting/steps"
 	"github.com/righting-harness/righting/test/internal/sweep"
 )
 
@@ -21,7 +22,7 @@ const buggy, correct = true, false
 var names = slices.Sorted(maps.Keys(miniatures))
 
 // load reads the scenarios that match, of a miniature's file in the folder "known" or "happy".
-func load(t *testing.T, name string, form bool, folder, match string) (*steps.Runner, []steps.Job) {
+func load(t *testing.T, name string, form bool, folder, match string) (*runner.Runner, []runner.Job) {
 	scheme := runtime.NewScheme()
 	utilruntime.Must(clientgoscheme.AddToScheme(scheme))
 	AddToScheme(scheme)
@@ -41,8 +42,8 @@ func TestAKnownScenarioTellsTheFormsApart(t *testing.T) {
 	for _, name := range names {
 		t.Run(name, func(t *testing.T) {
 			for form, want := range map[bool]result.Verdict{buggy: result.Failed, correct: result.Passed} {
-				runner, jobs := load(t, name, form, "known", "")
-				if got := runner.Run(t.Context(), jobs[0]).Result; got.Verdict != want {
+				harness, jobs := load(t, name, form, "known", "")
+				if got := harness.Run(t.Context(), jobs[0]).Result; got.Verdict != want {
 					t.Errorf("buggy=%v: got %s, want %s: %v", form, got.Verdict, want, got.Failure)
 				}
 			}
@@ -51,6 +52,6 @@ func TestAKnownScenarioTellsTheFormsApart(t *testing.T) {
 }
 
 func TestTheSweepFindsTheSecretThatIsNeverMade(t *testing.T) {
-	runner, jobs := load(t, "second-secret", buggy, "happy", "changed")
-	sweep.Run(t, runner, jobs).Expect(`Secret "sample-tls-internal" is missing`)
+	harness, jobs := load(t, "second-secret", buggy, "happy", "changed")
+	sweep.Run(t, harness, jobs).Expect(`Secret "sample-tls-internal" is missing`)
 }

@@ -7,10 +7,11 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/righting-harness/righting/steps/runner"
+
 	"github.com/righting-harness/righting/internal/input/config"
 	"github.com/righting-harness/righting/sim/result"
 	"github.com/righting-harness/righting/sim/trace"
-	"github.com/righting-harness/righting/steps"
 )
 
 func shell(script string) config.Controller {
@@ -64,7 +65,8 @@ func TestBuildRunsOnceAndOnlyIfNeeded(t *testing.T) {
 	broken.Build = []string{"sh", "-c", "echo syntax error; exit 1"}
 	r := newRunner(t, map[string]config.Controller{"built": built, "broken": broken, "absent": {Line: 9, Command: []string{"./absent"}}})
 	const start = `Given the controller "built" is running`
-	if err := r.Build(t.Context(), []steps.Job{job(t, start), job(t, start)}); err != nil {
+	starts := runner.Job{Checked: runner.Checked{Controllers: []string{"built"}}}
+	if err := r.Build(t.Context(), []runner.Job{starts, starts}); err != nil {
 		t.Fatal(err)
 	}
 	expect(t, r, start, result.CheckExit)

@@ -9,13 +9,14 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/righting-harness/righting/steps/vocab"
+
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 
 	"github.com/righting-harness/righting/internal/input/config"
 	"github.com/righting-harness/righting/sim/result"
 	"github.com/righting-harness/righting/sim/trace"
-	"github.com/righting-harness/righting/steps"
 )
 
 func TestACommandGetsOnlyWhatItNeeds(t *testing.T) {
@@ -65,7 +66,7 @@ func TestAControllerInGoDoesNotFindTheUsersCluster(t *testing.T) {
 	}
 	t.Setenv("KUBECONFIG", own)
 	r, found := newRunner(t, nil), make(chan string, 1)
-	r.Vocabulary.AddController("stray", steps.Controller{Setup: func(mgr manager.Manager) error {
+	r.Vocabulary.AddController("stray", vocab.Controller{Setup: func(mgr manager.Manager) error {
 		found <- ctrl.GetConfigOrDie().Host
 		return setup(mgr)
 	}})

@@ -8,6 +8,11 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/righting-harness/righting/sim/plan"
+	"github.com/righting-harness/righting/steps/core"
+	"github.com/righting-harness/righting/steps/runner"
+	"github.com/righting-harness/righting/steps/vocab"
+
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 
 	"github.com/righting-harness/righting/clusters/envtest"
@@ -16,10 +21,9 @@ import (
 	"github.com/righting-harness/righting/internal/input/feature"
 	"github.com/righting-harness/righting/sim/result"
 	"github.com/righting-harness/righting/sim/trace"
-	"github.com/righting-harness/righting/steps"
 )
 
-func newRunner(t *testing.T, commands map[string]config.Controller) *steps.Runner {
+func newRunner(t *testing.T, commands map[string]config.Controller) *runner.Runner {
 	backend := simulated.New()
 	if os.Getenv("RIGHTING_BACKEND") == "envtest" {
 		backend = envtest.New()
@@ -29,21 +33,21 @@ func newRunner(t *testing.T, commands map[string]config.Controller) *steps.Runne
 			t.Error(err)
 		}
 	})
-	return &steps.Runner{
-		Vocabulary: steps.NewVocabulary(), Backend: backend, T: t,
+	return &runner.Runner{
+		Vocabulary: core.Vocabulary(), Backend: backend, T: t,
 		Config: config.File{Path: config.Name, Dir: t.TempDir(), Controllers: commands},
 	}
 }
 
 // routes each give a runner that knows the operator as "echo", and with leader election as "elected".
-var routes = map[string]func(*testing.T) *steps.Runner{
-	"go": func(t *testing.T) *steps.Runner {
+var routes = map[string]func(*testing.T) *runner.Runner{
+	"go": func(t *testing.T) *runner.Runner {
 		r := newRunner(t, nil)
-		r.Vocabulary.AddController("echo", steps.Controller{Options: func() manager.Options { return options(false) }, Setup: setup})
-		r.Vocabulary.AddController("elected", steps.Controller{Options: func() manager.Options { return options(true) }, Setup: setup})
+		r.Vocabulary.AddController("echo", vocab.Controller{Options: func() manager.Options { return options(false) }, Setup: setup})
+		r.Vocabulary.AddController("elected", vocab.Controller{Options: func() manager.Options { return options(true) }, Setup: setup})
 		return r
 	},
-	"command": func(t *testing.T) *steps.Runner {
+	"command": func(t *testing.T) *runner.Runner {
 		self, err := os.Executable()
 		if err != nil {
 			t.Fatal(err)
@@ -58,7 +62,7 @@ var routes = map[string]func(*testing.T) *steps.Runner{
 }
 
 // job reads steps as a scenario in testdata that has a cluster.
-func job(t *testing.T, text string) steps.Job {
+func job(t *testing.T, text string) runner.Job {
 	t.Helper()
 	file := filepath.Join(t.TempDir(), "a.feature")
 	if err := os.WriteFile(file, []byte("Feature: F\nScenario: S\nGiven a cluster\n"+text), 0o600); err != nil {
@@ -69,11 +73,11 @@ func job(t *testing.T, text string) steps.Job {
 		t.Fatal(err)
 	}
 	scenarios[0].File = filepath.Join("testdata", "a.feature")
-	return steps.Job{Scenario: scenarios[0], Seed: 1, Trace: true}
+	return runner.Job{Scenario: scenarios[0], Seed: 1, Trace: true}
 }
 
 // expect runs steps, which must fall foul of a check or with "" pass. The message or a note must hold each of said.
-func expect(t *testing.T, r *steps.Runner, text string, check result.Check, said ...string) steps.Outcome {
+func expect(t *testing.T, r *runner.Runner, text string, check result.Check, said ...string) plan.Outcome {
 	t.Helper()
 	outcome := r.Run(t.Context(), job(t, text))
 	failure := cmp.Or(outcome.Result.Failure, &result.Failure{})
@@ -84,7 +88,7 @@ func expect(t *testing.T, r *steps.Runner, text string, check result.Check, said
 	return outcome
 }
 
-func texts(outcome steps.Outcome, sort trace.Type) []string {
+func texts(outcome plan.Outcome, sort trace.Type) []string {
 	var found []string
 	for _, event := range outcome.Trace.Events {
 		if event.Type == sort {

@@ -10,6 +10,9 @@ import (
 	"testing"
 	"time"
 
+	"github.com/righting-harness/righting/steps/runner"
+	"github.com/righting-harness/righting/steps/vocab"
+
 	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -17,7 +20,6 @@ import (
 	"github.com/righting-harness/righting/clusters/simulated"
 	"github.com/righting-harness/righting/internal/input/feature"
 	"github.com/righting-harness/righting/sim/result"
-	"github.com/righting-harness/righting/steps"
 )
 
 // next draws one change: a creation, a deletion, an edit of the spec, or a status that may or may not own up to it.
@@ -97,8 +99,8 @@ func run(tb testing.TB, suite *righting.Suite, text string) result.Scenario {
 		tb.Fatal(err)
 	}
 	t, _ := tb.(*testing.T)
-	runner := &steps.Runner{Vocabulary: (*steps.Vocabulary)(suite), Backend: simulated.New(), T: t}
-	return runner.Run(tb.Context(), steps.Job{Scenario: scenarios[0], Seed: 1}).Result
+	harness := &runner.Runner{Vocabulary: (*vocab.Vocabulary)(suite), Backend: simulated.New(), T: t}
+	return harness.Run(tb.Context(), runner.Job{Scenario: scenarios[0], Seed: 1}).Result
 }
 
 func TestTimeFramesAgreeWithAPlainModel(t *testing.T) {

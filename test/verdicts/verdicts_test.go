@@ -3,10 +3,12 @@ package verdicts
 import (
 	"testing"
 
+	"github.com/righting-harness/righting/steps/runner"
+	"github.com/righting-harness/righting/steps/vocab"
+
 	"github.com/righting-harness/righting/clusters/simulated"
 	"github.com/righting-harness/righting/internal/input/feature"
 	"github.com/righting-harness/righting/sim/result"
-	"github.com/righting-harness/righting/steps"
 )
 
 func TestEachScenarioEndsAsItsTagSays(t *testing.T) {
@@ -16,8 +18,8 @@ func TestEachScenarioEndsAsItsTagSays(t *testing.T) {
 	}
 	for _, scenario := range scenarios {
 		t.Run(scenario.Name, func(t *testing.T) {
-			runner := &steps.Runner{Vocabulary: (*steps.Vocabulary)(suite()), Backend: simulated.New(), T: t}
-			r := runner.Run(t.Context(), steps.Job{Scenario: scenario, Seed: 1}).Result
+			harness := &runner.Runner{Vocabulary: (*vocab.Vocabulary)(suite()), Backend: simulated.New(), T: t}
+			r := harness.Run(t.Context(), runner.Job{Scenario: scenario, Seed: 1}).Result
 			got, why := string(r.Verdict), ""
 			if r.Verdict != result.Passed {
 				got, why = string(r.Failure.Check), r.Failure.Message

@@ -40,7 +40,7 @@ func numberFrom(t *testing.T, variable string, otherwise int) int {
 	return number
 }
 
-func start(t *testing.T, server backend.Backend) backend.Cluster {
+func start(t *testing.T, server backend.Backend) backend.APIServer {
 	t.Cleanup(func() {
 		if err := server.Close(); err != nil {
 			t.Error(err)

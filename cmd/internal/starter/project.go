@@ -11,6 +11,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/righting-harness/righting/sim/ref"
+
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/righting-harness/righting/internal/input/manifest"
@@ -146,7 +148,7 @@ func (p *project) copyEnv(operator shipped.Operator) {
 }
 
 // findSamples takes the first object of each sample file that is of a kind which the project defines.
-func (p *project) findSamples(fsys fs.FS, installed []manifest.Object) error {
+func (p *project) findSamples(fsys fs.FS, installed []ref.Manifest) error {
 	defined := map[string]bool{}
 	for _, crd := range installed {
 		if shipped.IsCRD(crd) {
@@ -164,7 +166,7 @@ func (p *project) findSamples(fsys fs.FS, installed []manifest.Object) error {
 		if err != nil {
 			return err
 		}
-		at := slices.IndexFunc(objects, func(o manifest.Object) bool {
+		at := slices.IndexFunc(objects, func(o ref.Manifest) bool {
 			return defined[o.GroupVersionKind().GroupKind().String()] && o.GetName() != ""
 		})
 		if at >= 0 {
@@ -180,7 +182,7 @@ func (p *project) findSamples(fsys fs.FS, installed []manifest.Object) error {
 // conditionSet takes a literal type whole, and guesses that of a constant from its name.
 var conditionSet = regexp.MustCompile(`Type:\s*(?:"(\w*(?:Ready|Available)\w*)"|\w*?(Ready|Available)\w*),\s*Status:\s*\w+\.ConditionTrue`)
 
-func newSample(fsys fs.FS, file string, object manifest.Object) sample {
+func newSample(fsys fs.FS, file string, object ref.Manifest) sample {
 	s := sample{File: file, Kind: object.GetKind(), Name: object.GetName()}
 	if namespace := cmp.Or(object.GetNamespace(), "default"); namespace != "default" {
 		s.Namespace, s.Name = namespace, namespace+"/"+s.Name

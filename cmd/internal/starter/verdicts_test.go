@@ -7,6 +7,10 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/righting-harness/righting/steps/core"
+	"github.com/righting-harness/righting/steps/runner"
+	"github.com/righting-harness/righting/steps/vocab"
+
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/types"
 	ctrl "sigs.k8s.io/controller-runtime"
@@ -16,7 +20,6 @@ import (
 	"github.com/righting-harness/righting/clusters/simulated"
 	"github.com/righting-harness/righting/internal/input/feature"
 	"github.com/righting-harness/righting/sim/result"
-	"github.com/righting-harness/righting/steps"
 )
 
 const crdYAML = `
@@ -74,13 +77,13 @@ func TestWhatIsWrittenPassesOnlyAnOperatorThatWorksInEachLife(t *testing.T) {
 			var passes []bool
 			var failures []*result.Failure
 			for _, scenario := range scenarios {
-				r, next := &steps.Runner{Vocabulary: steps.NewVocabulary(), Backend: simulated.New(), T: t}, c.first
-				r.Vocabulary.AddController("shop", steps.Controller{Setup: func(mgr ctrl.Manager) error {
+				r, next := &runner.Runner{Vocabulary: core.Vocabulary(), Backend: simulated.New(), T: t}, c.first
+				r.Vocabulary.AddController("shop", vocab.Controller{Setup: func(mgr ctrl.Manager) error {
 					setup := next
 					next = c.later
 					return setup(mgr)
 				}})
-				got := r.Run(t.Context(), steps.Job{Scenario: scenario, Seed: 1}).Result
+				got := r.Run(t.Context(), runner.Job{Scenario: scenario, Seed: 1}).Result
 				passes, failures = append(passes, got.Verdict == result.Passed), append(failures, got.Failure)
 			}
 			if !slices.Equal(passes, c.passes) {

@@ -31,7 +31,7 @@ type Controller struct {
 	Line int `json:"line,omitempty"`
 	// Build is run once, before the first start.
 	Build []string `json:"build,omitempty"`
-	// Command and the values of Env may hold placeholders: see Expand.
+	// Command and the values of Env may hold placeholders: see command.Expand.
 	Command []string          `json:"command"`
 	Env     map[string]string `json:"env,omitempty"`
 	// PassEnv names the variables that it inherits, beyond the usual. A name that ends in * is a prefix.

@@ -6,6 +6,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/righting-harness/righting/sim/process/command"
+
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/righting-harness/righting/internal/input/savedforms"
@@ -102,7 +104,7 @@ backend: sim
 }
 
 func TestExpandLeavesGoTemplatesAndValuesAlone(t *testing.T) {
-	got, err := Expand("{{ port }} {{service: s3}} {{range .items}}{{.name}}{{end}}", func(p Placeholder) (string, error) { return "{{" + string(p.Sort) + "}}" + p.Name, nil })
+	got, err := command.Expand("{{ port }} {{service: s3}} {{range .items}}{{.name}}{{end}}", func(p command.Placeholder) (string, error) { return "{{" + string(p.Type) + "}}" + p.Name, nil })
 	if want := "{{port}} {{service}}s3 {{range .items}}{{.name}}{{end}}"; err != nil || got != want {
 		t.Errorf("got %q, %v", got, err)
 	}

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/righting-harness/righting/sim/process/command"
+
 	"go.yaml.in/yaml/v3"
 
 	"github.com/righting-harness/righting/internal/source"
@@ -61,12 +63,6 @@ func (d decoder) controller(name, node *yaml.Node) Controller {
 
 var variablePattern = regexp.MustCompile(`^[\pL_][\pL\pN_.-]*\*?$`)
 
-// ownVariables lead a program to its scratch home and to the scenario's cluster.
-var ownVariables = regexp.MustCompile(`^(HOME|TMPDIR|XDG_(\w+_HOME|RUNTIME_DIR)|KUBECONFIG|KUBECACHEDIR|KUBERC|KUBERNETES_(SERVICE_|PORT|MASTER).*|HELM_KUBE.*)$`)
-
-// Withheld says whether a variable is one that no command inherits, whatever PassEnv says.
-func Withheld(variable string) bool { return ownVariables.MatchString(variable) }
-
 func (d decoder) passEnv(node *yaml.Node) []string {
 	if node.Kind != yaml.SequenceNode && node.ShortTag() != "!!null" {
 		d.Add(node.Line, "passEnv must list names of variables; write it as [HTTPS_PROXY, AWS_*]")
@@ -79,7 +75,7 @@ func (d decoder) passEnv(node *yaml.Node) []string {
 		case item.Kind != yaml.ScalarNode:
 		case !variablePattern.MatchString(name):
 			d.Add(item.Line, "%s cannot name a variable; write a name or a prefix, such as AWS_*, and give values under env", source.Quote(name))
-		case Withheld(name):
+		case command.Withheld(name):
 			d.Add(item.Line, "%s is never passed on, since it could lead to your own files or cluster; give it a value under env", name)
 		}
 		names = append(names, name)
@@ -101,7 +97,7 @@ func (d decoder) command(node *yaml.Node, key string, word func(*yaml.Node, stri
 
 func (d decoder) template(node *yaml.Node, what string) string {
 	text := d.text(node, what)
-	if _, err := Expand(text, func(Placeholder) (string, error) { return "", nil }); err != nil {
+	if _, err := command.Expand(text, func(command.Placeholder) (string, error) { return "", nil }); err != nil {
 		d.Add(node.Line, "%v", err)
 	}
 	return text

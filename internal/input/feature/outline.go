@@ -23,7 +23,7 @@ func (f *flattener) outline(s Scenario, steps []Step, examples *block) {
 	header := examples.rows[0]
 	columns := map[string]int{}
 	for i, name := range header.cells {
-		key := "<" + tidy(name) + ">"
+		key := "<" + Tidy(name) + ">"
 		if _, twice := columns[key]; twice {
 			f.problems.Add(header.line, "two columns are named %s; rename one", source.Quote(name))
 		}
@@ -39,7 +39,7 @@ func (f *flattener) outline(s Scenario, steps []Step, examples *block) {
 		}
 		fill := filler{f, columns, values}
 		one := s
-		one.Line, one.Name = values.line, tidy(fill.text(s.Name, s.Line))
+		one.Line, one.Name = values.line, Tidy(fill.text(s.Name, s.Line))
 		filled := make([]Step, len(steps))
 		for i, step := range steps {
 			filled[i] = fill.step(step)
@@ -60,7 +60,7 @@ func (f filler) step(step Step) Step {
 	if strings.Contains(text, "\n") {
 		f.problems.Add(f.values.line, `a value with \n goes into the step at line %d, which must be one line; use a doc string`, step.Line)
 	}
-	if step.Text = tidy(text); step.Text == "" {
+	if step.Text = Tidy(text); step.Text == "" {
 		f.problems.Add(f.values.line, "this row leaves the step at line %d empty; fill in the cell", step.Line)
 	}
 	if doc := step.DocString; doc != nil {

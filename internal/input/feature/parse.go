@@ -69,7 +69,7 @@ func parse(name string, data []byte) (parsed, error) {
 	if root != nil {
 		f.dialect = gherkin.DialectsBuiltin().GetDialect(root.title.GherkinDialect)
 		findSwallowed(root, f.dialect, f.problems)
-		f.group(root, Scenario{File: name, Feature: tidy(root.title.Text)})
+		f.group(root, Scenario{File: name, Feature: Tidy(root.title.Text)})
 	}
 	if err := f.problems.Err(); err != nil {
 		return parsed{}, err
@@ -111,7 +111,7 @@ func (f *flattener) group(b *block, inherited Scenario) {
 }
 
 func (f *flattener) scenario(b *block, s Scenario) {
-	s.Line, s.Name, s.Tags = b.title.Location.Line, tidy(b.title.Text), slices.Concat(s.Tags, b.tags)
+	s.Line, s.Name, s.Tags = b.title.Location.Line, Tidy(b.title.Text), slices.Concat(s.Tags, b.tags)
 	if len(b.steps) == 0 {
 		f.problems.Add(s.Line, "this scenario has no steps, so it would test nothing; add steps that start with Given, When or Then")
 	}

@@ -97,7 +97,7 @@ func (l *lexer) Scan() (*gherkin.Line, bool, error) {
 	l.scanned++
 	line.TrimmedLineText = strings.TrimSpace(l.raw(line.LineNumber))
 	if !strings.HasPrefix(line.TrimmedLineText, "|") {
-		line.TrimmedLineText = tidy(line.TrimmedLineText)
+		line.TrimmedLineText = Tidy(line.TrimmedLineText)
 	}
 	line.LineText = line.TrimmedLineText
 	return line, line.AtEof, nil
@@ -112,8 +112,8 @@ func (l *lexer) StartRule(gherkin.RuleType) (bool, error) { return true, nil }
 func (l *lexer) EndRule(gherkin.RuleType) (bool, error)   { return true, nil }
 func (l *lexer) Reset()                                   {}
 
-// tidy gives text single spaces and straight quotes. What stands between straight quotes was meant, and is kept.
-func tidy(text string) string {
+// Tidy gives text single spaces and straight quotes. What stands between straight quotes was meant, and is kept.
+func Tidy(text string) string {
 	var out strings.Builder
 	var quoted, verbatim, escaped, gap bool
 	lastStraight := strings.LastIndexByte(text, '"')

@@ -68,7 +68,7 @@ func grow(l *lexer, problems *source.Problems) *block {
 			}
 			g.open.description = append(g.open.description, token)
 		case gherkin.TokenTypeStepLine:
-			g.open.steps = append(g.open.steps, Step{Keyword: keywords[token.KeywordType], Text: tidy(token.Text), Line: token.Location.Line})
+			g.open.steps = append(g.open.steps, Step{Keyword: keywords[token.KeywordType], Text: Tidy(token.Text), Line: token.Location.Line})
 		case gherkin.TokenTypeTableRow:
 			g.addRow(token)
 		case gherkin.TokenTypeDocStringSeparator:

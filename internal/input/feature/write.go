@@ -25,7 +25,7 @@ func (s Scenario) Gherkin(comment ...string) []byte {
 		}
 		out.WriteByte('\n')
 	}
-	line(0, tidy("Feature: "+s.Feature))
+	line(0, Tidy("Feature: "+s.Feature))
 	line(0, "")
 	for _, paragraph := range comment {
 		for text := range strings.SplitSeq(paragraph, "\n") {
@@ -40,14 +40,14 @@ func (s Scenario) Gherkin(comment ...string) []byte {
 		}
 		line(1, strings.Join(s.Tags, separator))
 	}
-	line(1, tidy("Scenario: "+s.Name))
+	line(1, Tidy("Scenario: "+s.Name))
 	previous := ""
 	for _, step := range s.Steps {
 		keyword := cmp.Or(step.Keyword, previous, "Given")
 		if keyword == previous {
-			line(2, tidy("And "+step.Text))
+			line(2, Tidy("And "+step.Text))
 		} else {
-			line(2, tidy(keyword+" "+step.Text))
+			line(2, Tidy(keyword+" "+step.Text))
 		}
 		previous = keyword
 		for _, text := range append(tableLines(step.Table), docStringLines(step.DocString)...) {

@@ -44,9 +44,9 @@ func TestGherkinParsesBackWhateverTheText(t *testing.T) {
 	text := func() string { return randomText(random, awkward, 8) }
 	for range 1000 {
 		cell := strings.NewReplacer("\r", "", "\x00", "", "\xff", "").Replace("x" + text() + "x")
-		checkRoundTrip(t, Scenario{Feature: tidy(text()), Name: tidy(text()), Tags: []string{"@a"}, Steps: []Step{
-			{Keyword: "When", Text: tidy("x" + text()), DocString: &DocString{Content: text()}},
-			{Keyword: "Then", Text: tidy(text() + "x"), Table: [][]string{{cell, ""}}},
+		checkRoundTrip(t, Scenario{Feature: Tidy(text()), Name: Tidy(text()), Tags: []string{"@a"}, Steps: []Step{
+			{Keyword: "When", Text: Tidy("x" + text()), DocString: &DocString{Content: text()}},
+			{Keyword: "Then", Text: Tidy(text() + "x"), Table: [][]string{{cell, ""}}},
 		}}, text())
 	}
 }

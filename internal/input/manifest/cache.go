@@ -1,6 +1,10 @@
 package manifest
 
-import "k8s.io/utils/lru"
+import (
+	"k8s.io/utils/lru"
+
+	"github.com/righting-harness/righting/sim/ref"
+)
 
 // rememberedManifests bounds the memory of a process that meets ever new manifests.
 const rememberedManifests = 256
@@ -17,10 +21,10 @@ type textKey struct {
 	text string
 }
 
-func clone(objects []Object) []Object {
-	copies := make([]Object, len(objects))
+func clone(objects []ref.Manifest) []ref.Manifest {
+	copies := make([]ref.Manifest, len(objects))
 	for i, object := range objects {
-		copies[i] = Object{object.DeepCopy(), object.File, object.Line}
+		copies[i] = ref.Manifest{Unstructured: object.DeepCopy(), File: object.File, Line: object.Line}
 	}
 	return copies
 }

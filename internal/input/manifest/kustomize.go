@@ -9,6 +9,8 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/righting-harness/righting/sim/ref"
+
 	"go.yaml.in/yaml/v3"
 	"sigs.k8s.io/kustomize/api/krusty"
 	"sigs.k8s.io/kustomize/kyaml/filesys"
@@ -21,7 +23,7 @@ import (
 var kustomizing sync.Mutex
 
 // kustomize builds a kustomization as kubectl does. Plugins and Helm are off.
-func (r *reader) kustomize(file string) ([]Object, error) {
+func (r *reader) kustomize(file string) ([]ref.Manifest, error) {
 	view := &kustomizeFS{FileSystem: filesys.MakeFsInMemory(), reader: r, base: "/", verbatim: map[string]bool{}, errs: map[string]error{}}
 	if filepath.IsAbs(file) {
 		view.base = ""
@@ -186,7 +188,7 @@ func (k *kustomizeFS) inspectField(key string, value *yaml.Node, problems *sourc
 }
 
 // originOf finds where a built object was written: kustomize may have added a prefix and a suffix to its name.
-func (k *kustomizeFS) originOf(object Object, kustomization string) (file string, line int) {
+func (k *kustomizeFS) originOf(object ref.Manifest, kustomization string) (file string, line int) {
 	best := origin{file: kustomization, line: 1}
 	for _, o := range k.origins {
 		if o.kind == object.GetKind() && len(o.name) > len(best.name) && strings.Contains(object.GetName(), o.name) {

@@ -10,6 +10,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/righting-harness/righting/sim/ref"
+
 	"sigs.k8s.io/kustomize/api/konfig"
 
 	"github.com/righting-harness/righting/internal/source"
@@ -17,7 +19,7 @@ import (
 
 // Load returns the objects of a file, of a kustomization, or of the YAML and JSON files directly in a folder. A nil
 // fsys is the disk. files names every file that was read, sorted, and relative if path is.
-func Load(fsys fs.FS, path string) (objects []Object, files []string, err error) {
+func Load(fsys fs.FS, path string) (objects []ref.Manifest, files []string, err error) {
 	path = filepath.Clean(path)
 	remembered, _ := paths.Get(path)
 	known, ok := remembered.(loaded)
@@ -37,7 +39,7 @@ func Load(fsys fs.FS, path string) (objects []Object, files []string, err error)
 
 // loaded is the outcome of a Load, with everything that it depended on.
 type loaded struct {
-	objects []Object
+	objects []ref.Manifest
 	files   map[string][]byte
 	folders map[string][]string
 }
@@ -62,7 +64,7 @@ type reader struct {
 	loaded
 }
 
-func (r *reader) load(path string) ([]Object, error) {
+func (r *reader) load(path string) ([]ref.Manifest, error) {
 	info, err := r.stat(path)
 	switch {
 	case err != nil:
@@ -80,7 +82,7 @@ func (r *reader) load(path string) ([]Object, error) {
 	if at := slices.IndexFunc(names, isKustomization); at >= 0 {
 		return r.kustomize(filepath.Join(path, names[at]))
 	}
-	var all []Object
+	var all []ref.Manifest
 	var errs []error
 	for _, name := range names {
 		if slices.Contains([]string{".yaml", ".yml", ".json"}, strings.ToLower(filepath.Ext(name))) {
@@ -91,7 +93,7 @@ func (r *reader) load(path string) ([]Object, error) {
 	return all, errors.Join(errs...)
 }
 
-func (r *reader) file(name string) ([]Object, error) {
+func (r *reader) file(name string) ([]ref.Manifest, error) {
 	data, err := r.read(name)
 	if err != nil {
 		return nil, source.Unreadable(name, err)

@@ -8,6 +8,8 @@ import (
 	"testing"
 	"testing/fstest"
 
+	"github.com/righting-harness/righting/sim/ref"
+
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/righting-harness/righting/internal/input/savedforms"
@@ -21,7 +23,7 @@ func files(namesAndTexts ...string) fstest.MapFS {
 	return fsys
 }
 
-func wantLoaded(t *testing.T, fsys fs.FS, path string, wantObjects, wantFiles []string) []Object {
+func wantLoaded(t *testing.T, fsys fs.FS, path string, wantObjects, wantFiles []string) []ref.Manifest {
 	t.Helper()
 	objects, read, err := Load(fsys, path)
 	if err != nil {

@@ -10,6 +10,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/righting-harness/righting/sim/ref"
+
 	"go.yaml.in/yaml/v3"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -18,20 +20,13 @@ import (
 	"github.com/righting-harness/righting/internal/yamldoc"
 )
 
-// Object is an object and the place where it was written.
-type Object struct {
-	*unstructured.Unstructured
-	File string
-	Line int
-}
-
 // Parse returns the objects of YAML or JSON text that starts at firstLine of file. A List gives its items. Text with
 // no object in it is an error.
-func Parse(file string, firstLine int, data []byte) ([]Object, error) {
+func Parse(file string, firstLine int, data []byte) ([]ref.Manifest, error) {
 	firstLine = max(firstLine, 1)
 	key := textKey{file, firstLine, string(data)}
 	if objects, ok := texts.Get(key); ok {
-		return clone(objects.([]Object)), nil
+		return clone(objects.([]ref.Manifest)), nil
 	}
 	objects, err := parse(file, firstLine, data)
 	if err == nil && len(objects) == 0 {
@@ -44,9 +39,9 @@ func Parse(file string, firstLine int, data []byte) ([]Object, error) {
 	return clone(objects), nil
 }
 
-func parse(file string, firstLine int, data []byte) ([]Object, error) {
+func parse(file string, firstLine int, data []byte) ([]ref.Manifest, error) {
 	problems := &source.Problems{File: file}
-	var objects []Object
+	var objects []ref.Manifest
 	for _, document := range yamldoc.Read(data, firstLine, problems) {
 		if value, ok := document.Value(problems); ok {
 			objects = appendObjects(objects, located{value, document.Node}, problems)
@@ -82,7 +77,7 @@ func (l located) text(key string) string {
 	return text
 }
 
-func appendObjects(objects []Object, at located, problems *source.Problems) []Object {
+func appendObjects(objects []ref.Manifest, at located, problems *source.Problems) []ref.Manifest {
 	list := at
 	if _, hasItems := at.fields()["items"]; hasItems && strings.HasSuffix(at.text("kind"), "List") {
 		if list = at.field("items"); list.value == nil {
@@ -101,7 +96,7 @@ func appendObjects(objects []Object, at located, problems *source.Problems) []Ob
 		}
 	case map[string]any:
 		checkObject(at, problems)
-		objects = append(objects, Object{&unstructured.Unstructured{Object: at.fields()}, problems.File, at.node.Line})
+		objects = append(objects, ref.Manifest{Unstructured: &unstructured.Unstructured{Object: at.fields()}, File: problems.File, Line: at.node.Line})
 	default:
 		problems.Add(list.node.Line, "this is not a Kubernetes object; write a mapping with apiVersion, kind and metadata")
 	}

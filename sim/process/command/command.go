@@ -14,7 +14,6 @@ import (
 	"sync"
 	"time"
 
-	"github.com/righting-harness/righting/internal/input/config"
 	"github.com/righting-harness/righting/sim/process/loopback"
 	"github.com/righting-harness/righting/sim/result"
 	"github.com/righting-harness/righting/sim/trace"
@@ -28,14 +27,8 @@ type Reach interface {
 
 // Program is a command and its place in a scenario.
 type Program struct {
-	// Place is the file and line that give the command.
-	Place string
-	Dir   string
-	// Command and the values of Env may hold placeholders.
-	Command []string
-	Env     map[string]string
-	// PassEnv is as in righting.yaml. StepEnv is what the scenario has set; it is taken as it is, and wins over Env.
-	PassEnv []string
+	Launcher
+	// StepEnv is what the scenario has set; it is taken as it is, and wins over Env.
 	StepEnv map[string]string
 	// Cluster and Namespace are those of its kubeconfig.
 	Cluster, Namespace string
@@ -66,7 +59,7 @@ func (p Program) Run(stop, kill context.Context) error {
 	defer watcher.Wait()
 	alive, end := context.WithCancel(kill)
 	defer end()
-	s := &surroundings{Program: p, alive: alive, scratch: scratch, activity: &activity{}, values: map[config.Placeholder]string{}}
+	s := &surroundings{Program: p, alive: alive, scratch: scratch, activity: &activity{}, values: map[Placeholder]string{}}
 	cmd, err := s.command()
 	if err != nil {
 		return result.FailureOf(err)
@@ -98,7 +91,7 @@ func (s *surroundings) command() (cmd *exec.Cmd, err error) {
 	}
 	words := make([]string, len(s.Command))
 	for i, word := range s.Command {
-		if words[i], err = config.Expand(word, s.value); err != nil {
+		if words[i], err = Expand(word, s.value); err != nil {
 			return nil, err
 		}
 		s.Secrets.AddDSN(words[i])
@@ -111,7 +104,7 @@ func (s *surroundings) command() (cmd *exec.Cmd, err error) {
 }
 
 func (s *surroundings) awaitStart() {
-	if port, serves := s.values[config.Placeholder{Sort: config.WebhookPort}]; serves {
+	if port, serves := s.values[Placeholder{Type: WebhookPort}]; serves {
 		server := awaitWebhooks(s.alive, port, s.identity)
 		if server == nil {
 			return
@@ -124,14 +117,10 @@ func (s *surroundings) awaitStart() {
 	}
 }
 
-// Build runs a controller's build command, if it has one, in the user's own environment.
-func Build(ctx context.Context, file config.File, name string) error {
-	c := file.Controllers[name]
-	if len(c.Build) == 0 {
-		return nil
-	}
-	cmd := exec.Command(c.Build[0], c.Build[1:]...)
-	cmd.Dir = file.Dir
+// Build runs a controller's build command in the user's own environment. place is the file and line that give it.
+func Build(ctx context.Context, name, place, dir string, words []string) error {
+	cmd := exec.Command(words[0], words[1:]...)
+	cmd.Dir = dir
 	var last tail
 	err := group{cmd: cmd, log: last.add}.run(ctx, ctx)
 	if err == nil || ctx.Err() != nil {
@@ -139,6 +128,6 @@ func Build(ctx context.Context, file config.File, name string) error {
 	}
 	var secrets trace.Secrets
 	secrets.AddEnviron(os.Environ())
-	return result.Errorf(result.CheckBadInput, "%s:%d: the build of %q failed; mend it or its command: %s",
-		file.Path, c.Line, name, secrets.Redact(last.explain(err).Error()))
+	return result.Errorf(result.CheckBadInput, "%s: the build of %q failed; mend it or its command: %s",
+		place, name, secrets.Redact(last.explain(err).Error()))
 }

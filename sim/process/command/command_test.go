@@ -20,7 +20,6 @@ import (
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/clientcmd"
 
-	"github.com/righting-harness/righting/internal/input/config"
 	"github.com/righting-harness/righting/sim/result"
 	"github.com/righting-harness/righting/sim/trace"
 )
@@ -49,7 +48,7 @@ func (mirror) Dial(_ context.Context, address string) (net.Conn, error) {
 }
 
 func shell(script string, log func(string)) Program {
-	return Program{Place: "righting.yaml:2", Command: []string{"sh", "-c", script}, Cluster: "main", Reach: mirror{}, Log: log, Secrets: &trace.Secrets{}}
+	return Program{Launcher: Launcher{Place: "righting.yaml:2", Command: []string{"sh", "-c", script}}, Cluster: "main", Reach: mirror{}, Log: log, Secrets: &trace.Secrets{}}
 }
 
 // running is a script that has been started.
@@ -182,8 +181,7 @@ func TestHowAProgramEnds(t *testing.T) {
 	if want(t, fmt.Sprint(err), `righting.yaml:2: "./absent" cannot be started`); result.FailureOf(err).Check != result.CheckBadInput {
 		t.Error("a missing program is not bad input")
 	}
-	file := config.File{Path: "righting.yaml", Controllers: map[string]config.Controller{"db": {Line: 2, Build: []string{"sh", "-c", "echo oops; false"}}}}
-	want(t, fmt.Sprint(Build(t.Context(), file, "db")), "righting.yaml:2: the build of \"db\" failed; mend it or its command: exit status 1; its last output was:\n  oops")
+	want(t, fmt.Sprint(Build(t.Context(), "db", "righting.yaml:2", "", []string{"sh", "-c", "echo oops; false"})), "righting.yaml:2: the build of \"db\" failed; mend it or its command: exit status 1; its last output was:\n  oops")
 }
 
 // holdFIFO returns a script whose grandchild ignores SIGTERM and holds a FIFO open, and a function that returns once

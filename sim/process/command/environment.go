@@ -7,11 +7,10 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
-
-	"github.com/righting-harness/righting/internal/input/config"
 )
 
 // inherited are the variables that a program needs to be found, built and run. Go's are spelled out, since GO* would
@@ -41,13 +40,13 @@ func (s *surroundings) home() string { return filepath.Join(s.scratch, "home") }
 
 // environment holds nothing of the user's that could lead to another cluster or to a cloud, unless the user passes it on.
 func (s *surroundings) environment() ([]string, error) {
-	kubeconfig, err := s.value(config.Placeholder{Sort: config.Kubeconfig})
+	kubeconfig, err := s.value(Placeholder{Type: Kubeconfig})
 	if err != nil {
 		return nil, err
 	}
 	env := maps.Clone(toolFolders())
 	for _, entry := range os.Environ() {
-		if name, value, _ := strings.Cut(entry, "="); (listed(inherited, name) || listed(s.PassEnv, name)) && !config.Withheld(name) {
+		if name, value, _ := strings.Cut(entry, "="); (listed(inherited, name) || listed(s.PassEnv, name)) && !Withheld(name) {
 			env[name] = value
 		}
 	}
@@ -56,7 +55,7 @@ func (s *surroundings) environment() ([]string, error) {
 		return nil, err
 	}
 	for _, name := range slices.Sorted(maps.Keys(s.Env)) {
-		if env[name], err = config.Expand(s.Env[name], s.value); err != nil {
+		if env[name], err = Expand(s.Env[name], s.value); err != nil {
 			return nil, err
 		}
 	}
@@ -77,3 +76,9 @@ func listed(patterns []string, name string) bool {
 		return name == pattern || isPrefix && strings.HasPrefix(name, prefix)
 	})
 }
+
+// ownVariables lead a program to its scratch home and to the scenario's cluster.
+var ownVariables = regexp.MustCompile(`^(HOME|TMPDIR|XDG_(\w+_HOME|RUNTIME_DIR)|KUBECONFIG|KUBECACHEDIR|KUBERC|KUBERNETES_(SERVICE_|PORT|MASTER).*|HELM_KUBE.*)$`)
+
+// Withheld says whether a variable is one that no command inherits, whatever PassEnv says.
+func Withheld(variable string) bool { return ownVariables.MatchString(variable) }

@@ -13,7 +13,6 @@ import (
 	"k8s.io/client-go/tools/clientcmd"
 	clientcmdapi "k8s.io/client-go/tools/clientcmd/api"
 
-	"github.com/righting-harness/righting/internal/input/config"
 	"github.com/righting-harness/righting/sim/process/loopback"
 )
 
@@ -24,12 +23,12 @@ type surroundings struct {
 	alive    context.Context
 	scratch  string
 	activity *activity
-	values   map[config.Placeholder]string
+	values   map[Placeholder]string
 	identity loopback.Identity
 }
 
-func (s *surroundings) value(p config.Placeholder) (string, error) {
-	if p.Sort == config.Kubeconfig {
+func (s *surroundings) value(p Placeholder) (string, error) {
+	if p.Type == Kubeconfig {
 		p.Name = cmp.Or(p.Name, s.Cluster)
 	}
 	if value, made := s.values[p]; made {
@@ -40,25 +39,25 @@ func (s *surroundings) value(p config.Placeholder) (string, error) {
 	return value, err
 }
 
-func (s *surroundings) make(p config.Placeholder) (string, error) {
-	switch p.Sort {
-	case config.Port, config.WebhookPort:
+func (s *surroundings) make(p Placeholder) (string, error) {
+	switch p.Type {
+	case Port, WebhookPort:
 		port, err := freePort()
 		return strconv.Itoa(port), err
-	case config.CertDir:
+	case CertDir:
 		dir := filepath.Join(s.scratch, "certs")
 		return dir, s.identity.Save(dir)
-	case config.TempDir:
+	case TempDir:
 		return os.MkdirTemp(s.scratch, "tmp")
-	case config.Kubeconfig:
+	case Kubeconfig:
 		return s.kubeconfig(p.Name)
-	case config.Service:
+	case Service:
 		server, err := s.serve(loopback.Access{InPath: true}, s.Reach.Transport(p.Name))
 		return server.URL, err
-	case config.Datastore:
+	case Datastore:
 		return loopback.Forward(s.alive, func(ctx context.Context) (net.Conn, error) { return s.Reach.Dial(ctx, p.Name) })
 	}
-	return "", fmt.Errorf("nothing fills in {{%s}}", p.Sort)
+	return "", fmt.Errorf("nothing fills in {{%s}}", p.Type)
 }
 
 func (s *surroundings) serve(access loopback.Access, next http.RoundTripper) (loopback.Server, error) {

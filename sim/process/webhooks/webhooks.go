@@ -15,7 +15,6 @@ import (
 	"sync"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"sigs.k8s.io/controller-runtime/pkg/webhook"
 )
 
 // Router passes each call to the first running controller that serves its path.
@@ -37,13 +36,6 @@ func (r *Router) Add(alive context.Context, to http.RoundTripper) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	r.servers = append(r.servers, server{alive, to})
-}
-
-// NewServer returns a webhook server for a manager. It opens no socket and needs no certificate.
-func (r *Router) NewServer(alive context.Context) webhook.Server {
-	mux := http.NewServeMux()
-	r.Add(alive, direct{mux})
-	return webhook.NewServer(webhook.Options{Port: -1, WebhookMux: mux})
 }
 
 func (r *Router) running() []server {
@@ -89,13 +81,4 @@ func unserved(path string) (*http.Response, error) {
 		Message: "no running controller serves the webhook " + path,
 	})
 	return recorder.Result(), err
-}
-
-// direct calls a handler on the caller's goroutine.
-type direct struct{ http.Handler }
-
-func (d direct) RoundTrip(req *http.Request) (*http.Response, error) {
-	recorder := httptest.NewRecorder()
-	d.ServeHTTP(recorder, req)
-	return recorder.Result(), nil
 }

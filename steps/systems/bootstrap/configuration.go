@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"github.com/righting-harness/righting"
-	"github.com/righting-harness/righting/clusters/hosts"
 	"github.com/righting-harness/righting/controllers/bootstrap"
 )
 
@@ -64,7 +63,7 @@ func configure(w *righting.World, a righting.Args) error {
 		u.timings, u.config.Version = bootstrap.DefaultTimings(), firstVersion
 		keepSafetyRules(w, u)
 	}
-	u.datastore, u.config.APIAddress, u.config.Hosts = a.String(0), righting.State[hosts.Set](w).Balancer, nil
+	u.datastore, u.config.APIAddress, u.config.Hosts = a.String(0), hostsOf(w).Balancer, nil
 	for _, row := range a.Table() {
 		if len(row) != 2 {
 			return righting.BadInput(errors.New("each row needs a host and its role, such as | host-1 | controller |"))

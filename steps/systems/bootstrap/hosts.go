@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/righting-harness/righting/sim/world"
+
 	"github.com/righting-harness/righting"
 	"github.com/righting-harness/righting/clusters/hosts"
 	"github.com/righting-harness/righting/clusters/hosts/machine"
@@ -73,16 +75,18 @@ func registerHosts(s *righting.Suite) {
 
 const hostsCure = `say, for example: Given 3 hosts behind the load balancer "api"`
 
+func hostsOf(w *righting.World) *world.Hosts { return world.Of(w.Context()).Hosts }
+
 func hostOf(w *righting.World, name string) (hosts.Host, error) {
-	host, found := righting.State[hosts.Set](w).ByName[name]
+	host, found := hostsOf(w).ByName[name]
 	if !found {
 		return nil, righting.BadInput(fmt.Errorf("there is no host %q; to have host-1, host-2 and so on, %s", name, hostsCure))
 	}
-	return host, nil
+	return host.(hosts.Host), nil
 }
 
 func expectEveryHost(w *righting.World, holds func(machine.State) bool) error {
-	names := righting.State[hosts.Set](w).Names
+	names := hostsOf(w).Names
 	if len(names) == 0 {
 		return righting.BadInput(errors.New("there are no hosts; " + hostsCure))
 	}

@@ -51,7 +51,7 @@ var safetyRules = []struct {
 }
 
 func keepSafetyRules(w *righting.World, u *user) {
-	set := righting.State[hosts.Set](w)
+	set := hostsOf(w)
 	for _, rule := range safetyRules {
 		w.Always(rule.guarantee, func() error {
 			// Outcomes first: a host's state is never older than the end of a run that was read before it.
@@ -60,7 +60,7 @@ func keepSafetyRules(w *righting.World, u *user) {
 				ended, err := r.program.Result()
 				e.runs[r.id] = outcome{r.command, ended, err}
 			}
-			e.hosts = func(name string) machine.State { return set.ByName[name].State() }
+			e.hosts = func(name string) machine.State { return set.ByName[name].(hosts.Host).State() }
 			for _, name := range set.Names {
 				if err := rule.judge(e, name); err != nil {
 					return fmt.Errorf("on %s, %w", name, err)

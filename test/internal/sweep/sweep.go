@@ -6,27 +6,30 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/righting-harness/righting/sim/plan"
+	"github.com/righting-harness/righting/sim/search"
+	"github.com/righting-harness/righting/steps/runner"
+	"github.com/righting-harness/righting/steps/vocab"
+
 	"github.com/righting-harness/righting"
 	"github.com/righting-harness/righting/clusters/simulated"
-	"github.com/righting-harness/righting/internal/chaos"
 	"github.com/righting-harness/righting/internal/input/feature"
 	"github.com/righting-harness/righting/sim/result"
-	"github.com/righting-harness/righting/steps"
 )
 
 // Load checks the scenarios of a file whose names match, and returns them with a runner on the simulator.
-func Load(t *testing.T, suite *righting.Suite, file, name string) (*steps.Runner, []steps.Job) {
+func Load(t *testing.T, suite *righting.Suite, file, name string) (*runner.Runner, []runner.Job) {
 	t.Helper()
-	runner := &steps.Runner{Vocabulary: (*steps.Vocabulary)(suite), Backend: simulated.New(), T: t}
+	harness := &runner.Runner{Vocabulary: (*vocab.Vocabulary)(suite), Backend: simulated.New(), T: t}
 	scenarios, err := feature.Load([]string{file})
 	if err != nil {
 		t.Fatal(err)
 	}
-	jobs, err := runner.Select(scenarios, steps.Selection{Seed: 1, Name: name})
+	jobs, err := harness.Select(scenarios, runner.Selection{Seed: 1, Name: name})
 	if err != nil {
 		t.Fatal(err)
 	}
-	return runner, jobs
+	return harness, jobs
 }
 
 // Sweep is what a sweep came upon.
@@ -39,11 +42,11 @@ type Sweep struct {
 }
 
 // Run sweeps. A scenario that fails without faults, a run that cannot be judged, and a sweep of nothing fail the test.
-func Run(t *testing.T, runner *steps.Runner, jobs []steps.Job) *Sweep {
+func Run(t *testing.T, harness *runner.Runner, jobs []runner.Job) *Sweep {
 	t.Helper()
 	s := &Sweep{t: t}
-	search := chaos.Search{Options: chaos.Options{Seed: 1, Sweep: true, Parallel: 1}, Run: runner.Run, Observer: observer{s}, Result: &s.Chaos}
-	search.Explore(t.Context(), jobs)
+	sweep := search.Search[runner.Job]{Options: search.Options{Seed: 1, Sweep: true, Parallel: 1}, Run: harness.Run, Observer: observer{s}, Result: &s.Chaos}
+	sweep.Explore(t.Context(), harness.Starts(jobs))
 	if len(s.Coverage) == 0 {
 		t.Errorf("no fault fired in %d runs", s.Runs)
 	}
@@ -60,22 +63,22 @@ func (s *Sweep) Expect(text string) {
 
 type observer struct{ *Sweep }
 
-func describe(job steps.Job, failure *result.Failure) string {
+func describe(job runner.Job, failure *result.Failure) string {
 	return fmt.Sprintf("%s: %s\n%s", failure.Check, failure.Message, job.Scenario.Gherkin())
 }
 
-func (o observer) Clean(job steps.Job, outcome steps.Outcome) {
+func (o observer) Clean(job runner.Job, outcome plan.Outcome) {
 	if failure := outcome.Result.Failure; failure != nil {
 		o.t.Errorf("without faults: %s", describe(job, failure))
 	}
 }
 
-func (o observer) Reproduce(job steps.Job, _ string, failure *result.Failure, _ string) result.Scenario {
+func (o observer) Reproduce(job runner.Job, _ string, failure *result.Failure, _ string) result.Scenario {
 	o.Failures = append(o.Failures, describe(job, failure))
 	return result.Scenario{}
 }
 
-func (o observer) Broke(job steps.Job, outcome steps.Outcome) result.Scenario {
+func (o observer) Broke(job runner.Job, outcome plan.Outcome) result.Scenario {
 	o.t.Errorf("not judged: %s", describe(job, outcome.Result.Failure))
 	return outcome.Result
 }

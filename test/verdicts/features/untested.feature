@@ -30,8 +30,11 @@ Feature: Green, with nothing tested
     Given a cluster
     And I apply "crd.yaml"
     And the controller "good" is running
-    When I apply "web.yaml"
-    Then within 1m Deployment "web" has status.availableReplicas 2
+    When I apply:
+      """
+      {apiVersion: v1, kind: Secret, metadata: {name: web}}
+      """
+    Then within 1m Secret "web" exists
 
   @ends:nothing-tested
   Scenario: a controller that makes no request

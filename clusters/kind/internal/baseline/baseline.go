@@ -19,7 +19,7 @@ import (
 	"k8s.io/client-go/dynamic"
 	"k8s.io/client-go/rest"
 
-	"github.com/righting-harness/righting/clusters/remote"
+	"github.com/righting-harness/righting/clusters/internal/remote"
 	"github.com/righting-harness/righting/sim/backend"
 )
 

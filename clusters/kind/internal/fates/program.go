@@ -5,9 +5,9 @@ import (
 
 	"github.com/righting-harness/righting/clusters/internal/cache"
 	"github.com/righting-harness/righting/clusters/internal/gobuild"
+	"github.com/righting-harness/righting/clusters/internal/workload"
 	"github.com/righting-harness/righting/clusters/kind/internal/fates/prelude"
 	"github.com/righting-harness/righting/clusters/kind/internal/images"
-	"github.com/righting-harness/righting/clusters/workload"
 )
 
 //go:embed prelude/prelude.go

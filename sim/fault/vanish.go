@@ -1,0 +1,99 @@
+package fault
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"github.com/righting-harness/righting/sim/plan"
+	"github.com/righting-harness/righting/sim/ref"
+	"github.com/righting-harness/righting/sim/trace"
+	"github.com/righting-harness/righting/sim/view"
+	"github.com/righting-harness/righting/sim/wire"
+	"github.com/righting-harness/righting/sim/world"
+)
+
+var vanishKinds = []plan.Kind{{
+	Topic: inRequests, Action: Vanish{}, Places: placeVanishings,
+	Sentence: `the {nth} {object:objects} created by {actor} vanishes( at once)( after {after:duration})`,
+	Example:  `the next Pod created by "db" vanishes at once`,
+	Doc:      `Someone else deletes it, with no grace period: before its creator hears the reply or, with "after 1m", later.`,
+}}
+
+// Vanish deletes an object that a controller has made.
+type Vanish struct {
+	Nth    ref.Nth
+	Object ref.Object
+	Actor  string
+	After  time.Duration
+}
+
+// Do implements plan.Action.
+func (a Vanish) Do(w *world.World) error {
+	match, err := w.Targets.Match(a.Actor, ref.Calls{Verb: "create", Object: a.Object})
+	if err != nil {
+		return err
+	}
+	fault, clusters := w.DeclareFault(), slices.Clone(w.View.Clusters())
+	w.Wire.AddTrigger(wire.Trigger{Match: match, Skip: int(a.Nth), Act: func(creation trace.Event) {
+		at := slices.IndexFunc(clusters, func(c *view.Cluster) bool { return c.Name == creation.Target })
+		remove := func() {
+			var object unstructured.Unstructured
+			if object.UnmarshalJSON(creation.Object) == nil && w.User.DeleteAtOnce(clusters[at], &object) {
+				fault.Fire(fmt.Sprintf("%s, made by %s#%d, was deleted", creation.Subject(), creation.Actor, creation.Life))
+			}
+		}
+		switch {
+		case at < 0: // a cluster that was added after this step
+		case a.After == 0:
+			remove()
+		default:
+			fault.Last(a.After, func() {
+				remove()
+				fault.End()
+			})
+		}
+	}})
+	return nil
+}
+
+// placeVanishings deletes each object that a controller made: at once, midway through its work, when that is just
+// done, and long after.
+func placeVanishings(s *plan.Survey) {
+	const tick = 10 * time.Millisecond
+	for i, r := range s.Requests {
+		before := s.StartOf(r)
+		if !r.Created || r.Role != trace.Controller || before < 0 {
+			continue
+		}
+		match := s.MatchFor(r)
+		match.Verb, match.Itself = "create", false
+		vanish := Vanish{Nth: s.Nth(i, before, match.Meets), Object: s.CallsOf(match).Object, Actor: r.Actor}
+		place := fmt.Sprintf("%s %s created by %s", vanish.Nth, vanish.Object, ref.Quote(r.Actor))
+		s.Add(plan.Placed{Action: vanish, Before: before, Place: place, Label: "deleted at once", Family: plan.Deletion})
+		busy, deleted := lifeOf(s, i)
+		delays := []time.Duration{busy / 2, busy + tick, busy + time.Minute}
+		if deleted {
+			delays = []time.Duration{busy / 4, busy / 2, busy * 3 / 4}
+		}
+		for _, delay := range delays {
+			vanish.After = max(delay.Round(tick), tick)
+			s.Add(plan.Placed{Action: vanish, Before: before, Place: place, Label: "deleted later", Family: plan.Deletion})
+		}
+	}
+}
+
+// lifeOf says for how long after its creation an object went on changing, and whether the last change deleted it.
+func lifeOf(s *plan.Survey, creation int) (busy time.Duration, deleted bool) {
+	made := s.Requests[creation]
+	for _, r := range s.Requests[creation:] {
+		if r.IsWrite() && r.Applied() && ref.ObjectOf(r.Call) == ref.ObjectOf(made.Call) && r.Step < s.End() {
+			if busy = r.At - made.At; r.Verb == "delete" {
+				return busy, true
+			}
+		}
+	}
+	return busy, false
+}

@@ -1,0 +1,155 @@
+package plan
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/righting-harness/righting/sim/trace"
+	"github.com/righting-harness/righting/sim/world"
+)
+
+// The lengths of a search's faults on the virtual clock.
+const (
+	Brief   = 30 * time.Second
+	Lasting = 2 * time.Minute
+	Long    = time.Hour
+)
+
+// Family is a group of faults. Bugs that leave one goal unmet are told apart by it. Those that find bugs soonest come last.
+type Family int
+
+// The families.
+const (
+	Failure Family = iota
+	Deletion
+	Mistake
+)
+
+func (f Family) String() string { return []string{"a failure", "a deletion", "a corrected mistake"}[f] }
+
+// Placed is a fault, and where it goes in a scenario.
+type Placed struct {
+	Action Action
+	// Before is the index of the scenario's step that it precedes.
+	Before int
+	// Immediate says that it acts at once, where others lie in wait.
+	Immediate bool
+	// Place and Label are its row and column in the coverage map.
+	Place, Label string
+	Family       Family
+	// RandomOnly keeps it out of the sweep.
+	RandomOnly bool
+}
+
+// Key is the same for two faults only if they are the same, in any process.
+func (p Placed) Key() string { return fmt.Sprintf("%d %#v", p.Before, p.Action) }
+
+// Survey reads clean runs of a scenario for the places where a fault could matter.
+type Survey struct {
+	Inventory
+	// Steps are the scenario's own. Every index of a step here is into them, also in the fields of the inventory.
+	Steps []Step
+	// Starts are the steps at which the user begins to act. What comes before the first is set-up, and is left alone.
+	Starts []int
+	// Requests are those of controllers and the user in the first run, and Places those at which a fault can matter.
+	Requests []Request
+	Places   []Place
+	// Placed are the faults that have been added, and Dropped counts the places that cannot matter.
+	Placed  []Placed
+	Dropped int
+
+	// everywhere holds the calls that all the runs made. A name outside it is generated, and no address for a fault.
+	everywhere map[trace.Call]bool
+	known      map[string]bool
+}
+
+// Request is a request, and the step that was under way.
+type Request struct {
+	trace.Event
+	Step int
+}
+
+// NewSurvey reads the outcomes of clean runs, whose steps were ran.
+func NewSurvey(own, ran []Step, clean []Outcome) *Survey {
+	s := &Survey{Inventory: *clean[0].Inventory, Steps: own, everywhere: commonCalls(clean), known: map[string]bool{}}
+	for i, step := range own {
+		if step.Keyword == When && (i == 0 || own[i-1].Keyword != When) {
+			s.Starts = append(s.Starts, i)
+		}
+	}
+	if len(s.Starts) == 0 {
+		s.Starts = []int{max(0, slices.IndexFunc(own, func(step Step) bool { return step.Keyword == Then }))}
+	}
+	s.Fields = slices.Clone(s.Fields)
+	for i, field := range s.Fields {
+		s.Fields[i].Step = ran[field.Step].Own - 1
+	}
+	step := -1
+	for _, e := range clean[0].Trace.Events {
+		switch {
+		case e.Type == trace.Step && len(ran) > 0:
+			if ran[0].Own > 0 || step >= 0 {
+				step++
+			}
+			ran = ran[1:]
+		case e.Type == trace.Request && e.Kind != "Event" && e.Kind != "Lease":
+			s.Requests = append(s.Requests, Request{e, step})
+		}
+	}
+	s.findPlaces()
+	return s
+}
+
+// Add adds a fault, unless it is there.
+func (s *Survey) Add(p Placed) {
+	if key := p.Key(); !s.known[key] {
+		s.known[key], s.Placed = true, append(s.Placed, p)
+	}
+}
+
+// End is the place after the scenario's last step, where its goals hold.
+func (s *Survey) End() int { return len(s.Steps) }
+
+// StartOf is the step before which a fault is armed to meet a request, or -1 for a request of the set-up.
+func (s *Survey) StartOf(r Request) int {
+	start := -1
+	for _, at := range s.Starts {
+		if at <= r.Step {
+			start = at
+		}
+	}
+	return start
+}
+
+// Cluster names a cluster for a step, which need not if there is only one.
+func (s *Survey) Cluster(name string) string {
+	if slices.ContainsFunc(s.Targets, func(t world.Target) bool { return t.Type == world.ClusterTarget && t.Name != name }) {
+		return name
+	}
+	return ""
+}
+
+// Killable reports whether an actor is a process.
+func (s *Survey) Killable(actor string) bool {
+	return slices.Contains(s.Controllers, actor) || slices.Contains(s.Programs, actor)
+}
+
+func commonCalls(runs []Outcome) map[trace.Call]bool {
+	var common map[trace.Call]bool
+	for _, run := range runs {
+		made := map[trace.Call]bool{}
+		for _, e := range run.Trace.Events {
+			if name := subjectOf(e.Call); common == nil || common[name] {
+				made[name] = true
+			}
+		}
+		common = made
+	}
+	return common
+}
+
+// subjectOf is what a call is about, whatever it does to it.
+func subjectOf(c trace.Call) trace.Call {
+	return trace.Call{Target: c.Target, Kind: c.Kind, Namespace: c.Namespace, Name: c.Name}
+}

@@ -1,0 +1,58 @@
+package process
+
+import (
+	"context"
+	"net/http"
+
+	"github.com/righting-harness/righting/sim/sched"
+	"github.com/righting-harness/righting/sim/trace"
+)
+
+// Launcher runs the lives of one sort of program.
+type Launcher interface {
+	// Launch is one life. Its context ends on a stop or a kill.
+	Launch(context.Context, *Life) error
+	// VirtualTime reports whether the program can run on the virtual clock.
+	VirtualTime() bool
+}
+
+// Func launches a function in this process.
+type Func func(context.Context, *Life) error
+
+// Launch implements Launcher.
+func (f Func) Launch(ctx context.Context, life *Life) error { return f(ctx, life) }
+
+// VirtualTime implements Launcher.
+func (Func) VirtualTime() bool { return true }
+
+// Placement is a controller's place in a scenario. Its functions may be called by any goroutine.
+type Placement struct {
+	// Cluster is the one that it manages.
+	Cluster string
+	// Namespace is the one that it would run in.
+	Namespace func() string
+	// ActAs makes requests those of its service account.
+	ActAs func(http.RoundTripper) http.RoundTripper
+	// ServeWebhooks sends the cluster's webhook calls to a server, for as long as alive lasts.
+	ServeWebhooks func(alive context.Context, server http.RoundTripper)
+	// Env is the variables that steps have set.
+	Env func() map[string]string
+}
+
+// Placement says where the life's controller is.
+func (l *Life) Placement() Placement { return l.process.Placement }
+
+// OwnCluster reaches the cluster that the controller manages, as its service account.
+func (l *Life) OwnCluster() http.RoundTripper {
+	place := l.Placement()
+	return place.ActAs(l.Transport(place.Cluster))
+}
+
+// Sched is the run's scheduler.
+func (l *Life) Sched() sched.Scheduler { return l.host.Sched }
+
+// Secrets are the run's.
+func (l *Life) Secrets() *trace.Secrets { return &l.host.Trace.Secrets }
+
+// Running ends when the process is asked to stop, or is killed.
+func (l *Life) Running() context.Context { return l.running }

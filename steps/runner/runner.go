@@ -1,0 +1,83 @@
+// Package runner takes a scenario to its verdict: it checks it, builds its world, and has godog run its steps.
+//
+// It is internal to Righting: its exports are no promise.
+package runner
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"io/fs"
+	"slices"
+	"testing"
+	"time"
+
+	"github.com/righting-harness/righting/internal/input/config"
+	"github.com/righting-harness/righting/sim/backend"
+	"github.com/righting-harness/righting/sim/oracle"
+	"github.com/righting-harness/righting/sim/plan"
+	"github.com/righting-harness/righting/sim/process/manager"
+	"github.com/righting-harness/righting/sim/result"
+	"github.com/righting-harness/righting/sim/trace"
+	"github.com/righting-harness/righting/sim/world"
+	"github.com/righting-harness/righting/steps/vocab"
+)
+
+// Runner checks and runs scenarios, one at a time.
+type Runner struct {
+	Vocabulary *vocab.Vocabulary
+	Backend    backend.Backend
+	// Bundled holds the files of bundled scenarios.
+	Bundled fs.FS
+	Config  config.File
+	// T is the current test, under "go test".
+	T *testing.T
+	// Stalled is called when virtual time has not moved for Patience, or by default for defaultPatience. It must end
+	// the process.
+	Stalled  func(diagnosis string)
+	Patience time.Duration
+
+	baselines map[string]*baseline
+}
+
+// Run runs a job to its verdict.
+func (r *Runner) Run(ctx context.Context, job Job) plan.Outcome {
+	manager.SilenceGlobalLoggers()
+	passed := 0
+	s, err := r.scopeOf(job.Scenario)
+	a := attempt{runner: r, job: job, scope: s, steps: s.Steps}
+	if err == nil && job.Scenario.HasTag("@virtual-time") && !r.virtual(s) {
+		err = result.Errorf(result.CheckUnsupported, "it is tagged @virtual-time, and would run on a real clock here")
+	}
+	if err == nil && slices.ContainsFunc(s.Steps, func(step plan.Step) bool { return oracle.Compares(step.Action) }) {
+		a.baseline, passed, err = a.learnBaseline(ctx)
+	}
+	if err != nil {
+		return job.Ended(r.Backend.Traits().Name, passed, err)
+	}
+	outcome := a.runCompared(ctx)
+	if job.Diagnose && !job.Quiet && outcome.Result.Verdict == result.Failed && r.virtual(s) {
+		a.diagnose(ctx, &outcome)
+	}
+	job.allowForKnownBug(&outcome)
+	return outcome
+}
+
+// diagnose runs a failed job again to see that it replays, and without its faults to see where it goes wrong.
+func (a attempt) diagnose(ctx context.Context, o *plan.Outcome) {
+	a.job.Cures, a.job.Trace, a.job.Keep, a.job.LogDir = false, true, false, ""
+	again := a.run(ctx)
+	if ctx.Err() != nil {
+		return
+	}
+	if again.Result.TraceHash != o.Result.TraceHash {
+		difference := cmp.Or(trace.FirstDifference(o.Trace.Events, again.Trace.Events), "the runs part among the events that a long trace drops")
+		o.Result.Failure.Replay = fmt.Sprintf("seed %d does not replay exactly (second verdict: %s): %s. Look for calls made in map order, "+
+			"and for values from crypto/rand or from an earlier run", a.job.Seed, again.Result.Verdict, difference)
+	}
+	if clean := a.withoutFaults(func(*world.World) error { return nil }); len(clean.steps) < len(a.steps) {
+		if twin := clean.run(ctx); twin.Result.Verdict == result.Passed {
+			o.Result.Failure.Departure = trace.Departure(twin.Trace.Events, o.Trace.Events)
+		}
+	}
+}

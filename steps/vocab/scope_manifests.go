@@ -1,0 +1,72 @@
+package vocab
+
+import (
+	"errors"
+	"slices"
+
+	"github.com/righting-harness/righting/internal/input/manifest"
+	"github.com/righting-harness/righting/sim/change"
+	"github.com/righting-harness/righting/sim/oracle"
+	"github.com/righting-harness/righting/sim/plan"
+	"github.com/righting-harness/righting/sim/ref"
+	"github.com/righting-harness/righting/sim/result"
+	"github.com/righting-harness/righting/sim/view"
+)
+
+// Load implements world.Input.
+func (s *Scope) Load(relative string) ([]ref.Manifest, error) {
+	fsys, name, err := s.Scenario.Locate(s.bundled, relative)
+	if err != nil {
+		return nil, result.BadInput("%v", err)
+	}
+	manifests, files, err := manifest.Load(fsys, name)
+	for _, file := range files {
+		if !slices.Contains(s.Files, file) {
+			s.Files = append(s.Files, file)
+		}
+	}
+	return manifests, err
+}
+
+// Parse implements world.Input.
+func (s *Scope) Parse(block ref.Block) ([]ref.Manifest, error) {
+	return manifest.Parse(s.Scenario.File, block.Line, []byte(block.Content))
+}
+
+// checkManifestsOf reads what an action will apply, and notes the kinds that it defines.
+func (s *Scope) checkManifestsOf(action plan.Action) error {
+	switch a := action.(type) {
+	case change.Apply:
+		manifests, err := s.Load(a.Path)
+		return errors.Join(err, s.checkManifests(a.Cluster, manifests), s.checkServed(manifests))
+	case change.ApplyBlock:
+		manifests, err := s.Parse(a.Block)
+		return errors.Join(err, s.checkManifests(a.Cluster, manifests), s.checkServed(manifests))
+	case change.Install:
+		manifests, err := s.Load(a.Path)
+		s.open = s.open || err != nil // or each use of its kinds would be reported too
+		return errors.Join(err, s.checkManifests(a.Cluster, manifests))
+	}
+	return nil
+}
+
+func (s *Scope) checkManifests(cluster string, manifests []ref.Manifest) error {
+	s.kinds = append(s.kinds, view.DefinedKinds(manifests)...)
+	problems := []error{s.CheckCluster(cluster)}
+	for _, m := range manifests {
+		if err := oracle.TooManyPods(m.GetKind(), m.Unstructured); err != nil {
+			problems = append(problems, result.BadInput("%s:%d: %v; ask for fewer", m.File, m.Line, err))
+		}
+	}
+	return errors.Join(problems...)
+}
+
+func (s *Scope) checkServed(manifests []ref.Manifest) error {
+	var problems []error
+	for _, m := range manifests {
+		if _, known := s.kinds.Find(m.GroupVersionKind()); !known && !s.open {
+			problems = append(problems, view.Unserved(m, s.kinds))
+		}
+	}
+	return errors.Join(problems...)
+}
