@@ -58,7 +58,7 @@ func Has(v *view.View, o ref.Object, p Predicate) (Claim, error) {
 
 type rowTest func(view.Row) error
 
-var reasons = map[predicate.Sort]Reason{
+var reasons = map[predicate.Reason]Reason{
 	predicate.NoStatus: Absent, predicate.Unevaluable: Unevaluable, predicate.Unseen: UnknownField, predicate.Mistyped: Mistyped,
 }
 
@@ -81,15 +81,15 @@ func (p Predicate) testOf(v *view.View, kind ref.Object) (rowTest, error) {
 	answered := map[view.Key]bool{}
 	return func(row view.Row) error {
 		answer := test(row.Object)
-		d, _ := errors.AsType[predicate.Doubt](answer)
+		d, _ := errors.AsType[predicate.Inconclusive](answer)
 		switch {
-		case d.Sort == predicate.Invalid:
+		case d.Reason == predicate.Invalid:
 			return result.BadInput("%v", answer)
-		case d.Sort == predicate.NoStatus && !answered[row.Key]:
+		case d.Reason == predicate.NoStatus && !answered[row.Key]:
 			return NewObject.errorf("%v", answer)
 		}
 		if answered[row.Key] = true; answer != nil {
-			return qualified{answer, reasons[d.Sort]}
+			return qualified{answer, reasons[d.Reason]}
 		}
 		if current, allOfIt := row.WithoutStale(); current != nil && ((allOfIt && p.OfStatus) || test(current) != nil) {
 			return Stale.errorf("that is left from before generation %d, and has not been written since", row.Object.GetGeneration())

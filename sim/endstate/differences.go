@@ -94,7 +94,7 @@ func (c *comparison) ofFields(want *expectation, have []member, successors renam
 		varies := want.varies[path]
 		if id.Kind == "Secret" && strings.HasPrefix(path, "data") {
 			// No key may be lost, but a password that was deleted cannot be had again.
-			varies = got != "" && (varies || (have[0].Remade && len(got) == len(wanted)))
+			varies = got != "" && (varies || (have[0].Recreated && len(got) == len(wanted)))
 		}
 		if varies || (got != "" && want.roles[path] == roles[path]) || isHistory(path, wanted, got) || c.ignore(id, path) ||
 			successors.explain(path, want.fields, fields) || c.movedAmongPods(have[0], path) {

@@ -19,8 +19,8 @@ type Object struct {
 	Prefix, Owner string
 	// Created says that the run made it, and Record that it only records what happened, as a failed Job does.
 	Created, Record bool
-	// Remade says that someone other than a controller deleted an earlier one of its name.
-	Remade bool
+	// Recreated says that someone other than a controller deleted an earlier one of its name.
+	Recreated bool
 }
 
 // State is the objects that a run wrote, as it left them.

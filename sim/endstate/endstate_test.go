@@ -138,7 +138,7 @@ func TestARemadeSecretMayHaveNewValuesOfTheSameLength(t *testing.T) {
 		remade      bool
 		differences int
 	}{{`"xyz"`, true, 0}, {`"xyz"`, false, 1}, {`""`, true, 1}} {
-		s := State{{Kind: "Secret", Name: "s"}: {Fields: map[string]string{"data.key": c.value}, Remade: c.remade}}
+		s := State{{Kind: "Secret", Name: "s"}: {Fields: map[string]string{"data.key": c.value}, Recreated: c.remade}}
 		if got := b.Differences(s, nothing); len(got) != c.differences {
 			t.Errorf("%+v: got %v", c, got)
 		}
@@ -156,10 +156,10 @@ func TestOnlyWhatEachRestartChangesIsExcused(t *testing.T) {
 
 func TestWhatWasMadeForADeletedObject(t *testing.T) {
 	id := func(kind, name string) ref.Object { return ref.Object{Kind: kind, Namespace: "ns", Name: name} }
-	born := time.Unix(100, 0)
+	created := time.Unix(100, 0)
 	world := []Life{
-		{ID: id("Db", "d"), UIDs: []string{"uid-1"}, Born: born, Deleted: true, Tended: true},
-		{ID: id("Db", "d-two"), UIDs: []string{"uid-2"}, Exists: true, Tended: true},
+		{ID: id("Db", "d"), UIDs: []string{"uid-1"}, CreatedAt: created, Deleted: true, WrittenByController: true},
+		{ID: id("Db", "d-two"), UIDs: []string{"uid-2"}, Exists: true, WrittenByController: true},
 		{ID: id("Secret", "d"), Exists: true},
 		{ID: id("Db", "again"), Deleted: true, Exists: true},
 		{ID: id("Shard", "s"), Made: true, Owners: []string{"uid-1"}},
@@ -173,7 +173,7 @@ func TestWhatWasMadeForADeletedObject(t *testing.T) {
 		"dance":       {},
 		"d-two-conf":  {},
 		"again-conf":  {},
-		"d-early":     {life: Life{Born: time.Unix(1, 0)}},
+		"d-early":     {life: Life{CreatedAt: time.Unix(1, 0)}},
 		"labelled":    {Life{Tags: []string{"ns/d"}}, true},
 		"annotated":   {Life{Tags: []string{"uid-1"}}, true},
 		"reconciled":  {Life{Reconcile: "db ns/d"}, true},
@@ -184,8 +184,8 @@ func TestWhatWasMadeForADeletedObject(t *testing.T) {
 		"d-adopted":   {life: Life{Owners: []string{"uid-9"}}},
 	} {
 		c.life.ID, c.life.Made, c.life.Exists = id("ConfigMap", name), true, true
-		if c.life.Born.IsZero() {
-			c.life.Born = born
+		if c.life.CreatedAt.IsZero() {
+			c.life.CreatedAt = created
 		}
 		if got := Leftovers(append(slices.Clip(world), c.life)); slices.Contains(got, c.life.ID) != c.left || len(got) > 1 {
 			t.Errorf("%s: got %v", name, got)

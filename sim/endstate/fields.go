@@ -24,7 +24,7 @@ var (
 	historyPaths = regexp.MustCompile(`^metadata\.(uid|name|creationTimestamp|deletionGracePeriodSeconds)$|(?i:generation|resourceVersion)$|` +
 		`^status\.(.*\.)?conditions\[[^\]]*\]\.([^s]|severity)|\.(clusterIPs?(\[\d+\])?|nodePort)$|` +
 		`\["(kubectl\.kubernetes\.io/(last-applied-configuration|restartedAt)|deployment\.kubernetes\.io/revision|` +
-		regexp.QuoteMeta(TouchMark) + `|` + regexp.QuoteMeta(wire.RivalMark) + `)"\]$`)
+		regexp.QuoteMeta(TouchMark) + `|` + regexp.QuoteMeta(wire.ConcurrentWriteAnnotation) + `)"\]$`)
 	timestamp = regexp.MustCompile(`\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(\.\d+)?(Z|[+-]\d\d:\d\d)`)
 	uid       = regexp.MustCompile(`[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}`)
 	itemKeys  = []string{"type", "name", "nodeName"}

@@ -12,13 +12,13 @@ import (
 // Life is what a run knows of an object that it wrote or deleted.
 type Life struct {
 	ID ref.Object
-	// UIDs are those that it has had, and Born is when it was first made.
-	UIDs []string
-	Born time.Time
+	// UIDs are those that it has had, and CreatedAt is when it was first made.
+	UIDs      []string
+	CreatedAt time.Time
 	// Deleted says that the user deleted it, and Exists that it is there now.
 	Deleted, Exists bool
-	// Tended says that a controller has written it.
-	Tended bool
+	// WrittenByController says that a controller has written it.
+	WrittenByController bool
 
 	// Made says that a controller created it. The rest is for such an object.
 	Made bool
@@ -113,11 +113,11 @@ func (l *ownerGraph) ownerHints(child int) []ownerHint {
 	add := func(i, hintType int) {
 		parent := l.lives[i]
 		// A name that siblings share says nothing, so what a controller made is a parent only by a surer hint.
-		if i == child || parent.Born.After(life.Born) || (hintType == byName && parent.Made && !parent.Deleted) {
+		if i == child || parent.CreatedAt.After(life.CreatedAt) || (hintType == byName && parent.Made && !parent.Deleted) {
 			return
 		}
 		c := ownerHint{i, [3]int{hintType, len(parent.ID.Name)}}
-		if parent.Tended {
+		if parent.WrittenByController {
 			c.strength[2] = 1
 		}
 		hints = append(hints, c)

@@ -61,7 +61,7 @@ type Error struct {
 // Do implements plan.Action.
 func (a Error) Do(w *world.World) error {
 	rule := a.rule()
-	rule.Linger = a.For
+	rule.Duration = a.For
 	return a.arm(w, rule)
 }
 

@@ -23,10 +23,10 @@ const (
 // Kinds lists them. Of the faults at one place, a search prefers the earlier.
 var Kinds = asFaults(slices.Concat(
 	errorKinds,
-	rivalKinds,
+	concurrentWriteKinds,
 	lostReplyKinds,
 	delayKinds,
-	vanishKinds,
+	childDeletionKinds,
 	afterKinds,
 	killKinds,
 	stopKinds,

@@ -105,7 +105,7 @@ func endState(w *world.World) endstate.State {
 		described.Roles = roles[id.Cluster].Apply(described.Fields)
 		if record := w.Ledger.Record(id); record.Creation != nil {
 			at := record.Creation.At
-			described.Created, described.Remade = true, record.Removed
+			described.Created, described.Recreated = true, record.Removed
 			described.Record = endstate.IsFailedAttempt(object) || slices.ContainsFunc(w.Mistakes.Made, func(m *world.Mistake) bool {
 				return at >= m.From && endstate.RecordsMistake(object, m.Wrong, at <= m.From+m.Lasts)
 			})

@@ -87,7 +87,7 @@ func lives(w *world.World) []endstate.Life {
 	all := make([]endstate.Life, len(ids))
 	for i, id := range ids {
 		object, record := w.View.Peek(id), w.Ledger.Record(id)
-		life := endstate.Life{ID: id, Exists: object != nil, Tended: record.Tended}
+		life := endstate.Life{ID: id, Exists: object != nil, WrittenByController: record.WrittenByController}
 		if creation := record.Creation; creation != nil {
 			life.Made, life.Reconcile = creation.Role == trace.Controller, creation.Reconcile
 			if object == nil {
@@ -96,7 +96,7 @@ func lives(w *world.World) []endstate.Life {
 			}
 		}
 		if object != nil {
-			life.UIDs, life.Born = []string{string(object.GetUID())}, object.GetCreationTimestamp().Time
+			life.UIDs, life.CreatedAt = []string{string(object.GetUID())}, object.GetCreationTimestamp().Time
 			life.Tags = slices.AppendSeq(slices.Collect(maps.Values(object.GetLabels())), maps.Values(object.GetAnnotations()))
 			for _, owner := range object.GetOwnerReferences() {
 				life.Owners = append(life.Owners, string(owner.UID))
@@ -104,7 +104,7 @@ func lives(w *world.World) []endstate.Life {
 		}
 		life.Deleted = deletions[ref.Object{Cluster: id.Cluster, Kind: "Namespace", Name: id.Namespace}] != nil
 		for _, d := range slices.Backward(deletions[id]) {
-			life.UIDs, life.Born, life.Deleted = append(life.UIDs, string(d.UID)), d.Created, true
+			life.UIDs, life.CreatedAt, life.Deleted = append(life.UIDs, string(d.UID)), d.Created, true
 		}
 		life.Deleted = life.Deleted && !slices.ContainsFunc(deletions[id], func(d world.Deletion) bool { return d.Orphans })
 		all[i] = life

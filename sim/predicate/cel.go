@@ -106,7 +106,7 @@ func (k Kind) Satisfies(expression string) (Test, error) {
 		holds, isBool := answer.Value().(bool)
 		switch {
 		case !isBool:
-			return doubt(Invalid, "the CEL expression gives %v, not true or false; make it a comparison", answer.Value())
+			return inconclusive(Invalid, "the CEL expression gives %v, not true or false; make it a comparison", answer.Value())
 		case !holds:
 			return celFalse{expression, object.Object, root}
 		}
@@ -116,16 +116,16 @@ func (k Kind) Satisfies(expression string) (Test, error) {
 
 // celError tells a value that is not there from an expression that can never work.
 func celError(err error) error {
-	if d, isDoubt := errors.AsType[Doubt](err); isDoubt {
+	if d, isInconclusive := errors.AsType[Inconclusive](err); isInconclusive {
 		return d
 	}
 	switch text := err.Error(); {
 	case strings.Contains(text, "cost limit"):
-		return doubt(Invalid, "the CEL expression costs more than %d; simplify it, or write a predicate in Go", celCostLimit)
+		return inconclusive(Invalid, "the CEL expression costs more than %d; simplify it, or write a predicate in Go", celCostLimit)
 	case strings.Contains(text, "no such overload"):
-		return doubt(Invalid, "the CEL expression mixes types (%v); convert one side, as with int() or string()", err)
+		return inconclusive(Invalid, "the CEL expression mixes types (%v); convert one side, as with int() or string()", err)
 	}
-	return doubt(Unevaluable, "it cannot be evaluated: %v", err)
+	return inconclusive(Unevaluable, "it cannot be evaluated: %v", err)
 }
 
 var celFields = regexp.MustCompile(`\bself((?:\.\w+|\[\d+\])+)(\(?)`)

@@ -158,7 +158,7 @@ func celSelect(args ...ref.Val) ref.Val {
 // omitted answers with an error where it has no value to give, so that the other side of || or && may still decide.
 func (o *celObject) omitted(name string, other any) ref.Val {
 	if _, err := o.place.schema.Child(o.place.path, name, kindschema.Reading); err != nil {
-		return types.WrapErr(doubt(Invalid, "the CEL expression is wrong: %v", err))
+		return types.WrapErr(inconclusive(Invalid, "the CEL expression is wrong: %v", err))
 	}
 	p := o.place.field(o.fields, name)
 	if p.unwritten {
@@ -189,7 +189,7 @@ func celCompare(args ...ref.Val) ref.Val {
 	case known:
 	case operator == operators.Equals || operator == operators.NotEquals:
 		if readAlike(a, b) || readAlike(b, a) {
-			return types.WrapErr(doubt(Mistyped, "the CEL expression compares %s with %s; convert one side, as with int() or string()", Encode(a.Value()), Encode(b.Value())))
+			return types.WrapErr(inconclusive(Mistyped, "the CEL expression compares %s with %s; convert one side, as with int() or string()", Encode(a.Value()), Encode(b.Value())))
 		}
 		if types.Equal(a, b) != types.True {
 			order = 1

@@ -107,7 +107,7 @@ func sameScalar(want, found any, schema *kindschema.Schema) bool {
 }
 
 func onlyMistyped(err error) error {
-	if d, _ := errors.AsType[Doubt](err); d.Sort == Mistyped {
+	if d, _ := errors.AsType[Inconclusive](err); d.Reason == Mistyped {
 		return err
 	}
 	return nil
@@ -119,10 +119,10 @@ func differsInType(want wanted, found any, p place) error {
 	foundText, foundIsText := found.(string)
 	switch {
 	case wantIsText && !foundIsText && wantText == Encode(found):
-		return doubt(Mistyped, "%s is %s, which is not text; write the value without quotes", p.path, wantText)
+		return inconclusive(Mistyped, "%s is %s, which is not text; write the value without quotes", p.path, wantText)
 	case foundIsText && want.bare != "" && strings.EqualFold(foundText, want.bare),
 		foundIsText && !wantIsText && strings.EqualFold(foundText, Encode(want.value)):
-		return doubt(Mistyped, "%s is the text %q; write the value in quotes", p.path, foundText)
+		return inconclusive(Mistyped, "%s is the text %q; write the value in quotes", p.path, foundText)
 	}
 	return nil
 }

@@ -49,7 +49,7 @@ func (k Kind) Contains(path fieldpath.Path, part string) (Test, error) {
 		case found == nil:
 			return p.missing()
 		case !isText && p.schema == nil:
-			return doubt(Mistyped, "%s is %s, and only text contains anything; %s", p.path, Encode(found), cure)
+			return inconclusive(Mistyped, "%s is %s, and only text contains anything; %s", p.path, Encode(found), cure)
 		case !isText || !strings.Contains(text, part):
 			return fmt.Errorf("%s is %s", p.path, Encode(found))
 		}
@@ -85,9 +85,9 @@ func (k Kind) Has(path fieldpath.Path, text string) (Test, error) {
 		case unequal == nil || len(words) < 2:
 			return unequal
 		case found == words[0]:
-			return doubt(Invalid, "%v, and the words after that would be part of the value; %s", unequal, cure)
+			return inconclusive(Invalid, "%v, and the words after that would be part of the value; %s", unequal, cure)
 		}
-		return doubt(Mistyped, "%v, and all the words after the path are one value; %s", unequal, cure)
+		return inconclusive(Mistyped, "%v, and all the words after the path are one value; %s", unequal, cure)
 	}), checkFit(want.value, path.String(), schema)
 }
 
@@ -131,7 +131,7 @@ func (k Kind) HasCondition(spelled, reason string) (Test, error) {
 			return judgeCondition(condition, status, reason)
 		}
 		if near := slipFor(name, others); near != "" {
-			return doubt(Mistyped, "it has no condition %s; did you mean %s?", name, near)
+			return inconclusive(Mistyped, "it has no condition %s; did you mean %s?", name, near)
 		}
 		return fmt.Errorf("it has no condition %s", name)
 	}), checkFit([]any{want}, conditionsPath.String(), schema)
@@ -145,7 +145,7 @@ func judgeCondition(condition map[string]any, status, reason string) error {
 	message, _ := condition["message"].(string)
 	found := fmt.Errorf("%s=%v with reason %q and message %q", condition["type"], condition["status"], given, message)
 	if condition["status"] == status && slipFor(reason, []string{given}) != "" {
-		return doubt(Mistyped, "%v; did you mean that reason?", found)
+		return inconclusive(Mistyped, "%v; did you mean that reason?", found)
 	}
 	return found
 }

@@ -90,9 +90,9 @@ func (p place) missing() error {
 	case p.declared || p.seen != nil:
 		return fmt.Errorf("it has no %s", p.path)
 	case near != "":
-		return doubt(Unseen, "it has no %s; did you mean %s?", p.path, near)
+		return inconclusive(Unseen, "it has no %s; did you mean %s?", p.path, near)
 	}
-	return doubt(Unseen, "it has no %s", p.path)
+	return inconclusive(Unseen, "it has no %s", p.path)
 }
 
 // follow returns the value at a path, which is nil if it is absent. It fails where the object shows what no schema
@@ -106,11 +106,11 @@ func (p place) follow(value any, path fieldpath.Path) (any, place, error) {
 			p = p.item(segment)
 			value = p.pick(list, segment)
 		case isList:
-			return nil, p, Doubt{kindschema.ListCrossed(p.path, segment.Key), Invalid}
+			return nil, p, Inconclusive{kindschema.ListCrossed(p.path, segment.Key), Invalid}
 		default:
 			if value = fields[segment.Key]; value == nil && p.schema.Item() == nil {
 				if key := kindschema.DottedKey(path[i:]); fields[key] != nil {
-					return nil, p, doubt(Invalid, "a dot in a key needs quotes; write %s", fieldpath.Child(p.path, key))
+					return nil, p, inconclusive(Invalid, "a dot in a key needs quotes; write %s", fieldpath.Child(p.path, key))
 				}
 			}
 			slipped := fields == nil && i > 0 && p.misspelling() != ""

@@ -15,22 +15,22 @@ import (
 	"github.com/righting-harness/righting/sim/kindschema"
 )
 
-// Test returns nil if it is true of an object, a Doubt, or else what was found instead.
+// Test returns nil if it is true of an object, an Inconclusive, or else what was found instead.
 type Test func(*unstructured.Unstructured) error
 
-// Doubt is an answer that is neither true nor plainly false.
-type Doubt struct {
+// Inconclusive is an answer that is neither true nor plainly false.
+type Inconclusive struct {
 	error
-	Sort Sort
+	Reason Reason
 }
 
-// Sort is the reason for a Doubt.
-type Sort int
+// Reason says why an answer is Inconclusive.
+type Reason int
 
-// The sorts.
+// The reasons.
 const (
 	// NoStatus says that the answer would rest on a status that nobody has written yet.
-	NoStatus Sort = iota + 1
+	NoStatus Reason = iota + 1
 	// Unevaluable says that an expression has no answer.
 	Unevaluable
 	// Unseen says that a field is absent, and that nothing tells whether it ever could be there.
@@ -41,11 +41,11 @@ const (
 	Invalid
 )
 
-func doubt(sort Sort, format string, args ...any) error {
-	return Doubt{fmt.Errorf(format, args...), sort}
+func inconclusive(reason Reason, format string, args ...any) error {
+	return Inconclusive{fmt.Errorf(format, args...), reason}
 }
 
-var errNoStatus = doubt(NoStatus, "it has no status yet")
+var errNoStatus = inconclusive(NoStatus, "it has no status yet")
 
 // Kind makes tests for the objects of one kind.
 type Kind struct {

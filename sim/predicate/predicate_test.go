@@ -87,8 +87,8 @@ func (all answers) check(t *testing.T, states ...string) {
 			for _, state := range states {
 				err = test(object(t, state))
 			}
-			d, _ := errors.AsType[Doubt](err)
-			if got = []string{"false", "no status", "unevaluable", "unseen", "mistyped", "invalid"}[d.Sort]; err == nil {
+			d, _ := errors.AsType[Inconclusive](err)
+			if got = []string{"false", "no status", "unevaluable", "unseen", "mistyped", "invalid"}[d.Reason]; err == nil {
 				got = "true"
 			}
 		}

@@ -108,7 +108,7 @@ func (l *Life) Result() (ended bool, err error) {
 }
 
 func (l *Life) end(err error) {
-	l.Actor.Sever()
+	l.Actor.Disconnect()
 	l.mu.Lock()
 	if !l.ended {
 		l.ended, l.err = true, err

@@ -188,7 +188,7 @@ func (p *Process) Kill(restart time.Duration) bool {
 		return false
 	}
 	life := p.Life()
-	life.Actor.Sever()
+	life.Actor.Disconnect()
 	life.note("killed")
 	life.end(ErrKilled)
 	if restart > 0 && !p.OneShot {

@@ -34,8 +34,8 @@ type Ledger struct {
 type Record struct {
 	// Creation is the request that last created it, or nil.
 	Creation *trace.Event
-	// Tended says that a controller has written it, and Removed that the scenario or one of its faults has deleted it.
-	Tended, Removed bool
+	// WrittenByController says that a controller has written it, and Removed that the scenario or one of its faults has deleted it.
+	WrittenByController, Removed bool
 }
 
 // Activity says when things last happened.
@@ -99,7 +99,7 @@ func (l *Ledger) addWrite(e trace.Event) {
 	if e.Created {
 		record.Creation = &e
 	}
-	record.Tended = record.Tended || e.Role == trace.Controller
+	record.WrittenByController = record.WrittenByController || e.Role == trace.Controller
 	record.Removed = record.Removed || (e.Role == trace.Scenario && e.Verb == "delete")
 	l.written[id] = record
 }

@@ -58,7 +58,7 @@ func run(t *testing.T, name string, test func(*fixture)) {
 			f.must(f.AddEndpoint("edge", wire.Endpoint{Transport: f, KindOf: kindOf}))
 			f.must(f.AddEndpoint("vault", wire.Endpoint{Transport: f}))
 			f.op = f.Connect(&wire.Actor{Name: "op", Life: 1, Home: "main"})
-			f.op.Kill = f.op.Sever
+			f.op.Kill = f.op.Disconnect
 			test(f)
 		})
 	})

@@ -36,9 +36,9 @@ type Layer struct {
 	// changed is closed and replaced whenever a lasting fault ends.
 	changed chan struct{}
 
-	// competingWrites counts those made for Rival and conflicts, and pendingCompetingWrites holds those that wait for a fault to end.
-	competingWrites        atomic.Int64
-	pendingCompetingWrites sync.Map
+	// concurrentWrites counts those made for ConcurrentWrite and conflicts, and pendingConcurrentWrites holds those that wait for a fault to end.
+	concurrentWrites        atomic.Int64
+	pendingConcurrentWrites sync.Map
 }
 
 // Observation is a finished request.
@@ -90,7 +90,7 @@ type Actor struct {
 	Role trace.Role
 	// Home is the cluster that it runs in. While that is offline, it reaches nothing.
 	Home string
-	// Kill is what a kill fault calls. It must Sever the actor before it returns.
+	// Kill is what a kill fault calls. It must Disconnect the actor before it returns.
 	Kill func()
 
 	alive      context.Context
@@ -115,15 +115,15 @@ func (l *Layer) Connect(a *Actor) *Actor {
 	return a
 }
 
-// Sever drops the actor's connections, and fails all that it sends from now on.
-func (a *Actor) Sever() { a.disconnect() }
+// Disconnect drops the actor's connections, and fails all that it sends from now on.
+func (a *Actor) Disconnect() { a.disconnect() }
 
-// Alive ends when the actor is severed.
+// Alive ends when the actor is disconnected.
 func (a *Actor) Alive() context.Context { return a.alive }
 
 func (a *Actor) String() string { return fmt.Sprintf("%s#%d", a.Name, a.Life) }
 
-// whileAlive returns a context that also ends when the actor is severed.
+// whileAlive returns a context that also ends when the actor is disconnected.
 func (a *Actor) whileAlive(ctx context.Context) (context.Context, context.CancelCauseFunc) {
 	ctx, cancel := context.WithCancelCause(ctx)
 	unhook := context.AfterFunc(a.alive, func() { cancel(errKilled) })

@@ -110,10 +110,10 @@ func TestACutDoesNotFireOnWhatIsClosed(t *testing.T) {
 		f.breakLink(wire.Link{Target: "db", State: wire.Cut}, 0)
 		equal(f, "fired", f.fired(), 0)
 	})
-	run(t, "the watch of an actor that has just been severed", func(f *fixture) {
+	run(t, "the watch of an actor that has just been disconnected", func(f *fixture) {
 		f.send(watch)
 		fault := f.activeFault(0)
-		f.op.Sever()
+		f.op.Disconnect()
 		f.Break(wire.Link{Target: "main", State: wire.Cut, Fault: fault})
 		equal(f, "fired", f.fired(), 0)
 	})
@@ -175,7 +175,7 @@ func TestDatastoreConnections(t *testing.T) {
 		"cut":             {before: breakLink(wire.Cut), write: "reset", read: "reset", dial: "refused"},
 		"silent":          {before: silent, write: "waiting", read: "waiting", dial: "waiting"},
 		"silent and back": {before: silent, during: func(f *fixture, _ net.Conn) { f.wait(time.Minute) }, write: "ok", read: "ok", dial: "ok"},
-		"severed":         {before: func(f *fixture, _ net.Conn) { f.op.Sever() }, write: killed, read: "reset", dial: "cancelled"},
+		"disconnected":    {before: func(f *fixture, _ net.Conn) { f.op.Disconnect() }, write: killed, read: "reset", dial: "cancelled"},
 		"a deadline set beforehand": {before: func(f *fixture, conn net.Conn) {
 			silent(f, conn)
 			f.must(conn.SetDeadline(time.Now().Add(2 * time.Second)))

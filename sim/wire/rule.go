@@ -41,7 +41,7 @@ func (m Match) matchesVerb(c trace.Call) bool {
 // Effect is what a Rule does to a request.
 type Effect int
 
-// The effects. Only LoseReply, Delay, KillAfter and Rival let the request reach the server.
+// The effects. Only LoseReply, Delay, KillAfter and ConcurrentWrite let the request reach the server.
 const (
 	// Refuse answers with Rule.Status.
 	Refuse Effect = iota + 1
@@ -52,8 +52,8 @@ const (
 	Hang
 	KillBefore
 	KillAfter
-	// Rival has someone else change the object first.
-	Rival
+	// ConcurrentWrite has someone else change the object first.
+	ConcurrentWrite
 )
 
 // Rule is a fault in requests.
@@ -69,8 +69,8 @@ type Rule struct {
 	Skip int
 	// Count is how many requests it hits. Beyond those, it hits every one while its Fault lasts.
 	Count int
-	// Linger makes its Fault last this long from the first hit.
-	Linger time.Duration
+	// Duration makes its Fault last this long from the first hit.
+	Duration time.Duration
 }
 
 // AddRule arms a rule. Where several apply to a request, the earliest wins.
@@ -91,12 +91,12 @@ func (l *Layer) ruleFor(a *Actor, call trace.Call) Rule {
 			r.Skip--
 		case hit.Effect == 0 && (r.Count > 0 || r.Fault.active):
 			hit = *r
-			r.Count, r.Linger = max(r.Count-1, 0), 0
+			r.Count, r.Duration = max(r.Count-1, 0), 0
 		}
 	}
 	l.mu.Unlock()
-	if hit.Linger > 0 {
-		hit.Fault.Last(hit.Linger, hit.Fault.End)
+	if hit.Duration > 0 {
+		hit.Fault.Last(hit.Duration, hit.Fault.End)
 	}
 	return hit
 }

@@ -76,7 +76,7 @@ func TestEffects(t *testing.T) {
 			equal(f, "recorded as applied", e.Object != nil, c.applied)
 			equal(f, "recorded status", e.Status, c.status)
 			equal(f, "recorded fault", e.Fault, 1)
-			equal(f, "severed", f.op.Alive().Err() != nil, c.outcome == killed)
+			equal(f, "disconnected", f.op.Alive().Err() != nil, c.outcome == killed)
 			equal(f, "met a fault", f.op.MetFault(), true)
 			contains(f, f.Records()[0].Where, "op#1 update Pod/shop/a (fixture_test.go:")
 		})
@@ -94,7 +94,7 @@ func TestWhichRequestsARuleHits(t *testing.T) {
 		"skip":                      {rules: []wire.Rule{{Skip: 2, Count: 1}}, want: "200 200 500 200 200"},
 		"no match":                  {rules: []wire.Rule{{Count: 1, Match: wire.Match{Call: trace.Call{Verb: "write"}}}}, want: "200 200 200 200 200"},
 		"while its fault lasts":     {rules: []wire.Rule{{}}, activeFor: twoAndAHalf, want: "500 500 500 200 200"},
-		"linger from the first hit": {rules: []wire.Rule{{Skip: 1, Count: 1, Linger: twoAndAHalf}}, want: "200 500 500 500 200"},
+		"lasts from the first hit":  {rules: []wire.Rule{{Skip: 1, Count: 1, Duration: twoAndAHalf}}, want: "200 500 500 500 200"},
 		"the earliest wins":         {rules: []wire.Rule{{Count: 1}, {Count: 1, Status: 503}}, want: "500 503 200 200 200"},
 		"skip counts another's hit": {rules: []wire.Rule{{Count: 1}, {Skip: 2, Count: 1, Status: 503}}, want: "500 200 503 200 200"},
 	} {
@@ -112,9 +112,9 @@ func TestWhichRequestsARuleHits(t *testing.T) {
 	}
 }
 
-func TestLingerStartsItsFaultOnce(t *testing.T) {
-	run(t, "linger", func(f *fixture) {
-		f.addRule(wire.Rule{Effect: wire.NetworkError, Count: 1, Linger: time.Minute})
+func TestRuleWithDurationStartsItsFaultOnce(t *testing.T) {
+	run(t, "a minute from the first hit", func(f *fixture) {
+		f.addRule(wire.Rule{Effect: wire.NetworkError, Count: 1, Duration: time.Minute})
 		f.outcomes(get, get)
 		f.wait(time.Hour)
 		var traced []trace.Type
@@ -204,7 +204,7 @@ func TestRefusalsAreWordedAsAnAPIServerWould(t *testing.T) {
 	})
 }
 
-func TestCompetingWrites(t *testing.T) {
+func TestConcurrentWrites(t *testing.T) {
 	const conditionalStatus = "PUT " + pods + `/a/status {"metadata":{"resourceVersion":"7"}}`
 	conflict := wire.Rule{Effect: wire.Refuse, Status: 409, Count: 1}
 	worded := conflict
@@ -215,8 +215,8 @@ func TestCompetingWrites(t *testing.T) {
 		request, outcome, served string
 		fired                    int
 	}{
-		"someone else writes first":    {wire.Rule{Effect: wire.Rival, Count: 1}, update, "200", "PATCH /a, PUT /a", 1},
-		"nothing to write to":          {wire.Rule{Effect: wire.Rival, Count: 1}, "PUT " + pods + "/missing", "404", "PATCH /missing, PUT /missing", 0},
+		"someone else writes first":    {wire.Rule{Effect: wire.ConcurrentWrite, Count: 1}, update, "200", "PATCH /a, PUT /a", 1},
+		"nothing to write to":          {wire.Rule{Effect: wire.ConcurrentWrite, Count: 1}, "PUT " + pods + "/missing", "404", "PATCH /missing, PUT /missing", 0},
 		"the server finds a conflict":  {conflict, conditional, "200", "PATCH /a, PUT /a", 1},
 		"the object, not its status":   {conflict, conditionalStatus, "200", "PATCH /a, PUT /a/status", 1},
 		"a conflict in given words":    {worded, conditional, "409", "PATCH /a", 1},
@@ -228,14 +228,14 @@ func TestCompetingWrites(t *testing.T) {
 			var served []string
 			for i, r := range f.served {
 				served = append(served, r.Method+" "+strings.TrimPrefix("http://main"+r.URL.Path, pods))
-				equal(f, "annotates", strings.Contains(f.bodies[i], wire.RivalMark), r.Method == "PATCH")
+				equal(f, "annotates", strings.Contains(f.bodies[i], wire.ConcurrentWriteAnnotation), r.Method == "PATCH")
 			}
 			equal(f, "served", strings.Join(served, ", "), c.served)
 			equal(f, "fired", f.fired(), c.fired)
 		})
 	}
 	run(t, "each changes the object", func(f *fixture) {
-		f.addRule(wire.Rule{Effect: wire.Rival, Count: 2})
+		f.addRule(wire.Rule{Effect: wire.ConcurrentWrite, Count: 2})
 		f.outcomes(update, update)
 		equal(f, "the same patch twice", f.bodies[0] == f.bodies[2], false)
 	})

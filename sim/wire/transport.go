@@ -153,7 +153,7 @@ func (x *exchange) attempt(ctx context.Context) (Rule, *http.Response, error) {
 		return Rule{}, nil, err
 	}
 	rule := l.ruleFor(x.actor, x.event.Call)
-	if rule.Effect == Rival && !x.competingWrite() {
+	if rule.Effect == ConcurrentWrite && !x.concurrentWrite() {
 		rule = Rule{} // there was nothing that anyone could change
 	}
 	if rule.Effect != 0 {

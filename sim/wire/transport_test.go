@@ -199,9 +199,9 @@ func TestACreateRecordsItsReconcile(t *testing.T) {
 }
 
 func TestASeveredActorReachesNothing(t *testing.T) {
-	run(t, "sever", func(f *fixture) {
+	run(t, "disconnect", func(f *fixture) {
 		open, parked := f.send(watch), f.start(f.t.Context(), f.op, update)
-		f.op.Sever()
+		f.op.Disconnect()
 		equal(f, "later requests", f.outcomes(get, discovery), killed+" "+killed)
 		equal(f, "its watch", open.outcome, killed)
 		equal(f, "its parked request", parked.outcome, killed)

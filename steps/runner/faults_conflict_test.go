@@ -23,7 +23,7 @@ func dropsConflicts(r *round) error {
 
 func TestAConflictIsARealOne(t *testing.T) {
 	const (
-		rival    = "someone else patch Database/orders 200"
+		theirs   = "someone else patch Database/orders 200"
 		conflict = `update Database/orders/status 409 Operation cannot be fulfilled on databases.db.test "orders": the object has been modified`
 	)
 	given := func(fault string) string { return running + "And " + fault + apply + ready }
@@ -42,26 +42,26 @@ func TestAConflictIsARealOne(t *testing.T) {
 		return client.RawPatch(types.MergePatchType, fmt.Appendf(nil, `{"metadata":{"resourceVersion":%q,"labels":{"seen":"yes"}}}`, r.db.GetResourceVersion()))
 	})
 	trials{
-		"a rival": {
-			habit: dropsConflicts, steps: given(`someone else changes Database "orders" before its next update by "db"`) + sameEnd, shows: []string{rival, conflict},
+		"a concurrent write": {
+			habit: dropsConflicts, steps: given(`someone else changes Database "orders" before its next update by "db"`) + sameEnd, shows: []string{theirs, conflict},
 		},
-		"of the status": {steps: given(`someone else changes Database before its 1st update of the status by "db"`), shows: []string{rival, conflict}},
+		"of the status": {steps: given(`someone else changes Database before its 1st update of the status by "db"`), shows: []string{theirs, conflict}},
 		"of itself":     {steps: given(`someone else changes Database before its next update of itself by "db" <--`), check: result.CheckUnfired},
 		"a built-in kind": {
 			steps: settled + `And someone else changes ConfigMap "orders" before its next update by "db"` + resize + resized,
 			shows: []string{"someone else patch ConfigMap/orders 200", "update ConfigMap/orders 409"},
 		},
 		"a patch with no condition": {
-			habit: blindly, steps: given(`someone else changes Database before its next patch by "db"`), shows: []string{rival, "db#1 patch Database/orders 200"},
+			habit: blindly, steps: given(`someone else changes Database before its next patch by "db"`), shows: []string{theirs, "db#1 patch Database/orders 200"},
 		},
-		"409":                   {habit: dropsConflicts, steps: given(`the next update of Database by "db" fails with 409`), shows: []string{rival, conflict}},
-		"409 of a locked patch": {habit: withLock, steps: given(`the next patch of Database by "db" fails with 409`), shows: []string{rival, "db#1 patch Database/orders 409"}},
-		"409 of a blind patch":  {habit: blindly, steps: given(`the next patch of Database by "db" fails with 409`), shows: []string{"patch Database/orders 409"}, lacks: rival},
+		"409":                   {habit: dropsConflicts, steps: given(`the next update of Database by "db" fails with 409`), shows: []string{theirs, conflict}},
+		"409 of a locked patch": {habit: withLock, steps: given(`the next patch of Database by "db" fails with 409`), shows: []string{theirs, "db#1 patch Database/orders 409"}},
+		"409 of a blind patch":  {habit: blindly, steps: given(`the next patch of Database by "db" fails with 409`), shows: []string{"patch Database/orders 409"}, lacks: theirs},
 		"409 of a built-in kind": {
 			steps: settled + `And the next update of ConfigMap by "db" fails with 409` + resize + resized,
 			shows: []string{"someone else patch ConfigMap/orders 200", "update ConfigMap/orders 409"},
 		},
-		"409 that lasts":  {habit: dropsConflicts, steps: given(`every update of Database by "db" fails with 409 for 30s`), shows: []string{conflict, rival}},
+		"409 that lasts":  {habit: dropsConflicts, steps: given(`every update of Database by "db" fails with 409 for 30s`), shows: []string{conflict, theirs}},
 		"before a create": {steps: running + `And someone else changes Pod before its next create by "db"`, check: result.CheckBadInput, says: "an update, a patch or a delete"},
 		"of the spec":     {steps: running + `And someone else changes Pod before its next update of the spec by "db"`, check: result.CheckBadInput, says: "of the status"},
 	}.run(t)

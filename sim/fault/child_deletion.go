@@ -15,15 +15,15 @@ import (
 	"github.com/righting-harness/righting/sim/world"
 )
 
-var vanishKinds = []plan.Kind{{
-	Topic: inRequests, Action: Vanish{}, Places: placeVanishings,
+var childDeletionKinds = []plan.Kind{{
+	Topic: inRequests, Action: ChildDeletion{}, Places: placeChildDeletions,
 	Sentence: `the {nth} {object:objects} created by {actor} vanishes( at once)( after {after:duration})`,
 	Example:  `the next Pod created by "db" vanishes at once`,
 	Doc:      `Someone else deletes it, with no grace period: before its creator hears the reply or, with "after 1m", later.`,
 }}
 
-// Vanish deletes an object that a controller has made.
-type Vanish struct {
+// ChildDeletion deletes an object that a controller has made.
+type ChildDeletion struct {
 	Nth    ref.Nth
 	Object ref.Object
 	Actor  string
@@ -31,7 +31,7 @@ type Vanish struct {
 }
 
 // Do implements plan.Action.
-func (a Vanish) Do(w *world.World) error {
+func (a ChildDeletion) Do(w *world.World) error {
 	match, err := w.Targets.Match(a.Actor, ref.Calls{Verb: "create", Object: a.Object})
 	if err != nil {
 		return err
@@ -59,9 +59,9 @@ func (a Vanish) Do(w *world.World) error {
 	return nil
 }
 
-// placeVanishings deletes each object that a controller made: at once, midway through its work, when that is just
+// placeChildDeletions deletes each object that a controller made: at once, midway through its work, when that is just
 // done, and long after.
-func placeVanishings(s *plan.Survey) {
+func placeChildDeletions(s *plan.Survey) {
 	const tick = 10 * time.Millisecond
 	for i, r := range s.Requests {
 		before := s.StartOf(r)
@@ -70,17 +70,17 @@ func placeVanishings(s *plan.Survey) {
 		}
 		match := s.MatchFor(r)
 		match.Verb, match.Itself = "create", false
-		vanish := Vanish{Nth: s.Nth(i, before, match.Meets), Object: s.CallsOf(match).Object, Actor: r.Actor}
-		place := fmt.Sprintf("%s %s created by %s", vanish.Nth, vanish.Object, ref.Quote(r.Actor))
-		s.Add(plan.Placed{Action: vanish, Before: before, Place: place, Label: "deleted at once", Family: plan.Deletion})
+		deletion := ChildDeletion{Nth: s.Nth(i, before, match.Meets), Object: s.CallsOf(match).Object, Actor: r.Actor}
+		place := fmt.Sprintf("%s %s created by %s", deletion.Nth, deletion.Object, ref.Quote(r.Actor))
+		s.Add(plan.Placed{Action: deletion, Before: before, Place: place, Label: "deleted at once", Family: plan.Deletion})
 		busy, deleted := lifeOf(s, i)
 		delays := []time.Duration{busy / 2, busy + tick, busy + time.Minute}
 		if deleted {
 			delays = []time.Duration{busy / 4, busy / 2, busy * 3 / 4}
 		}
 		for _, delay := range delays {
-			vanish.After = max(delay.Round(tick), tick)
-			s.Add(plan.Placed{Action: vanish, Before: before, Place: place, Label: "deleted later", Family: plan.Deletion})
+			deletion.After = max(delay.Round(tick), tick)
+			s.Add(plan.Placed{Action: deletion, Before: before, Place: place, Label: "deleted later", Family: plan.Deletion})
 		}
 	}
 }

@@ -16,9 +16,9 @@ import (
 )
 
 const (
-	// RivalMark is the annotation that a rival's write changes.
-	RivalMark       = "righting.test/changed-by-someone-else"
-	competingWriter = "someone else"
+	// ConcurrentWriteAnnotation is the annotation that a concurrent write changes.
+	ConcurrentWriteAnnotation = "righting.test/changed-by-someone-else"
+	concurrentWriter          = "someone else"
 )
 
 // isConditional reports whether a write names the resourceVersion that it expects, and so can meet a conflict.
@@ -53,21 +53,21 @@ func isConditional(call trace.Call, body []byte) bool {
 	return object.Metadata.ResourceVersion != "" || object.Preconditions.ResourceVersion != ""
 }
 
-// competingWrite has someone else annotate the object that the request is about, and reports whether the server took that.
-func (x *exchange) competingWrite() bool {
+// concurrentWrite has someone else annotate the object that the request is about, and reports whether the server took that.
+func (x *exchange) concurrentWrite() bool {
 	l, address := x.layer, *x.request.URL
 	address.RawPath, address.RawQuery = "", "fieldManager=someone-else"
 	if x.event.Subresource != "" {
 		address.Path = strings.TrimSuffix(address.Path, "/"+x.event.Subresource)
 	}
-	patch := fmt.Sprintf(`{"metadata":{"annotations":{%q:"%d"}}}`, RivalMark, l.competingWrites.Add(1))
+	patch := fmt.Sprintf(`{"metadata":{"annotations":{%q:"%d"}}}`, ConcurrentWriteAnnotation, l.concurrentWrites.Add(1))
 	request, err := http.NewRequestWithContext(l.ctx, http.MethodPatch, address.String(), strings.NewReader(patch))
 	if err != nil {
 		return false
 	}
 	request.Header.Set("Content-Type", "application/merge-patch+json")
 	request.Header.Set("Accept", "application/json")
-	response, err := l.Transport(l.Connect(&Actor{Name: competingWriter, Role: trace.Scenario}), x.event.Target).RoundTrip(request)
+	response, err := l.Transport(l.Connect(&Actor{Name: concurrentWriter, Role: trace.Scenario}), x.event.Target).RoundTrip(request)
 	if err != nil {
 		return false
 	}
@@ -80,19 +80,19 @@ func (x *exchange) conflict(rule Rule) (*http.Response, error) {
 	switch {
 	case !x.event.Conditional:
 	case rule.Count == 0:
-		x.competingWriteAtEnd(rule.Fault)
-	case x.competingWrite() && rule.Message == "":
+		x.concurrentWriteAtEnd(rule.Fault)
+	case x.concurrentWrite() && rule.Message == "":
 		return x.send()
 	}
 	return x.refuse(rule), nil
 }
 
-// competingWriteAtEnd has the rival of a lasting conflict write once, as it ends. A write for each refusal would wake the
+// concurrentWriteAtEnd makes the one concurrent write of a lasting conflict, as it ends. A write for each refusal would wake the
 // controller past its back-off, and make a hot loop of it.
-func (x *exchange) competingWriteAtEnd(f *Fault) {
+func (x *exchange) concurrentWriteAtEnd(f *Fault) {
 	l := x.layer
 	key := fmt.Sprint("rival of fault ", f.number, " at ", x.event.Target, " ", x.event.Subject())
-	if _, waiting := l.pendingCompetingWrites.LoadOrStore(key, true); waiting {
+	if _, waiting := l.pendingConcurrentWrites.LoadOrStore(key, true); waiting {
 		return
 	}
 	late := *x
@@ -111,7 +111,7 @@ func (x *exchange) competingWriteAtEnd(f *Fault) {
 			}
 		}
 		if l.sched.Park(l.ctx, key) == nil {
-			late.competingWrite()
+			late.concurrentWrite()
 		}
 	}()
 }

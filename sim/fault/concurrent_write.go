@@ -10,8 +10,8 @@ import (
 	"github.com/righting-harness/righting/sim/world"
 )
 
-var rivalKinds = []plan.Kind{{
-	Topic: inRequests, Action: Rival{}, Places: placeRivals,
+var concurrentWriteKinds = []plan.Kind{{
+	Topic: inRequests, Action: ConcurrentWrite{}, Places: placeConcurrentWrites,
 	Sentence: `someone else changes {object:objects} before its {nth} {verb:word}( of {part}) by {actor}`,
 	Example:  `someone else changes Database "orders" before its next update by "db"`,
 	Doc: `A real write, of an annotation, lands just before that update, patch or delete, and the server answers: with a conflict, ` +
@@ -20,8 +20,8 @@ var rivalKinds = []plan.Kind{{
 
 const itself = "itself"
 
-// Rival has someone else change an object just before a write to it.
-type Rival struct {
+// ConcurrentWrite has someone else change an object just before a write to it.
+type ConcurrentWrite struct {
 	Object ref.Object
 	Nth    ref.Nth
 	// Part is a subresource, or "itself".
@@ -29,7 +29,7 @@ type Rival struct {
 }
 
 // Validate refuses what cannot conflict.
-func (a Rival) Validate() error {
+func (a ConcurrentWrite) Validate() error {
 	if !slices.Contains([]string{"update", "patch", "delete"}, a.Verb) {
 		return fmt.Errorf("a change by someone else can come before an update, a patch or a delete, but not %q; name one of those", a.Verb)
 	}
@@ -40,22 +40,22 @@ func (a Rival) Validate() error {
 }
 
 // Do implements plan.Action.
-func (a Rival) Do(w *world.World) error {
+func (a ConcurrentWrite) Do(w *world.World) error {
 	calls := ref.Calls{Verb: a.Verb, Object: a.Object, Itself: a.Part == itself}
 	if !calls.Itself {
 		calls.Subresource = a.Part
 	}
-	return Requests{Nth: a.Nth, Calls: calls, Actor: a.Actor}.arm(w, wire.Rule{Effect: wire.Rival})
+	return Requests{Nth: a.Nth, Calls: calls, Actor: a.Actor}.arm(w, wire.Rule{Effect: wire.ConcurrentWrite})
 }
 
-func placeRivals(s *plan.Survey) {
+func placeConcurrentWrites(s *plan.Survey) {
 	for _, p := range s.Writes() {
-		rival := Rival{Object: p.Calls.Object, Nth: p.Nth, Verb: p.Calls.Verb, Part: p.Calls.Subresource, Actor: p.Actor}
+		write := ConcurrentWrite{Object: p.Calls.Object, Nth: p.Nth, Verb: p.Calls.Verb, Part: p.Calls.Subresource, Actor: p.Actor}
 		if p.Calls.Itself {
-			rival.Part = itself
+			write.Part = itself
 		}
 		if p.Conditional {
-			s.Add(p.With("conflict", rival))
+			s.Add(p.With("conflict", write))
 		}
 	}
 }
