@@ -182,16 +182,17 @@ func (p *Process) exited(life *Life, err error) {
 }
 
 // Kill drops the process's connections and then ends it, and reports whether it was running. It comes back after
-// restart, unless that is 0 or it is OneShot.
+// restart, unless that is 0, it is OneShot, or it had been asked to stop.
 func (p *Process) Kill(restart time.Duration) bool {
 	if !p.Running() {
 		return false
 	}
 	life := p.Life()
+	stopping := life.running.Err() != nil
 	life.Actor.Disconnect()
 	life.note("killed")
 	life.end(ErrKilled)
-	if restart > 0 && !p.OneShot {
+	if restart > 0 && !p.OneShot && !stopping {
 		p.restartAfter(restart)
 	}
 	return true
