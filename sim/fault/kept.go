@@ -7,8 +7,10 @@ import (
 	"github.com/righting-harness/righting/sim/world"
 )
 
+const inEveryRun = "in every run, "
+
 var keptKinds = []plan.Kind{{
-	Topic: "Recovery and its checks", Action: Kept{}, Sentence: `in every run, {fault}`, Example: `in every run, pods with image "db:2" crash on start`,
+	Topic: "Recovery and its checks", Action: Kept{}, Sentence: inEveryRun + `{fault}`, Example: `in every run, pods with image "db:2" crash on start`,
 	Doc: "A fault that is part of the scenario, so that the runs without faults keep it.",
 }}
 
@@ -24,12 +26,15 @@ func IsLeftOut(step plan.Step) bool {
 	return step.Role == plan.Fault && !kept
 }
 
-// KeepAll marks a scenario's own faults, so that clean runs keep them.
+// KeepAll marks a scenario's own faults, so that clean runs keep them. They keep the user's words too.
 func KeepAll(steps []plan.Step) []plan.Step {
 	steps = slices.Clone(steps)
 	for i, step := range steps {
-		if IsLeftOut(step) {
-			steps[i].Action, steps[i].Text = Kept{step.Action}, ""
+		if !IsLeftOut(step) {
+			continue
+		}
+		if steps[i].Action = (Kept{step.Action}); step.Text != "" {
+			steps[i].Text = inEveryRun + step.Text
 		}
 	}
 	return steps

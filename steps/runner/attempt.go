@@ -110,7 +110,7 @@ func (a attempt) runIn(ctx context.Context, w *world.World) plan.Outcome {
 	case err == nil:
 	case ctx.Err() != nil:
 		err = context.Cause(ctx) // whatever failed did so because the run was cut short
-	default:
+	case !a.job.Trial: // a search's goals need none of the faults that it added
 		err = oracle.UnlessUnfired(w, err)
 	}
 	record(&o, w, execution)
