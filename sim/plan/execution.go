@@ -111,9 +111,10 @@ func (e *Execution) End(err error) error {
 	return nil
 }
 
-// follow starts to follow the kinds whose history a later step needs, as soon as they exist.
+// follow starts to follow the kinds whose history a step needs, as soon as they exist. That may be an earlier step too,
+// which has put off part of itself.
 func (e *Execution) follow() {
-	for at := e.Passed + 1; at < len(e.steps); at++ {
+	for at := range e.follows {
 		e.follows[at] = slices.DeleteFunc(e.follows[at], func(f Follower) bool {
 			kind := f.Follows()
 			c, err := e.world.View.Cluster(kind.Cluster)

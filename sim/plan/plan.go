@@ -94,7 +94,8 @@ type Forecaster interface {
 // Follower is a part of an action that needs to have seen the history of a kind.
 type Follower interface{ Follows() ref.Object }
 
-// Find lists the parts of an action that have a type: the action itself, its fields, and theirs.
+// Find lists the parts of an action that have a type: the action itself, its fields, and theirs, down through
+// the steps that it holds.
 func Find[T any](action Action) (found []T) {
 	var visit func(reflect.Value)
 	visit = func(v reflect.Value) {
@@ -109,7 +110,7 @@ func Find[T any](action Action) (found []T) {
 			for _, field := range v.Fields() {
 				visit(field)
 			}
-		case v.Kind() == reflect.Slice && v.Type().Elem().Kind() == reflect.Interface:
+		case v.Kind() == reflect.Slice && v.Type().Elem().Kind() == reflect.Interface, v.Type() == reflect.TypeFor[[]Step]():
 			for _, item := range v.Seq2() {
 				visit(item)
 			}
