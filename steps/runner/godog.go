@@ -63,14 +63,7 @@ func isGodogs(step plan.Step) bool {
 }
 
 func (d *driver) register(c *godog.ScenarioContext, users []func(*godog.ScenarioContext)) {
-	// Lines are registered as they are. They were bound before the run, by typed placeholders that godog does not have.
-	registered := map[string]bool{}
-	for _, step := range d.steps {
-		if !isGodogs(step) && !registered[step.Text] {
-			registered[step.Text] = true
-			c.Step("^"+regexp.QuoteMeta(step.Text)+"$", d.take)
-		}
-	}
+	d.registerLines(c)
 	if len(users) == 0 {
 		c.StepContext().Before(keepFirstContext())
 	}
@@ -85,6 +78,25 @@ func (d *driver) register(c *godog.ScenarioContext, users []func(*godog.Scenario
 	})
 	c.After(func(ctx context.Context, _ *godog.Scenario, err error) (context.Context, error) {
 		return ctx, d.noteHookError(err)
+	})
+}
+
+// registerLines defines each bound line as it is: it was bound before the run, by typed placeholders that godog does not have.
+// godog tries every definition on every step, so the lines share one, which is set to each as its turn comes.
+func (d *driver) registerLines(c *godog.ScenarioContext) {
+	bound := map[string]bool{}
+	for _, step := range d.steps {
+		if !isGodogs(step) {
+			bound[step.Text] = true
+		}
+	}
+	line := regexp.MustCompile(`^\b$`) // matches nothing
+	c.Step(line, d.take)
+	c.StepContext().Before(func(ctx context.Context, step *godog.Step) (context.Context, error) {
+		if !bound[step.Text] {
+			return ctx, nil
+		}
+		return ctx, line.UnmarshalText([]byte("^" + regexp.QuoteMeta(step.Text) + "$"))
 	})
 }
 
