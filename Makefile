@@ -59,10 +59,11 @@ chaos: build ## Sweep, then make random runs for FOR (30m); ARGS adds flags
 bench: ## Measure the simulator against envtest, chaos, and fleet at scale; needs envtest's binaries
 	go test -run '^$$' -bench . -benchtime 1x -timeout 60m ./steps/systems/fleet ./cmd/righting
 
-lint: ## Run gofmt, go vet and golangci-lint
+lint: ## Run gofmt, go vet, golangci-lint and apidiff
 	@unformatted=$$(gofmt -l .); test -z "$$unformatted" || { echo "run gofmt -w on: $$unformatted"; exit 1; }
 	go vet -tags $(TAGS) ./...
 	$(GOLANGCI_LINT) run --build-tags $(TAGS)
+	hack/check-api
 
 generate: ## Regenerate deep-copy code, CRDs and docs/steps.md
 	for system in autopilot fleet installer upgrader; do \
