@@ -70,7 +70,7 @@ func TestAConflictIsARealOne(t *testing.T) {
 func TestInjectedErrorsAreInTheServersWords(t *testing.T) {
 	logs := func(r *round) error {
 		err := tend(r)
-		if status, refused := err.(apierrors.APIStatus); refused && status.Status().Details != nil { //nolint:errorlint // it is not wrapped
+		if status, refused := err.(apierrors.APIStatus); refused && status.Status().Details != nil {
 			ctrl.LoggerFrom(r.ctx).Info(fmt.Sprintf("of %s/%s: %v", status.Status().Details.Kind, status.Status().Details.Name, err))
 		}
 		return err

@@ -93,7 +93,7 @@ type List[Spec any] struct {
 
 func (o *Object[Spec]) DeepCopy() *Object[Spec] {
 	out := *o
-	o.ObjectMeta.DeepCopyInto(&out.ObjectMeta)
+	o.DeepCopyInto(&out.ObjectMeta)
 	out.Status.Conditions = slices.Clone(o.Status.Conditions)
 	return &out
 }
@@ -101,7 +101,7 @@ func (o *Object[Spec]) DeepCopy() *Object[Spec] {
 func (o *Object[Spec]) DeepCopyObject() runtime.Object { return o.DeepCopy() }
 
 func (l *List[Spec]) DeepCopyObject() runtime.Object {
-	out := &List[Spec]{TypeMeta: l.TypeMeta, ListMeta: *l.ListMeta.DeepCopy()}
+	out := &List[Spec]{TypeMeta: l.TypeMeta, ListMeta: *l.DeepCopy()}
 	for i := range l.Items {
 		out.Items = append(out.Items, *l.Items[i].DeepCopy())
 	}
