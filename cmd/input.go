@@ -15,6 +15,7 @@ import (
 	"github.com/righting-harness/righting/internal/input/config"
 	"github.com/righting-harness/righting/internal/input/feature"
 	"github.com/righting-harness/righting/internal/worker"
+	"github.com/righting-harness/righting/reports"
 )
 
 const (
@@ -67,12 +68,27 @@ func (a *app) read(c *cobra.Command, f flags, paths []string) (*input, error) {
 	scenarios, loadErr := a.load(paths)
 	var backendErr error
 	in.runner, backendErr = a.runner(worker.Settings{Backend: f.backend, Config: settings})
+	in.runner.Building = a.showBuild()
 	err := errors.Join(jobsErr, configErr, loadErr)
 	if err != nil || backendErr != nil {
 		return nil, cmp.Or(err, backendErr)
 	}
 	in.selected, err = in.runner.Select(scenarios, f.Selection)
 	return in, err
+}
+
+// showBuild says why a long build is long, and how far it has come.
+func (a *app) showBuild() func(controller string, packages int) {
+	const many = 20 // more than an edit makes Go compile
+	console := reports.NewConsole(a.errOut)
+	return func(controller string, packages int) {
+		if packages == many {
+			console.Line(fmt.Sprintf("Building %q for virtual time. The first build compiles all that it imports, and can take minutes.", controller))
+		}
+		if packages%(5*many) == 0 {
+			console.Line(fmt.Sprintf("  %d packages compiled", packages))
+		}
+	}
 }
 
 func (a *app) load(paths []string) ([]feature.Scenario, error) {

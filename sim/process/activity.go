@@ -29,6 +29,8 @@ func (p *Process) Activity() Activity {
 		defer life.mu.Unlock()
 		if a.WorkedAt = life.workedAt; len(life.underWay) > 0 {
 			a.WorkingSince = life.underWay[0].began
+		} else if life.blocked != nil {
+			a.WorkingSince = life.blocked.Since
 		}
 	}
 	return a

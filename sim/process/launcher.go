@@ -2,7 +2,11 @@ package process
 
 import (
 	"context"
+	"fmt"
+	"hash/fnv"
 	"net/http"
+
+	"github.com/righting-harness/righting/sim/wire"
 
 	"github.com/righting-harness/righting/sim/sched"
 	"github.com/righting-harness/righting/sim/trace"
@@ -56,3 +60,23 @@ func (l *Life) Secrets() *trace.Secrets { return &l.host.Trace.Secrets }
 
 // Running ends when the process is asked to stop, or is killed.
 func (l *Life) Running() context.Context { return l.running }
+
+// Seed is another for each life of each process, or they would all make up the same names.
+func (l *Life) Seed() uint64 {
+	sum := fnv.New64a()
+	_, _ = fmt.Fprint(sum, l.host.Seed, " ", l.Actor) // a hash takes all
+	return sum.Sum64()
+}
+
+// Endpoint finds a cluster, service or datastore by name.
+func (l *Life) Endpoint(name string) (wire.Endpoint, bool) { return l.host.Layer.Endpoint(name) }
+
+// Note tells the user something beside the verdict.
+func (l *Life) Note(format string, args ...any) { l.host.Note(format, args...) }
+
+// Fail ends the run, unless the life is over.
+func (l *Life) Fail(err error) {
+	if !l.Dead() {
+		l.host.Fail(err)
+	}
+}

@@ -29,11 +29,15 @@ type Life struct {
 	mu    sync.Mutex
 	ready bool
 	// visible says that its reconciles are reported.
-	visible    bool
-	workers    int // controllers that have started their workers
-	ended      bool
-	err        error
-	reconciles map[string]*Reconcile // the latest of each object
+	visible bool
+	// seesWorkers says that its launcher reports blocked, and hang is when that fails the run.
+	seesWorkers bool
+	blocked     *Blocked
+	hang        *time.Timer
+	workers     int // controllers that have started their workers
+	ended       bool
+	err         error
+	reconciles  map[string]*Reconcile // the latest of each object
 	// underWay are the reconciles that have not ended, oldest first, and workedAt is when one last did.
 	underWay []*Reconcile
 	workedAt time.Time

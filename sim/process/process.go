@@ -40,6 +40,9 @@ type Host struct {
 	Sched   sched.Scheduler
 	Trace   *trace.Recorder
 	Layer   *wire.Layer
+	Seed    uint64
+	// Note tells the user something beside the verdict.
+	Note func(format string, args ...any)
 	// Fail is told when a controller breaks a check.
 	Fail func(error)
 	// HangLimit is the longest that a reconcile may take.

@@ -140,6 +140,9 @@ func (p *Process) State() result.ControllerState {
 	}
 	life.mu.Lock()
 	defer life.mu.Unlock()
+	if life.seesWorkers {
+		return state(life.workerState())
+	}
 	if !life.visible {
 		return state("running", "the queue of a command cannot be seen")
 	}

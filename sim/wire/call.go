@@ -104,8 +104,18 @@ func schedulingKey(a *Actor, call trace.Call, req *http.Request, body []byte) st
 	return key.String()
 }
 
+type callSiteKey struct{}
+
+// WithCallSite is for a request that was made in another process.
+func WithCallSite(ctx context.Context, site func() string) context.Context {
+	return context.WithValue(ctx, callSiteKey{}, site)
+}
+
 // callSite is the file and line of the controller code that made the current request.
-func callSite() string {
+func callSite(ctx context.Context) string {
+	if site, given := ctx.Value(callSiteKey{}).(func() string); given {
+		return site()
+	}
 	var callers [64]uintptr
 	frames := runtime.CallersFrames(callers[:runtime.Callers(2, callers[:])])
 	for {

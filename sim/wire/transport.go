@@ -157,7 +157,7 @@ func (x *exchange) attempt(ctx context.Context) (Rule, *http.Response, error) {
 		rule = Rule{} // there was nothing that anyone could change
 	}
 	if rule.Effect != 0 {
-		x.event.Fault, x.event.Source = rule.Fault.number, callSite()
+		x.event.Fault, x.event.Source = rule.Fault.number, callSite(ctx)
 		rule.Fault.fireAt(x.actor, x.event.Call, x.event.Source)
 	}
 	switch rule.Effect {

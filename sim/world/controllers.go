@@ -51,7 +51,7 @@ func newControllers(p parts, ledger *view.Ledger, hooks *Webhooks) *Controllers 
 	}
 	cs.HangLimit.Store(int64(defaultHangLimit))
 	cs.host = &process.Host{
-		Context: p.run.Ctx, Sched: p.run.Sched, Trace: p.run.Trace, Layer: p.wire, Fail: p.run.Fail,
+		Context: p.run.Ctx, Sched: p.run.Sched, Trace: p.run.Trace, Layer: p.wire, Fail: p.run.Fail, Note: p.run.Note, Seed: p.config.Seed,
 		HangLimit: func() time.Duration { return time.Duration(cs.HangLimit.Load()) },
 	}
 	return cs

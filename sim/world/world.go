@@ -35,8 +35,8 @@ type Config struct {
 	Seed        uint64
 	VirtualTime bool
 	Input       Input
-	// Controller finds one that a step starts by name.
-	Controller func(ctx context.Context, name string) (Controller, error)
+	// Controllers are those that a step may start by name.
+	Controllers map[string]Controller
 	// Defect reports whether a registered defect is on.
 	Defect func(name string) (bool, error)
 	// Clusters are those that steps will ask for, and Actors the controllers that they name.

@@ -68,10 +68,7 @@ func (a running) Check(s *vocab.Scope) error {
 }
 
 func (a running) Do(w *world.World) error {
-	c, err := w.Config.Controller(w.Ctx, a.Name)
-	if err != nil {
-		return err
-	}
+	c := w.Config.Controllers[a.Name]
 	c.Cluster = cmp.Or(a.Cluster, c.Cluster)
 	for _, replica := range a.replicas() {
 		if err := w.Controllers.Start(a.Name, replica, c); err != nil {

@@ -81,7 +81,7 @@ func (a attempt) run(ctx context.Context) (outcome plan.Outcome) {
 func (a attempt) config() world.Config {
 	r, job := a.runner, a.job
 	config := world.Config{
-		Backend: r.Backend, Seed: job.Seed, VirtualTime: r.virtual(a.scope), Input: a.scope, Controller: r.built,
+		Backend: r.Backend, Seed: job.Seed, VirtualTime: r.virtual(a.scope), Input: a.scope, Controllers: r.controllers(),
 		Clusters: a.scope.Clusters, Actors: a.scope.AllActors(), Survey: job.Survey, Keep: job.Keep, LogDir: job.LogDir,
 		Defect: func(name string) (bool, error) {
 			return slices.Contains(job.Defects, name), r.Vocabulary.CheckDefect(name)

@@ -4,9 +4,13 @@ import (
 	"context"
 	"fmt"
 	"maps"
+	"slices"
+
+	"github.com/righting-harness/righting/sim/process"
 
 	"github.com/righting-harness/righting/internal/input/config"
 	"github.com/righting-harness/righting/sim/process/command"
+	"github.com/righting-harness/righting/sim/process/lockstep"
 	"github.com/righting-harness/righting/sim/world"
 )
 
@@ -14,7 +18,10 @@ import (
 func (r *Runner) controllers() map[string]world.Controller {
 	all := map[string]world.Controller{}
 	for name, c := range r.Config.Controllers {
-		launcher := command.Launcher{Place: r.placeOf(c), Dir: r.Config.Dir, Command: c.Command, Env: c.Env, PassEnv: c.PassEnv}
+		var launcher process.Launcher = command.Launcher{Place: r.placeOf(c), Dir: r.Config.Dir, Command: c.Command, Env: c.Env, PassEnv: c.PassEnv}
+		if c.Main != "" {
+			launcher = lockstep.Launcher{Binary: c.Binary, Place: r.placeOf(c), Dir: r.Config.Dir, Args: c.Args, Env: c.Env, PassEnv: c.PassEnv}
+		}
 		all[name] = world.Controller{Launcher: launcher, Cluster: c.Cluster}
 	}
 	maps.Copy(all, r.Vocabulary.Controllers())
@@ -25,29 +32,51 @@ func (r *Runner) placeOf(c config.Controller) string {
 	return fmt.Sprintf("%s:%d", r.Config.Path, c.Line)
 }
 
-// Build runs the build of each command that the jobs start, and removes it from r.Config. Workers that are given
-// that Config therefore do not build at once, over a program that is running.
+// Build builds the controllers that the jobs start, and notes that in r.Config. Workers that are given that Config
+// therefore do not build at once, over a program that is running.
 func (r *Runner) Build(ctx context.Context, jobs []Job) error {
-	for _, job := range jobs {
-		for _, name := range job.Checked.Controllers {
-			if _, err := r.built(ctx, name); err != nil {
-				return err
-			}
+	for i := range jobs {
+		checked := &jobs[i].Checked
+		if err := r.build(ctx, checked.Controllers); err != nil {
+			return err
 		}
+		all := r.controllers()
+		checked.VirtualTime = checked.VirtualTime && !slices.ContainsFunc(checked.Controllers, func(name string) bool { return !all[name].VirtualTime() })
 	}
 	return nil
 }
 
-// built returns a controller that is ready to start.
-func (r *Runner) built(ctx context.Context, name string) (world.Controller, error) {
-	c := r.Config.Controllers[name]
-	if _, registered := r.Vocabulary.Controllers()[name]; !registered && len(c.Build) > 0 {
-		if err := command.Build(ctx, name, r.placeOf(c), r.Config.Dir, c.Build); err != nil {
-			return world.Controller{}, err
+func (r *Runner) build(ctx context.Context, names []string) (err error) {
+	for _, name := range names {
+		c := r.Config.Controllers[name]
+		switch _, registered := r.Vocabulary.Controllers()[name]; {
+		case registered:
+			continue
+		case len(c.Build) > 0:
+			err, c.Build = command.Build(ctx, name, r.placeOf(c), r.Config.Dir, c.Build), nil
+		case c.Main != "" && c.Binary.Path == "":
+			c.Binary, err = r.buildMain(ctx, name, c)
+		default:
+			continue
 		}
-		c.Build = nil
+		if err != nil {
+			return err
+		}
 		r.Config.Controllers = maps.Clone(r.Config.Controllers)
 		r.Config.Controllers[name] = c
 	}
-	return r.controllers()[name], nil
+	return nil
+}
+
+func (r *Runner) buildMain(ctx context.Context, name string, c config.Controller) (lockstep.Binary, error) {
+	packages := 0
+	binary, err := lockstep.Main{Dir: r.Config.Dir, Package: c.Main}.Build(ctx, func(string) {
+		if packages++; r.Building != nil {
+			r.Building(name, packages)
+		}
+	})
+	if err != nil {
+		err = fmt.Errorf("%s: the build of %q failed; mend it or its main: %w", r.placeOf(c), name, err)
+	}
+	return binary, err
 }

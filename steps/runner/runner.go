@@ -36,6 +36,8 @@ type Runner struct {
 	// the process.
 	Stalled  func(diagnosis string)
 	Patience time.Duration
+	// Building, if set, is told how many packages of a controller have been compiled so far.
+	Building func(controller string, packages int)
 
 	baselines map[string]*baseline
 }
@@ -45,6 +47,10 @@ func (r *Runner) Run(ctx context.Context, job Job) plan.Outcome {
 	manager.SilenceGlobalLoggers()
 	passed := 0
 	s, err := r.scopeOf(job.Scenario)
+	if err == nil && len(r.Config.Controllers) > 0 {
+		err = r.build(ctx, s.Started)
+		s.SetControllers(r.controllers())
+	}
 	a := attempt{runner: r, job: job, scope: s, steps: s.Steps}
 	if err == nil && job.Scenario.HasTag("@virtual-time") && !r.virtual(s) {
 		err = result.Errorf(result.CheckUnsupported, "it is tagged @virtual-time, and would run on a real clock here")

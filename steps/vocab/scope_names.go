@@ -51,6 +51,9 @@ func (s *Scope) DeclareController(name string) (world.Controller, error) {
 	return c, nil
 }
 
+// SetControllers replaces those that steps may start, once they have been built.
+func (s *Scope) SetControllers(controllers map[string]world.Controller) { s.controllers = controllers }
+
 // VirtualTime reports whether all the controllers that steps start by name can run on the virtual clock.
 func (s *Scope) VirtualTime() bool {
 	return !slices.ContainsFunc(s.Started, func(name string) bool { return !s.controllers[name].VirtualTime() })

@@ -10,6 +10,7 @@ import (
 
 	"github.com/righting-harness/righting/internal/source"
 	"github.com/righting-harness/righting/internal/yamldoc"
+	"github.com/righting-harness/righting/sim/process/lockstep"
 )
 
 // Name is the file that is read from the current folder when no other is named.
@@ -25,10 +26,14 @@ type File struct {
 	Kind        Kind                  `json:"kind,omitzero"`
 }
 
-// Controller is a controller given as a command.
+// Controller is a controller given as a Go main package, or as a command.
 type Controller struct {
 	// Line is where the file names it.
 	Line int `json:"line,omitempty"`
+	// Main is a package, or PACKAGE@VERSION. Its Args are as the words of a Command. Binary is set once it has been built.
+	Main   string          `json:"main,omitempty"`
+	Args   []string        `json:"args,omitempty"`
+	Binary lockstep.Binary `json:"binary,omitzero"`
 	// Build is run once, before the first start.
 	Build []string `json:"build,omitempty"`
 	// Command and the values of Env may hold placeholders: see command.Expand.

@@ -39,10 +39,12 @@ func (d decoder) controller(name, node *yaml.Node) Controller {
 	if !controllerName.MatchString(name.Value) {
 		d.Add(name.Line, "%s cannot name a controller; use letters, digits, dots and dashes", source.Quote(name.Value))
 	}
-	hasCommand := false
+	hasCommand, hasMain := false, false
 	d.fields(node, "a controller", fields{
 		"build":   func(node *yaml.Node) { c.Build = d.command(node, "build", d.text) },
 		"command": func(node *yaml.Node) { c.Command, hasCommand = d.command(node, "command", d.template), true },
+		"main":    func(node *yaml.Node) { c.Main, hasMain = d.mainPackage(node), true },
+		"args":    func(node *yaml.Node) { c.Args = d.args(node) },
 		"cluster": func(node *yaml.Node) { c.Cluster = d.text(node, "cluster") },
 		"passEnv": func(node *yaml.Node) { c.PassEnv = d.passEnv(node) },
 		"env": func(node *yaml.Node) {
@@ -55,10 +57,34 @@ func (d decoder) controller(name, node *yaml.Node) Controller {
 			})
 		},
 	})
-	if !hasCommand {
-		d.Add(name.Line, "the controller %s has no command; add one, such as command: [./bin/manager]", source.Quote(name.Value))
+	switch quoted := source.Quote(name.Value); {
+	case !hasCommand && !hasMain:
+		d.Add(name.Line, "the controller %s has no command; add one, such as command: [./bin/manager], or for Go its package, as in main: ./cmd", quoted)
+	case hasMain && (hasCommand || c.Build != nil):
+		d.Add(name.Line, "the controller %s has a main, which Righting builds and runs; remove its build and command, or else its main", quoted)
+	case !hasMain && c.Args != nil:
+		d.Add(name.Line, "the controller %s has args, which go with main; add them to its command", quoted)
 	}
 	return c
+}
+
+func (d decoder) mainPackage(node *yaml.Node) string {
+	pkg := d.text(node, "main")
+	if node.Kind == yaml.ScalarNode && (pkg == "" || node.ShortTag() == "!!null" || strings.HasPrefix(pkg, "-") || strings.Contains(pkg, "...")) {
+		d.Add(node.Line, "main must name one Go package; write its folder, such as ./cmd")
+	}
+	return pkg
+}
+
+func (d decoder) args(node *yaml.Node) (words []string) {
+	if node.Kind != yaml.SequenceNode && node.ShortTag() != "!!null" {
+		d.Add(node.Line, "args must be a list, since no shell splits it; write it as [--flag, value]")
+		return nil
+	}
+	for _, item := range node.Content {
+		words = append(words, d.template(item, "each word of args"))
+	}
+	return words
 }
 
 var variablePattern = regexp.MustCompile(`^[\pL_][\pL\pN_.-]*\*?$`)

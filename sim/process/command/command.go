@@ -59,7 +59,7 @@ func (p Program) Run(stop, kill context.Context) error {
 	defer watcher.Wait()
 	alive, end := context.WithCancel(kill)
 	defer end()
-	s := &surroundings{Program: p, alive: alive, scratch: scratch, activity: &activity{}, values: map[Placeholder]string{}}
+	s := &surroundings{Program: p, alive: alive, scratch: scratch, activity: &Activity{}, values: map[Placeholder]string{}}
 	cmd, err := s.command()
 	if err != nil {
 		return result.FailureOf(err)
@@ -67,19 +67,19 @@ func (p Program) Run(stop, kill context.Context) error {
 	if p.Ready != nil {
 		watcher.Go(s.awaitStart)
 	}
-	var last tail
+	var last Tail
 	err = group{cmd: cmd, scratch: scratch, log: func(line string) {
-		last.add(line)
+		last.Add(line)
 		p.Log(line)
 	}}.run(stop, kill)
 	if _, unstarted := errors.AsType[*startError](err); unstarted {
 		return result.Errorf(result.CheckBadInput, "%s: %q cannot be started in %s (%v); build it first, or correct the command", p.Place, p.Command[0], p.Dir, err)
 	}
-	if p.CutOff != nil && s.activity.cutOff() {
+	if p.CutOff != nil && s.activity.CutOff() {
 		p.CutOff()
 	}
 	if err != nil {
-		return last.explain(err)
+		return last.Explain(err)
 	}
 	return nil
 }
@@ -111,8 +111,8 @@ func (s *surroundings) awaitStart() {
 		}
 		s.Webhooks(server)
 	}
-	deadline := time.Now().Add(patience)
-	if poll(s.alive, func() bool { return s.activity.settled() || time.Now().After(deadline) }) {
+	began := time.Now()
+	if poll(s.alive, func() bool { return s.activity.Started(began) }) {
 		s.Ready()
 	}
 }
@@ -121,13 +121,13 @@ func (s *surroundings) awaitStart() {
 func Build(ctx context.Context, name, place, dir string, words []string) error {
 	cmd := exec.Command(words[0], words[1:]...)
 	cmd.Dir = dir
-	var last tail
-	err := group{cmd: cmd, log: last.add}.run(ctx, ctx)
+	var last Tail
+	err := RunToEnd(ctx, cmd, last.Add)
 	if err == nil || ctx.Err() != nil {
 		return context.Cause(ctx)
 	}
 	var secrets trace.Secrets
 	secrets.AddEnviron(os.Environ())
 	return result.Errorf(result.CheckBadInput, "%s: the build of %q failed; mend it or its command: %s",
-		place, name, secrets.Redact(last.explain(err).Error()))
+		place, name, secrets.Redact(last.Explain(err).Error()))
 }

@@ -45,10 +45,13 @@ func (s *surroundings) environment() ([]string, error) {
 		return nil, err
 	}
 	env := maps.Clone(toolFolders())
-	for _, entry := range os.Environ() {
-		if name, value, _ := strings.Cut(entry, "="); (listed(inherited, name) || listed(s.PassEnv, name)) && !Withheld(name) {
-			env[name] = value
+	maps.Copy(env, Passed(slices.Concat(inherited, s.PassEnv)))
+	if s.Prepare != nil {
+		more, err := s.Prepare(s.scratch)
+		if err != nil {
+			return nil, err
 		}
+		maps.Copy(env, more)
 	}
 	env["HOME"], env["TMPDIR"], env["KUBECONFIG"], env["KUBERC"] = s.home(), filepath.Join(s.scratch, "tmp"), kubeconfig, "off"
 	if err := os.Mkdir(env["TMPDIR"], 0o700); err != nil {
@@ -68,6 +71,17 @@ func (s *surroundings) environment() ([]string, error) {
 		entries = append(entries, name+"="+env[name])
 	}
 	return entries, nil
+}
+
+// Passed returns the variables of this process that have some names, or with a * prefixes, and are not withheld.
+func Passed(patterns []string) map[string]string {
+	env := map[string]string{}
+	for _, entry := range os.Environ() {
+		if name, value, _ := strings.Cut(entry, "="); listed(patterns, name) && !Withheld(name) {
+			env[name] = value
+		}
+	}
+	return env
 }
 
 func listed(patterns []string, name string) bool {

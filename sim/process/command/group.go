@@ -3,6 +3,7 @@ package command
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -28,10 +29,16 @@ type group struct {
 	log     func(line string)
 }
 
+// RunToEnd runs a tool, and all that it starts, until it ends or ctx does. log is told each line that it prints, but for
+// those that go to a Stdout of its own.
+func RunToEnd(ctx context.Context, cmd *exec.Cmd, log func(line string)) error {
+	return group{cmd: cmd, log: log}.run(ctx, ctx)
+}
+
 // run returns when the program and its group are gone. When stop ends they are asked to exit, and when kill ends
 // they are made to.
 func (g group) run(stop, kill context.Context) error {
-	id, release, err := startGuard(g.scratch)
+	id, release, err := StartGuard(g.scratch)
 	if err != nil {
 		return fmt.Errorf("starting /bin/sh to watch over it: %w", err)
 	}
@@ -41,7 +48,7 @@ func (g group) run(stop, kill context.Context) error {
 		return err
 	}
 	defer func() { _ = output.Close() }()
-	g.cmd.Stdout, g.cmd.Stderr = input, input
+	g.cmd.Stdout, g.cmd.Stderr = cmp.Or[io.Writer](g.cmd.Stdout, input), input
 	g.cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true, Pgid: id}
 	err = g.cmd.Start()
 	_ = input.Close()
@@ -74,7 +81,8 @@ func (g group) run(stop, kill context.Context) error {
 	}
 }
 
-func startGuard(scratch string) (id int, release func(), err error) {
+// StartGuard makes a process group that is killed, and a scratch folder that is removed, at release or when the harness dies.
+func StartGuard(scratch string) (id int, release func(), err error) {
 	guard := exec.Command("/bin/sh", "-c", guardScript, "righting-guard", scratch)
 	guard.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	lifeline, inErr := guard.StdinPipe()
@@ -113,16 +121,17 @@ func copyLines(from io.Reader, log func(string)) {
 // startError says that a program could not be started at all.
 type startError struct{ error }
 
-// tail keeps the last lines of a program's output.
-type tail []string
+// Tail keeps the last lines of a program's output.
+type Tail []string
 
-func (t *tail) add(line string) {
+// Add takes a line.
+func (t *Tail) Add(line string) {
 	const kept, width = 12, 2 << 10
 	*t = append((*t)[max(0, len(*t)-kept+1):], trace.Shorten(line, width))
 }
 
-// explain adds the output to how the program ended.
-func (t tail) explain(err error) error {
+// Explain adds the output to how the program ended.
+func (t Tail) Explain(err error) error {
 	if len(t) == 0 {
 		return fmt.Errorf("%w, with no output", err)
 	}

@@ -18,6 +18,8 @@ type Launcher struct {
 	Env     map[string]string
 	// PassEnv names the variables that it inherits, beyond the usual.
 	PassEnv []string
+	// Prepare, if set, may put files in the scratch folder of a start, and returns more variables.
+	Prepare func(scratch string) (map[string]string, error)
 }
 
 // VirtualTime implements process.Launcher.
@@ -32,6 +34,11 @@ func (l Launcher) Launch(running context.Context, life *process.Life) error {
 		Webhooks: func(server http.RoundTripper) { place.ServeWebhooks(alive, server) },
 		CutOff:   func() { cutOff = true },
 	}.Run(running, alive)
+	return Ending(running, err, cutOff)
+}
+
+// Ending is the result of a life whose program has exited with err.
+func Ending(running context.Context, err error, cutOff bool) error {
 	if running.Err() != nil {
 		return err
 	}

@@ -18,8 +18,8 @@ const (
 	patience = 10 * time.Second
 )
 
-// activity follows a program's requests.
-type activity struct {
+// Activity follows a program's requests.
+type Activity struct {
 	mu        sync.Mutex
 	last      time.Time
 	listening bool
@@ -32,7 +32,8 @@ type roundTripper func(*http.Request) (*http.Response, error)
 
 func (f roundTripper) RoundTrip(r *http.Request) (*http.Response, error) { return f(r) }
 
-func (a *activity) watch(next http.RoundTripper) http.RoundTripper {
+// Watch notes the requests that pass to next.
+func (a *Activity) Watch(next http.RoundTripper) http.RoundTripper {
 	return roundTripper(func(r *http.Request) (*http.Response, error) {
 		lease := strings.Contains(r.URL.Path, "/leases") && !r.URL.Query().Has("watch")
 		a.mu.Lock()
@@ -51,16 +52,18 @@ func (a *activity) watch(next http.RoundTripper) http.RoundTripper {
 	})
 }
 
-func (a *activity) cutOff() bool {
+// CutOff reports whether the program has reason to exit: it has lost its lease, or got no answer as it started.
+func (a *Activity) CutOff() bool {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	return a.unanswered || a.leaseLost
 }
 
-func (a *activity) settled() bool {
+// Started reports whether a program that began then has finished starting.
+func (a *Activity) Started(began time.Time) bool {
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	return a.listening && time.Since(a.last) >= pause
+	return (a.listening && time.Since(a.last) >= pause) || time.Since(began) > patience
 }
 
 // poll reports whether done came true before ctx ended.

@@ -22,7 +22,7 @@ type surroundings struct {
 	// alive bounds the servers.
 	alive    context.Context
 	scratch  string
-	activity *activity
+	activity *Activity
 	values   map[Placeholder]string
 	identity loopback.Identity
 }
@@ -70,7 +70,7 @@ func (s *surroundings) serve(access loopback.Access, next http.RoundTripper) (lo
 
 // kubeconfig serves a cluster over TLS, since client-go sends a token over nothing else.
 func (s *surroundings) kubeconfig(cluster string) (string, error) {
-	server, err := s.serve(loopback.Access{TLS: true}, s.activity.watch(s.Reach.Transport(cluster)))
+	server, err := s.serve(loopback.Access{TLS: true}, s.activity.Watch(s.Reach.Transport(cluster)))
 	if err != nil {
 		return "", err
 	}

@@ -1,0 +1,56 @@
+package lockstep
+
+import (
+	"crypto/ed25519"
+	"crypto/tls"
+	"crypto/x509"
+	"crypto/x509/pkix"
+	"encoding/pem"
+	"math/big"
+	"slices"
+	"sync"
+	"time"
+)
+
+// The key guards nothing, since its connections never leave memory. Ed25519 signatures are all of one length, so
+// every run sends as many bytes, and the program's heap is laid out the same.
+var (
+	key    = ed25519.NewKeyFromSeed(make([]byte, ed25519.SeedSize))
+	curves = []tls.CurveID{tls.X25519}
+)
+
+func template(name string) *x509.Certificate {
+	return &x509.Certificate{SerialNumber: big.NewInt(1), Subject: pkix.Name{CommonName: name}, NotBefore: time.Unix(0, 0), NotAfter: time.Unix(1<<32, 0)}
+}
+
+// certificateFor returns one for a host that is valid at any virtual date, or with "" the authority's own.
+func certificateFor(host string) []byte {
+	authority, certificate := template("righting"), template(host)
+	authority.IsCA, authority.BasicConstraintsValid, certificate.DNSNames = true, true, []string{host}
+	if host == "" {
+		certificate = authority
+	}
+	der, _ := x509.CreateCertificate(nil, certificate, authority, key.Public(), key) // a name that is no host's gets none, and fails its handshake
+	return der
+}
+
+// servingFiles are those of a folder for a webhook server, by name.
+var servingFiles = sync.OnceValue(func() map[string]string {
+	encode := func(label string, der []byte) string {
+		return string(pem.EncodeToMemory(&pem.Block{Type: label, Bytes: der}))
+	}
+	private, _ := x509.MarshalPKCS8PrivateKey(key) // it knows this type
+	return map[string]string{
+		"ca.crt": encode("CERTIFICATE", certificateFor("")), "tls.crt": encode("CERTIFICATE", certificateFor("localhost")), "tls.key": encode("PRIVATE KEY", private),
+	}
+})
+
+// serverConfig calls onlyHTTP2 for a client that will not speak HTTP/1.1.
+func serverConfig(host string, onlyHTTP2 func() error) *tls.Config {
+	return &tls.Config{SessionTicketsDisabled: true, CurvePreferences: curves, GetCertificate: func(hello *tls.ClientHelloInfo) (*tls.Certificate, error) {
+		if slices.Equal(hello.SupportedProtos, []string{"h2"}) {
+			return nil, onlyHTTP2()
+		}
+		return &tls.Certificate{Certificate: [][]byte{certificateFor(host)}, PrivateKey: key}, nil
+	}}
+}

@@ -1,0 +1,92 @@
+package lockstep
+
+import (
+	"cmp"
+	"fmt"
+	"regexp"
+	"strings"
+	"time"
+
+	"github.com/righting-harness/righting/sim/process"
+	"github.com/righting-harness/righting/sim/result"
+	"github.com/righting-harness/righting/sim/sched"
+)
+
+// placeIn returns the file and line of the first frame of a stack that is the controller's own, or "". It cannot use
+// sched.PlaceOf, which knows only this process's main module.
+func placeIn(stack string) string {
+	lines := strings.Split(stack, "\n")
+	for i := 1; i < len(lines); i++ {
+		if !strings.HasPrefix(lines[i], "\t") {
+			continue
+		}
+		function := strings.TrimPrefix(lines[i-1], "created by ")
+		place, _, _ := strings.Cut(strings.TrimSpace(lines[i]), " +0x")
+		place, _, _ = strings.Cut(place, " fp=0x")
+		if host, _, _ := strings.Cut(function, "/"); !isStandard(function, place) && (!strings.Contains(host, ".") || sched.IsUserCode(function)) {
+			return place
+		}
+	}
+	return ""
+}
+
+// isStandard tells Go's own packages from a module whose path has no dot, by where they lie.
+func isStandard(function, file string) bool {
+	top := function[:max(0, strings.IndexAny(function, "./("))]
+	return strings.Contains(file, "/src/runtime/") || (top != "main" && strings.Contains(file, "/src/"+top+"/"))
+}
+
+func sourceIn(stack string) string {
+	place := placeIn(stack)
+	return place[strings.LastIndex(place, "/")+1:]
+}
+
+// blockedAt returns nil for a worker that is in none of the controller's own code, and so in no reconcile.
+func blockedAt(stack string, waited time.Duration) *process.Blocked {
+	place := placeIn(stack)
+	if place == "" {
+		return nil
+	}
+	return &process.Blocked{Since: time.Now().Add(-waited), Place: place, Stack: stack}
+}
+
+func panicFailure(actor, value, stack string) *result.Failure {
+	return &result.Failure{
+		Check: result.CheckPanic, Stack: stack, Actor: actor, Source: sourceIn(stack),
+		Message: fmt.Sprintf("a controller must not panic, but %q did at %s: %s", actor, cmp.Or(placeIn(stack), "a library's code"), value),
+	}
+}
+
+func needsRealClock(life *process.Life, does string) error {
+	return result.Errorf(result.CheckUnmodelled, "%q %s, which virtual time cannot run; use --backend envtest, or give it as a command in righting.yaml",
+		life.Actor.Name, does)
+}
+
+// busyGoroutine is one that was not waiting when the program was made to print its stacks.
+var busyGoroutine = regexp.MustCompile(`(?ms)^goroutine [1-9]\d* [^\n]*\[(running|runnable|syscall)[^\n]*\n.*?(\n\n|\z)`)
+
+func stallFailure(life *process.Life, dump string) error {
+	does, stack := "spins without waiting", busyGoroutine.FindStringSubmatch(dump)
+	if stack == nil {
+		return needsRealClock(life, "never waits")
+	}
+	if stack[1] == "syscall" {
+		does = "blocks in a system call"
+	}
+	failure := result.FailureOf(needsRealClock(life, does+" at "+cmp.Or(placeIn(stack[0]), "a library's code")))
+	failure.Stack = stack[0]
+	return failure
+}
+
+// crashFailure reads what the runtime printed as the program died. It returns nil if that was no crash.
+func crashFailure(life *process.Life, crash string) error {
+	first, stack, _ := strings.Cut(crash, "\n")
+	if strings.Contains(first, "out of memory") || strings.Contains(first, "all goroutines are asleep") {
+		return result.Errorf(result.CheckHarness, "%q could not run in lock-step: %s", life.Actor.Name, first)
+	}
+	if !strings.Contains(stack, "goroutine ") {
+		return nil
+	}
+	_, value, _ := strings.Cut(first, ": ")
+	return panicFailure(life.Actor.Name, value, stack)
+}

@@ -1,0 +1,2 @@
+// Package lockstep holds only tests: of Go programs that run unmodified in virtual time.
+package lockstep

@@ -1,0 +1,74 @@
+package main
+
+import (
+	"fmt"
+	"io"
+	"net"
+	"net/http"
+	"os"
+	"os/exec"
+	"syscall"
+	"time"
+)
+
+func misbehave(quirk string) {
+	switch quirk {
+	case "":
+	case "panics":
+		var none map[string]int
+		none["a"]++
+	case "recovers its own panic":
+		defer func() { _ = recover() }()
+		fmt.Println("panic: only talk")
+		panic("as a parser might")
+	case "exits":
+		fmt.Print("last words")
+		os.Exit(3)
+	case "spins":
+		for {
+		}
+	case "blocks":
+		var pipe [2]int
+		_ = syscall.Pipe(pipe[:])
+		_, _ = syscall.Read(pipe[0], make([]byte, 1))
+	case "starts a child":
+		_ = exec.Command("/bin/sh", "-c", ": >started").Run()
+	case "speaks HTTP/2":
+		conn, _ := net.Dial("tcp", "vault:80")
+		_, _ = io.WriteString(conn, "PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n")
+	case "logs in":
+		create("answer", logIn(os.Getenv("DB")))
+	case "looks around":
+		namespace, _ := os.ReadFile("/var/run/secrets/kubernetes.io/serviceaccount/namespace")
+		host, _ := os.Hostname()
+		_, err := net.ListenUDP("udp", nil)
+		create("answer", fmt.Sprintln(string(namespace), host, time.Now().Year(), os.Getenv("OF_THE_USER") == "", os.Args[1:], err))
+	default:
+		create("answer", fetch(quirk))
+	}
+}
+
+func fetch(url string) string {
+	response, err := http.Get(url)
+	if err != nil {
+		return err.Error()
+	}
+	defer response.Body.Close()
+	body, _ := io.ReadAll(response.Body)
+	return string(body)
+}
+
+// logIn begins PostgreSQL's handshake, and returns the type of the server's first message.
+func logIn(address string) string {
+	conn, err := net.Dial("tcp", address)
+	if err != nil {
+		return err.Error()
+	}
+	defer conn.Close()
+	_, _ = io.WriteString(conn, "\x00\x00\x00\x1f\x00\x03\x00\x00user\x00app\x00database\x00app\x00\x00")
+	first := make([]byte, 1)
+	if _, err := conn.Read(first); err != nil {
+		return err.Error()
+	}
+	return string(first)
+}
