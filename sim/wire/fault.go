@@ -2,6 +2,7 @@ package wire
 
 import (
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/righting-harness/righting/sim/result"
@@ -19,7 +20,8 @@ type Fault struct {
 	active bool
 	// indefinite marks a lasting fault that only a later step can end.
 	indefinite bool
-	lastAt     time.Time
+	// endsAt is when one that is not will end.
+	endsAt, lastAt time.Time
 }
 
 // Declare adds a fault that has yet to fire. step counts the run's steps from 0.
@@ -64,7 +66,7 @@ func (f *Fault) fireAt(a *Actor, call trace.Call, source string) {
 func (f *Fault) Last(d time.Duration, end func()) {
 	l := f.layer
 	l.mu.Lock()
-	f.active, f.indefinite = true, d == 0
+	f.active, f.indefinite, f.endsAt = true, d == 0, time.Now().Add(d)
 	l.mu.Unlock()
 	f.trace(trace.FaultStart)
 	if d > 0 {
@@ -144,6 +146,13 @@ type FaultState struct {
 	Active, Temporary bool
 	// Last is when a fault last fired or ended.
 	Last time.Time
+}
+
+// EndsBefore reports whether a fault that is active will end by itself before then.
+func (l *Layer) EndsBefore(then time.Time) bool {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return slices.ContainsFunc(l.faults, func(f *Fault) bool { return f.active && !f.indefinite && f.endsAt.Before(then) })
 }
 
 // FaultState sums up the faults so far.

@@ -32,6 +32,8 @@ type restTimes struct {
 	quiet, lull time.Duration
 	// patience ends the wait for a system that never rests, and overtime that for a loop, a hang or a restart.
 	patience, overtime time.Duration
+	// lastFault is how much of a timed fault is sat out at the end.
+	lastFault time.Duration
 	// lostNode is how long the loss of a node goes on having effects: on the virtual clock, until its pods are evicted.
 	lostNode time.Duration
 	// lastWrites is how long those may take after the goals hold.
@@ -48,10 +50,14 @@ const (
 func (r *Rest) times() restTimes {
 	if r.run.Sched.Virtual() {
 		return restTimes{
-			quiet: time.Minute, lull: 100 * time.Millisecond, patience: 10 * time.Minute, overtime: 30 * time.Minute, lostNode: 7 * time.Minute, lastWrites: time.Minute,
+			quiet: time.Minute, lull: 100 * time.Millisecond, patience: 10 * time.Minute, overtime: 30 * time.Minute,
+			lastFault: run.Forever, lostNode: 7 * time.Minute, lastWrites: time.Minute,
 		}
 	}
-	return restTimes{quiet: 2 * time.Second, lull: 300 * time.Millisecond, patience: 20 * time.Second, overtime: 6 * time.Minute, lastWrites: 3 * time.Second}
+	return restTimes{
+		quiet: 2 * time.Second, lull: 300 * time.Millisecond, patience: 20 * time.Second, overtime: 6 * time.Minute,
+		lastFault: 5 * time.Minute, lastWrites: 3 * time.Second,
+	}
 }
 
 // LastWrites is how long those may take after the goals hold.
@@ -98,7 +104,7 @@ func (r *Rest) Await(giveUp func() bool) error {
 // Settle implements judge.Rest. It does not sit out a loop whose check is waived.
 func (r *Rest) Settle() error {
 	times := r.times()
-	faulty := func() bool { return r.wire.FaultState().Temporary }
+	faulty := func() bool { return r.wire.EndsBefore(time.Now().Add(times.lastFault)) }
 	waived := func() bool {
 		_, endless := r.looping()
 		return endless
@@ -115,6 +121,9 @@ func (r *Rest) Settle() error {
 		if err != nil || waived() {
 			return err
 		}
+	}
+	if r.wire.FaultState().Temporary {
+		r.run.Note("a fault had more than %v left at the end; on a real clock, what follows it is judged only if a step waits for it", times.lastFault)
 	}
 	for _, p := range r.controllers.All {
 		if r.failsToRestart(p) {
