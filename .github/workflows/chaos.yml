@@ -29,6 +29,16 @@ jobs:
           name: shard-${{ matrix.shard }}
           path: righting-out
 
+  correct-controllers:
+    runs-on: ubuntu-latest
+    timeout-minutes: 45
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/setup-go@v5
+        with:
+          go-version-file: go.mod
+      - run: make test-sweeps
+
   report:
     needs: search
     if: always()

@@ -28,3 +28,13 @@ jobs:
         with:
           go-version-file: go.mod
       - run: make test-race
+
+  macos:
+    runs-on: ubuntu-latest
+    timeout-minutes: 45
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/setup-go@v5
+        with:
+          go-version-file: go.mod
+      - run: make release PLATFORMS=darwin/arm64

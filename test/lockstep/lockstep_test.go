@@ -11,6 +11,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"sync/atomic"
 	"syscall"
@@ -195,6 +196,21 @@ func TestABuildErrorIsBadInputInGosWords(t *testing.T) {
 		if err == nil || result.FailureOf(err).Check != result.CheckBadInput || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v, want %q", pkg, err, want)
 		}
+	}
+}
+
+func TestAProgramThatCannotBePatchedRunsOnTheRealClockAndSaysSo(t *testing.T) {
+	scenarios, err := feature.Parse("test.feature", []byte("Feature: f\nScenario: s\nGiven a cluster\n"+running+copied))
+	if err != nil {
+		t.Fatal(err)
+	}
+	r := &runner.Runner{Vocabulary: core.Vocabulary(), Backend: simulated.New(), T: t, Config: config.File{Controllers: map[string]config.Controller{"copier": {
+		Main: ".", Binary: lockstep.Binary{Path: "/bin/sh", NoVirtualTime: "its Go is too new"},
+		Args: []string{"-c", `cat "$RIGHTING_ROOT/var/run/secrets/kubernetes.io/serviceaccount/namespace"; exit 3`},
+	}}}}
+	got := r.Run(t.Context(), runner.Job{Scenario: scenarios[0]}).Result
+	if got.Failure == nil || !strings.HasSuffix(got.Failure.Message, "default") || !slices.Contains(got.Notes, `"copier" cannot run in virtual time: its Go is too new`) {
+		t.Errorf("got %v, with the notes %q", got.Failure, got.Notes)
 	}
 }
 

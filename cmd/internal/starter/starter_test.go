@@ -82,8 +82,8 @@ func write(t *testing.T, dir string) (said string, c config.Controller, steps st
 func TestWriteFollowsTheProject(t *testing.T) {
 	said, got, steps := write(t, scaffold(t, nil))
 	want := config.Controller{
-		Line: 4, Build: []string{"go", "build", "-o", "bin/manager", "./cmd"}, Env: map[string]string{"IMAGE": `a: "b" #c`, "NS": "ops"},
-		Command: []string{"./bin/manager", "--metrics-bind-address=0", "--webhook-port={{webhookPort}}", "--webhook-cert-path={{certDir}}"},
+		Line: 4, Main: "./cmd", Env: map[string]string{"IMAGE": `a: "b" #c`, "NS": "ops"},
+		Args: []string{"--metrics-bind-address=0", "--webhook-port={{webhookPort}}", "--webhook-cert-path={{certDir}}"},
 	}
 	const wantSteps = `a cluster
 "../config/default" is installed

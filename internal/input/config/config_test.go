@@ -77,6 +77,22 @@ func TestPassEnv(t *testing.T) {
 	}
 }
 
+func TestMainAndArgs(t *testing.T) {
+	for controller, problem := range map[string]string{
+		`main: ./cmd, args: [--a, "{{port}}"]`: "", "main: ./cmd, command: [x]": "remove its build and command", "main: ./cmd, build: [make]": "remove its build",
+		"command: [x], args: [a]": "go with main", "main: ./cmd, args: --a": "must be a list", `main: ./cmd, args: ["{{prot}}"]`: "no placeholder",
+		"main: ./...": "one Go package", "main: -toolexec=x": "one Go package", "main: null": "one Go package", "main: [./cmd]": "must be text",
+	} {
+		file, err := parse("r.yaml", []byte("controllers: {a: {"+controller+"}}"))
+		if want := (Controller{Line: 1, Main: "./cmd", Args: []string{"--a", "{{port}}"}}); problem == "" && (err != nil || !cmp.Equal(file.Controllers["a"], want)) {
+			t.Errorf("%s: got %v, %v", controller, file, err)
+		}
+		if problem != "" && (err == nil || !strings.Contains(err.Error(), problem)) {
+			t.Errorf("%s: got %v, want %q", controller, err, problem)
+		}
+	}
+}
+
 func TestEveryProblemComesAtOnce(t *testing.T) {
 	_, err := parse("r.yaml", []byte(`controllers:
   a:

@@ -90,7 +90,7 @@ func (g goCommand) patched(ctx context.Context, tools toolchain, cache string) (
 	if err != nil {
 		return g, err
 	}
-	g.path, g.flags = filepath.Join(root, "bin", "go"), []string{"-overlay", index}
+	g.path, g.flags = filepath.Join(root, "bin", "go"), []string{"-overlay", index, "-trimpath=false"} // paths tell whose code a frame is
 	g.env = append(slices.Clone(g.env), "GOROOT="+root, "GOTOOLCHAIN=local")
 	if _, err := g.run(ctx, slices.Concat([]string{"build", "-v"}, g.flags, []string{"net/http"})...); err != nil {
 		return g, fmt.Errorf("the patches do not compile with %s: %w", tools.GOVERSION, err)

@@ -23,7 +23,8 @@ func placeIn(stack string) string {
 		function := strings.TrimPrefix(lines[i-1], "created by ")
 		place, _, _ := strings.Cut(strings.TrimSpace(lines[i]), " +0x")
 		place, _, _ = strings.Cut(place, " fp=0x")
-		if host, _, _ := strings.Cut(function, "/"); !isStandard(function, place) && (!strings.Contains(host, ".") || sched.IsUserCode(function)) {
+		isDependency := strings.Contains(place, "@v") || strings.Contains(place, "/vendor/")
+		if !isStandard(function, place) && (!isDependency || sched.IsUserCode(function)) {
 			return place
 		}
 	}
