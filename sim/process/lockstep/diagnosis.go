@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 	"time"
 
@@ -24,17 +25,27 @@ func placeIn(stack string) string {
 		place, _, _ := strings.Cut(strings.TrimSpace(lines[i]), " +0x")
 		place, _, _ = strings.Cut(place, " fp=0x")
 		isDependency := strings.Contains(place, "@v") || strings.Contains(place, "/vendor/")
-		if !isStandard(function, place) && (!isDependency || sched.IsUserCode(function)) {
+		if !isStandard(function) && (!isDependency || sched.IsUserCode(function)) {
 			return place
 		}
 	}
 	return ""
 }
 
-// isStandard tells Go's own packages from a module whose path has no dot, by where they lie.
-func isStandard(function, file string) bool {
-	top := function[:max(0, strings.IndexAny(function, "./("))]
-	return strings.Contains(file, "/src/runtime/") || (top != "main" && strings.Contains(file, "/src/"+top+"/"))
+// standard has the first element of each path in Go's own library, and "panic", which a traceback prints bare. Files
+// cannot tell: the runtime lends its functions to other packages, and a user's module may lie under a folder "src".
+var standard = strings.Fields(`archive arena bufio bytes cmp compress container context crypto database debug embed encoding errors
+	expvar flag fmt go hash html image index internal io iter log maps math mime net os panic path plugin reflect regexp runtime
+	simd slices sort strconv strings structs sync syscall testing text time unicode unique unsafe vendor weak`)
+
+// isStandard tells Go's own functions from those of a module, whose path need not have a dot.
+func isStandard(function string) bool {
+	name, _, _ := strings.Cut(function, "(")
+	top, _, nested := strings.Cut(name, "/")
+	if !nested {
+		top, _, _ = strings.Cut(name, ".")
+	}
+	return slices.Contains(standard, top)
 }
 
 func sourceIn(stack string) string {
