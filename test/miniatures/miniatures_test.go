@@ -5,37 +5,19 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/righting-harness/righting/steps/runner"
-
-	"k8s.io/apimachinery/pkg/runtime"
-	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
-	clientgoscheme "k8s.io/client-go/kubernetes/scheme"
-	ctrl "sigs.k8s.io/controller-runtime"
-
-	"github.com/righting-harness/righting"
 	"github.com/righting-harness/righting/sim/result"
+	"github.com/righting-harness/righting/steps/runner"
 	"github.com/righting-harness/righting/test/internal/sweep"
+	"github.com/righting-harness/righting/test/miniatures/controllers"
 )
 
 const buggy, correct = true, false
 
-var names = slices.Sorted(maps.Keys(miniatures))
+var names = slices.Sorted(maps.Keys(controllers.ByName))
 
 // load reads the scenarios that match, of a miniature's file in the folder "known" or "happy".
 func load(t *testing.T, name string, form bool, folder, match string) (*runner.Runner, []runner.Job) {
-	scheme := runtime.NewScheme()
-	utilruntime.Must(clientgoscheme.AddToScheme(scheme))
-	AddToScheme(scheme)
-	suite := righting.New()
-	addAlertingService(suite)
-	suite.Controller(name, righting.Controller{
-		Options: func() ctrl.Options { return ctrl.Options{Scheme: scheme} },
-		Setup: func(mgr ctrl.Manager) error {
-			e := &Env{Buggy: form, HTTP: righting.ProcessOf(mgr).HTTPClient(), Backend: "http://backend", Client: mgr.GetClient(), live: mgr.GetAPIReader()}
-			return miniatures[name](e, mgr)
-		},
-	})
-	return sweep.Load(t, suite, "testdata/features/"+folder+"/"+name+".feature", match)
+	return sweep.Load(t, Suite(name, form), "testdata/features/"+folder+"/"+name+".feature", match)
 }
 
 func TestAKnownScenarioTellsTheFormsApart(t *testing.T) {

@@ -1,4 +1,4 @@
-package miniatures
+package controllers
 
 import (
 	"context"

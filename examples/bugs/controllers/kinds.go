@@ -1,10 +1,8 @@
-package bugs
+package controllers
 
 import (
 	"context"
 	"encoding/json"
-	"fmt"
-	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
@@ -14,17 +12,15 @@ import (
 	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
 	clientgoscheme "k8s.io/client-go/kubernetes/scheme"
 	"sigs.k8s.io/controller-runtime/pkg/client"
-	"sigs.k8s.io/controller-runtime/pkg/manager"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
-
-	"github.com/righting-harness/righting"
 )
 
-// This file stands in for the types and CRDs that an operator would generate.
+// This file stands in for the types that an operator would generate.
 
 var (
 	groupVersion = schema.GroupVersion{Group: "bugs.righting.test", Version: "v1"}
-	scheme       = func() *runtime.Scheme {
+	// Scheme has the built-in kinds, and those of every controller here.
+	Scheme = func() *runtime.Scheme {
 		s := runtime.NewScheme()
 		utilruntime.Must(clientgoscheme.AddToScheme(s))
 		metav1.AddToGroupVersion(s, groupVersion)
@@ -83,36 +79,6 @@ func addKind[Spec any](s *runtime.Scheme, kind string) {
 	s.AddKnownTypeWithName(groupVersion.WithKind(kind+"List"), &list[Spec]{})
 }
 
-const crd = `
-apiVersion: apiextensions.k8s.io/v1
-kind: CustomResourceDefinition
-metadata: {name: %[2]ss.bugs.righting.test}
-spec:
-  group: bugs.righting.test
-  scope: Namespaced
-  names: {kind: %[1]s, plural: %[2]ss}
-  versions:
-    - name: v1
-      served: true
-      storage: true
-      subresources: {status: {}}
-      schema:
-        openAPIV3Schema: {type: object, x-kubernetes-preserve-unknown-fields: true}
-`
-
-// newSuite returns a suite with one controller, "operator", and the step that installs its CRDs.
-func newSuite(setup func(manager.Manager) error) *righting.Suite {
-	s := righting.New()
-	s.Controller("operator", righting.Controller{
-		Options: func() manager.Options { return manager.Options{Scheme: scheme} },
-		Setup:   setup,
-	})
-	s.Step("the CRD for {word}", "the CRD for Backup", func(w *righting.World, a righting.Args) error {
-		return w.Apply("", fmt.Appendf(nil, crd, a.String(0), strings.ToLower(a.String(0))))
-	})
-	return s
-}
-
 // setPhase writes the status, if that changes it.
 func (o *object[Spec]) setPhase(ctx context.Context, c client.Client, phase, message string) error {
 	if o.Status.Phase == phase && o.Status.Message == message && o.Status.ObservedGeneration == o.Generation {
@@ -124,7 +90,7 @@ func (o *object[Spec]) setPhase(ctx context.Context, c client.Client, phase, mes
 
 // child returns the metadata of an object that o controls.
 func (o *object[Spec]) child(name string) metav1.ObjectMeta {
-	kinds, _, err := scheme.ObjectKinds(o)
+	kinds, _, err := Scheme.ObjectKinds(o)
 	utilruntime.Must(err)
 	return metav1.ObjectMeta{
 		Namespace: o.Namespace, Name: name, Labels: map[string]string{"owner": o.Name},

@@ -1,4 +1,4 @@
-package miniatures
+package controllers
 
 import (
 	"slices"
@@ -6,6 +6,8 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
+	clientgoscheme "k8s.io/client-go/kubernetes/scheme"
 )
 
 var GroupVersion = schema.GroupVersion{Group: "miniatures.righting.test", Version: "v1"}
@@ -52,7 +54,10 @@ type (
 	Site    = Object[SiteSpec]
 )
 
-func AddToScheme(s *runtime.Scheme) {
+// NewScheme has the built-in kinds and these.
+func NewScheme() *runtime.Scheme {
+	s := runtime.NewScheme()
+	utilruntime.Must(clientgoscheme.AddToScheme(s))
 	metav1.AddToGroupVersion(s, GroupVersion)
 	add[QuorumSpec](s, "Quorum")
 	add[GatewaySpec](s, "Gateway")
@@ -62,6 +67,7 @@ func AddToScheme(s *runtime.Scheme) {
 	add[FlowSpec](s, "Flow")
 	add[AlertSpec](s, "Alert")
 	add[SiteSpec](s, "Site")
+	return s
 }
 
 func add[Spec any](s *runtime.Scheme, kind string) {

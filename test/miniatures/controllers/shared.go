@@ -1,4 +1,6 @@
-package miniatures
+// Package controllers holds the miniatures themselves. They import nothing of the harness, so they can be linked into
+// a test or built as a program.
+package controllers
 
 import (
 	"context"
@@ -20,8 +22,8 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 )
 
-// miniatures are by the names of their files in testdata.
-var miniatures = map[string]func(*Env, ctrl.Manager) error{
+// ByName has the miniatures by the names of their files in testdata.
+var ByName = map[string]func(*Env, ctrl.Manager) error{
 	"unrecorded-member": unrecordedMember,
 	"blocked-informer":  blockedInformer,
 	"failed-pod":        failedPod,
@@ -41,6 +43,11 @@ type Env struct {
 
 	client.Client
 	live client.Reader
+}
+
+// NewEnv returns the Env of a miniature that runs in mgr.
+func NewEnv(mgr ctrl.Manager, outside *http.Client, buggy bool) *Env {
+	return &Env{Buggy: buggy, HTTP: outside, Backend: "http://backend", Client: mgr.GetClient(), live: mgr.GetAPIReader()}
 }
 
 const (
