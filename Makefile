@@ -8,7 +8,7 @@ PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
 VERSION := $(shell git describe --tags --always --dirty 2>/dev/null || echo devel)
 FOR ?= 30m
 KIND_TESTS ?= .
-TAGS := envtest,kind,browser,docs,limits,sweeps
+TAGS := envtest,kind,browser,docs,limits,sweeps,mains
 
 .DEFAULT_GOAL := help
 .PHONY: help build run test test-race test-envtest test-kind test-browser test-docs test-operators test-limits test-sweeps chaos bench lint generate release
@@ -44,6 +44,7 @@ test-docs: ## Run the commands and features in the README and docs/
 	go test -tags docs -timeout 30m -run '^TestDocs$$' ./cmd/righting
 
 test-operators: build ## Test operators written elsewhere; needs envtest's binaries
+	go test -tags mains -timeout 30m ./test/mains
 	test/kubebuilder/run
 	cd test/cainjector && go test ./... && RIGHTING_BACKEND=envtest go test ./...
 

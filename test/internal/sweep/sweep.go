@@ -13,6 +13,7 @@ import (
 
 	"github.com/righting-harness/righting"
 	"github.com/righting-harness/righting/clusters/simulated"
+	"github.com/righting-harness/righting/internal/input/config"
 	"github.com/righting-harness/righting/internal/input/feature"
 	"github.com/righting-harness/righting/sim/result"
 )
@@ -20,7 +21,13 @@ import (
 // Load checks the scenarios of a file whose names match, and returns them with a runner on the simulator.
 func Load(t *testing.T, suite *righting.Suite, file, name string) (*runner.Runner, []runner.Job) {
 	t.Helper()
-	harness := &runner.Runner{Vocabulary: (*vocab.Vocabulary)(suite), Backend: simulated.New(), T: t}
+	return LoadWith(t, suite, config.File{}, file, name)
+}
+
+// LoadWith is Load with a righting.yaml.
+func LoadWith(t *testing.T, suite *righting.Suite, settings config.File, file, name string) (*runner.Runner, []runner.Job) {
+	t.Helper()
+	harness := &runner.Runner{Vocabulary: (*vocab.Vocabulary)(suite), Backend: simulated.New(), Config: settings, T: t}
 	scenarios, err := feature.Load([]string{file})
 	if err != nil {
 		t.Fatal(err)
