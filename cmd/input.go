@@ -28,7 +28,7 @@ type flags struct {
 	runner.Selection
 	backend, config, out string
 	jobs                 int
-	keep                 bool
+	keep, debug          bool
 }
 
 func (f *flags) addSelecting(c *cobra.Command) {
@@ -142,6 +142,6 @@ func (in *input) pool(ctx context.Context) (*worker.Pool, error) {
 	if err := in.runner.Build(ctx, in.selected); err != nil {
 		return nil, err
 	}
-	settings := worker.Settings{Backend: in.backend, Config: in.runner.Config}
+	settings := worker.Settings{Backend: in.backend, Config: in.runner.Config, Debug: in.debug}
 	return worker.NewPool(cmp.Or(in.jobs, defaultJobs(in.runner.Backend)), settings), nil
 }

@@ -40,6 +40,7 @@ func (a *app) begin(ctx context.Context, in *input) (*output, error) {
 		return nil, err
 	}
 	o := &output{input: in, app: a, console: reports.NewConsole(a.out), folder: folder, workers: workers}
+	workers.Say = o.console.Line
 	o.report = result.Report{Version: version(), Backend: in.backend, Seed: in.Seed}
 	o.ctx, o.abort = context.WithCancelCause(ctx)
 	o.checkpoint() // from here on, not even a kill leaves the earlier results to pass for this run's

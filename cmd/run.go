@@ -1,7 +1,9 @@
 package cmd
 
 import (
+	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/righting-harness/righting/sim/plan"
 	"github.com/righting-harness/righting/steps/runner"
@@ -24,6 +26,9 @@ func (a *app) runCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
+			if f.debug && !debuggable(in) {
+				return errors.New("--debug is for one scenario that runs a main on sim; give its FILE:LINE, or a reproduction")
+			}
 			o, err := a.begin(c.Context(), in)
 			if err != nil {
 				return err
@@ -34,7 +39,14 @@ func (a *app) runCommand() *cobra.Command {
 		},
 	}
 	f.addAll(c)
+	c.Flags().BoolVar(&f.debug, "debug", false, "have each start of a Go main wait for Delve, with no limit on wall time")
 	return c
+}
+
+func debuggable(in *input) bool {
+	checked := in.selected[0].Checked
+	return len(in.selected) == 1 && checked.VirtualTime &&
+		slices.ContainsFunc(checked.Controllers, func(name string) bool { return in.runner.Config.Controllers[name].Main != "" })
 }
 
 func (o *output) runAll() {
@@ -53,7 +65,7 @@ func (o *output) runAll() {
 
 // inFull asks of a job all that a report can show. Cures are tried only where they cost no real time.
 func (o *output) inFull(job runner.Job) runner.Job {
-	job.Trace, job.Diagnose, job.Keep, job.Cures = true, true, o.keep, job.Checked.VirtualTime
+	job.Trace, job.Diagnose, job.Keep, job.Cures = true, !o.debug, o.keep, job.Checked.VirtualTime && !o.debug
 	if !o.runner.Backend.Traits().VirtualTime {
 		job.LogDir = o.folder.LogDir(job.Scenario.Name)
 	}

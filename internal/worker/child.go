@@ -59,11 +59,14 @@ func start(settings Settings, env []string) (*child, error) {
 }
 
 // run has the worker run a job. After an error, the worker is gone.
-func (c *child) run(job runner.Job) (plan.Outcome, error) {
+func (c *child) run(job runner.Job, say func(line string)) (plan.Outcome, error) {
 	var r reply
 	err := json.NewEncoder(c.jobs).Encode(job)
-	if err == nil {
-		err = c.replies.Decode(&r)
+	for waiting := true; waiting && err == nil; waiting = r.Say != "" {
+		r = reply{}
+		if err = c.replies.Decode(&r); r.Say != "" {
+			say(r.Say)
+		}
 	}
 	if err == nil && r.Stalled == "" {
 		return r.Outcome, nil

@@ -12,6 +12,9 @@ import (
 // Pool is a fixed number of places for workers, each started when it is first needed and replaced if it dies. It is
 // safe for concurrent use.
 type Pool struct {
+	// Say must be set if the settings ask for a debugger. It is given lines for the user.
+	Say func(line string)
+
 	settings Settings
 	env      []string
 	places   chan struct{}
@@ -50,7 +53,7 @@ func (p *Pool) run(ctx context.Context, job runner.Job) (plan.Outcome, error) {
 		return plan.Outcome{}, err
 	}
 	undo := context.AfterFunc(ctx, c.dismiss)
-	outcome, err := c.run(job)
+	outcome, err := c.run(job, p.Say)
 	usable := undo() && err == nil && !outcome.Leaked
 	if !usable && err == nil {
 		p.retire(c)

@@ -32,11 +32,15 @@ const Command = "worker"
 type Settings struct {
 	Backend string
 	Config  config.File
+	// Debug makes each Go main wait for a debugger.
+	Debug bool `json:",omitempty"`
 }
 
 // reply answers one job.
 type reply struct {
 	Outcome plan.Outcome
+	// Say, if set, is a line for the user. The job is then still running.
+	Say string `json:",omitempty"`
 	// Stalled, if set, is why virtual time stopped. The worker is then exiting.
 	Stalled string `json:",omitempty"`
 }
@@ -70,6 +74,11 @@ func Serve(ctx context.Context, newRunner func(Settings) (*runner.Runner, error)
 	harness.Stalled = func(diagnosis string) {
 		send(reply{Stalled: diagnosis})
 		os.Exit(result.ExitInconclusive)
+	}
+	if settings.Debug {
+		harness.Debug = func(life string, pid int) {
+			send(reply{Say: fmt.Sprintf("%s waits for a debugger. In another terminal: dlv attach %d", life, pid)})
+		}
 	}
 	jobs := make(chan runner.Job)
 	go func() {

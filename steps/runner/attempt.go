@@ -55,7 +55,7 @@ func (a attempt) run(ctx context.Context) (outcome plan.Outcome) {
 		limit = virtualWallLimit
 	}
 	// Under "go test", its -timeout is the limit, and a debugger may pause the run.
-	if r.T == nil {
+	if r.T == nil && r.Debug == nil {
 		var cancel context.CancelFunc
 		ctx, cancel = context.WithTimeoutCause(ctx, limit, fmt.Errorf("the run took more than %v of wall time; split the scenario", limit))
 		defer cancel()
@@ -64,7 +64,7 @@ func (a attempt) run(ctx context.Context) (outcome plan.Outcome) {
 	if !config.VirtualTime {
 		return a.runIn(ctx, world.New(ctx, config))
 	}
-	if r.Stalled != nil {
+	if r.Stalled != nil && r.Debug == nil {
 		defer sched.Watch(cmp.Or(r.Patience, defaultPatience), r.Stalled)()
 	}
 	leak := sched.Bubble(r.T, func() {

@@ -20,7 +20,7 @@ func (r *Runner) controllers() map[string]world.Controller {
 	for name, c := range r.Config.Controllers {
 		var launcher process.Launcher = command.Launcher{Place: r.placeOf(c), Dir: r.Config.Dir, Command: c.Command, Env: c.Env, PassEnv: c.PassEnv}
 		if c.Main != "" {
-			launcher = lockstep.Launcher{Binary: c.Binary, Place: r.placeOf(c), Dir: r.Config.Dir, Args: c.Args, Env: c.Env, PassEnv: c.PassEnv}
+			launcher = lockstep.Launcher{Binary: c.Binary, Place: r.placeOf(c), Dir: r.Config.Dir, Args: c.Args, Env: c.Env, PassEnv: c.PassEnv, Debug: r.Debug}
 		}
 		all[name] = world.Controller{Launcher: launcher, Cluster: c.Cluster}
 	}

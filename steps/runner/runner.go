@@ -36,6 +36,8 @@ type Runner struct {
 	// the process.
 	Stalled  func(diagnosis string)
 	Patience time.Duration
+	// Debug, if set, is as in lockstep.Launcher. It also lifts the limits on wall time.
+	Debug func(life string, pid int)
 	// Building, if set, is told how many packages of a controller have been compiled so far.
 	Building func(controller string, packages int)
 

@@ -24,6 +24,8 @@ type Launcher struct {
 	Args       []string
 	Env        map[string]string
 	PassEnv    []string
+	// Debug, if set, makes each life in virtual time wait for a debugger, and is told what to attach it to.
+	Debug func(life string, pid int)
 }
 
 // VirtualTime implements process.Launcher.
@@ -56,9 +58,16 @@ func (l Launcher) inLockstep(running context.Context, life *process.Life) error 
 	if err != nil {
 		return result.FailureOf(err)
 	}
-	link, err := start(cmd, scratch)
+	patience := Patience
+	if l.Debug != nil {
+		patience = 0
+	}
+	link, err := start(cmd, scratch, patience)
 	if err != nil {
 		return result.FailureOf(fmt.Errorf("%s: starting %s: %w", l.Place, l.Binary.Path, err))
+	}
+	if l.Debug != nil {
+		link.awaitDebugger(func(pid int) { l.Debug(life.Actor.String(), pid) })
 	}
 	p, activity := newProgram(life), &command.Activity{}
 	p.serve = network{life, activity}.serve

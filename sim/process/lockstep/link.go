@@ -34,7 +34,8 @@ type link struct {
 }
 
 // start starts a program in a process group that dies with the harness, and takes scratch with it.
-func start(cmd *exec.Cmd, scratch string) (_ *link, err error) {
+// With no patience, a turn may take for ever.
+func start(cmd *exec.Cmd, scratch string, patience time.Duration) (_ *link, err error) {
 	l := &link{cmd: cmd, socket: -1, release: func() {}}
 	defer func() {
 		if err != nil {
@@ -54,7 +55,7 @@ func start(cmd *exec.Cmd, scratch string) (_ *link, err error) {
 	if l.output, err = os.Open(printed.Name()); err != nil {
 		return nil, err
 	}
-	theirs, err := l.connect()
+	theirs, err := l.connect(patience)
 	if err != nil {
 		return nil, err
 	}
@@ -64,7 +65,7 @@ func start(cmd *exec.Cmd, scratch string) (_ *link, err error) {
 	return l, cmd.Start()
 }
 
-func (l *link) connect() (theirs *os.File, err error) {
+func (l *link) connect(patience time.Duration) (theirs *os.File, err error) {
 	syscall.ForkLock.RLock()
 	defer syscall.ForkLock.RUnlock()
 	pair, err := syscall.Socketpair(syscall.AF_UNIX, syscall.SOCK_STREAM, 0)
@@ -74,7 +75,7 @@ func (l *link) connect() (theirs *os.File, err error) {
 	syscall.CloseOnExec(pair[0])
 	syscall.CloseOnExec(pair[1])
 	l.socket = pair[0]
-	limit := syscall.NsecToTimeval(int64(Patience)) // the kernel's clock is the only real one in a bubble
+	limit := syscall.NsecToTimeval(int64(patience)) // the kernel's clock is the only real one in a bubble
 	if err := syscall.SetsockoptTimeval(l.socket, syscall.SOL_SOCKET, syscall.SO_RCVTIMEO, &limit); err != nil {
 		return nil, errors.Join(err, syscall.Close(pair[1]))
 	}
