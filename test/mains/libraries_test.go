@@ -100,6 +100,10 @@ func TestOnlyAWorkerThatWaitsForEverHangs(t *testing.T) {
 	}
 }
 
+func TestAReconcileThatPollsForEverHangs(t *testing.T) {
+	failsAt(t, runSteps(t, "reconciler", 1, running+order("a", "polls")+`Then ConfigMap "a" exists`), result.CheckHang, lineOf(t, "the poll"))
+}
+
 func TestTheOtherReplicaTakesOverFromAKilledLeaderAndThatReplays(t *testing.T) {
 	steps := "And the controller \"op\" is running with 2 replicas\n" + order("a", "none") + done("a", "1m") +
 		"When the leader of \"op\" is killed for 5m\n" + order("b", "none") + done("b", "1m")

@@ -35,6 +35,10 @@ func obey(ctx context.Context, order *corev1.ConfigMap, save func(*corev1.Config
 			return false, err
 		}
 		_ = response.Body.Close()
+	case "polls":
+		for ctx.Err() == nil {
+			time.Sleep(time.Second) // the poll
+		}
 	case "is busy":
 		if time.Since(order.CreationTimestamp.Time) < time.Hour {
 			time.Sleep(20 * time.Second)

@@ -27,7 +27,7 @@ var patches = []patch{
 
 	// The clock is the harness's, and moves when all is idle.
 	{pkg: "runtime", function: "nanotime", first: "if lockstep.on { return lockstep.now }"},
-	{pkg: "runtime", function: "time_runtimeNow", first: "if lockstep.on { return lockstep.now / 1e9, int32(lockstep.now % 1e9), lockstep.now }"},
+	{pkg: "runtime", function: "time_runtimeNow", first: "if lockstep.on { lockstepNoteReconcile(); return lockstep.now / 1e9, int32(lockstep.now % 1e9), lockstep.now }"},
 	{pkg: "runtime", function: "beforeIdle", first: "if lockstep.on { return lockstepBeforeIdle() }"},
 
 	// With one thread and no preemption, the scheduler, the allocator and the collector are a function of the input.
