@@ -2,6 +2,7 @@ package oracle
 
 import (
 	"encoding/json"
+	"fmt"
 	"net/http"
 	"sync"
 	"time"
@@ -65,11 +66,16 @@ func (l *loops) observe(o wire.Observation) error {
 		rule, did = hotloop.Writes, "wrote"
 	}
 	key := o.Actor + did + o.Target + asked.Subject()
+	// Only the same call, once it succeeds, ends its retries. A read or a status write in between does not.
+	retries := fmt.Sprint(o.Actor, " retried ", o.Target, asked.Subject(), o.Subresource, o.IsWrite())
+	if did == "retried" {
+		key = retries
+	}
 	if owner := ownerOfNew(o.Event); owner != "" { // each child of a runaway has a name of its own
 		asked.Name, key = "", o.Actor+o.Target+o.Kind+owner
 	}
 	if o.Applied() {
-		l.counter.Reset(o.Actor + "retried" + o.Target + asked.Subject())
+		l.counter.Reset(retries)
 	}
 	// An old cache explains needless writes and conflicts, and no other error.
 	loop := l.counter.Add(o.At, key, rule, (did != "retried" || o.Status == http.StatusConflict) && l.world.Wire.Lags(o.From))

@@ -31,6 +31,13 @@ func suite() *righting.Suite {
 			_ = r.tend()
 			return nil
 		},
+		"impatient-reporter": func(r *round) error {
+			if r.Update(r.ctx, r.db) != nil {
+				r.result.RequeueAfter = 200 * time.Millisecond
+				return r.Status().Update(r.ctx, r.db)
+			}
+			return r.tend()
+		},
 		"impatient": func(r *round) error {
 			if r.tend() != nil {
 				r.result.RequeueAfter = 200 * time.Millisecond

@@ -52,6 +52,15 @@ Feature: An endless slow loop, and a finite fast one
     When I apply "db.yaml"
     Then within 2m Db "d" has status.phase Ready
 
+  @ends:no-hot-loop
+  Scenario: the same, with a write of the status that succeeds between the tries
+    Given a cluster
+    And I apply "crd.yaml"
+    And the controller "impatient-reporter" is running
+    And every update of Db "d" itself by "impatient-reporter" fails with 403 for 1m
+    When I apply "db.yaml"
+    Then within 2m Db "d" has status.phase Ready
+
   @ends:passed
   Scenario: a lasting error is retried with back-off
     Given a cluster
