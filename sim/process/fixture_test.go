@@ -135,7 +135,7 @@ func (f *fixture) traced(want ...string) {
 }
 
 // failed demands the checks that have failed since it was last called, and returns the last failure.
-func (f *fixture) failed(want ...result.Check) *result.Failure {
+func (f *fixture) failed(want ...result.Check) result.Failure {
 	f.t.Helper()
 	var got []result.Check
 	last := &result.Failure{}
@@ -144,7 +144,7 @@ func (f *fixture) failed(want ...result.Check) *result.Failure {
 		got = append(got, last.Check)
 	}
 	equal(f, "the failed checks", fmt.Sprint(got), fmt.Sprint(want))
-	return last
+	return *last
 }
 
 func (f *fixture) state(p *process.Process, want string) {

@@ -64,13 +64,13 @@ func passes(t *testing.T, o plan.Outcome, patterns ...string) {
 	}
 }
 
-func failsAt(t *testing.T, o plan.Outcome, check result.Check, line string) *result.Failure {
+func failsAt(t *testing.T, o plan.Outcome, check result.Check, line string) result.Failure {
 	t.Helper()
 	got := cmp.Or(o.Result.Failure, &result.Failure{})
 	if got.Check != check || got.Source != line || !strings.Contains(got.Message, line) {
 		t.Fatalf("got %q at %q, want %s at %s: %s\n%s", got.Check, got.Source, check, line, got.Message, ending(o))
 	}
-	return got
+	return *got
 }
 
 func TestAPanicThatControllerRuntimeRecoversFails(t *testing.T) {
