@@ -24,7 +24,7 @@ var build = sync.OnceValues(func() (lockstep.Binary, error) {
 })
 
 // operatorAs is a righting.yaml in which actor is ./operator, running one of its controllers.
-func operatorAs(t *testing.T, actor, controller string, bug bool, args ...string) config.File {
+func operatorAs(t testing.TB, actor, controller string, bug bool, args ...string) config.File {
 	t.Helper()
 	binary, err := build()
 	if err != nil || binary.NoVirtualTime != "" {
