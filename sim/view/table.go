@@ -35,7 +35,10 @@ type Key struct{ Namespace, Name string }
 
 // Compare orders keys.
 func (k Key) Compare(other Key) int {
-	return cmp.Or(strings.Compare(k.Namespace, other.Namespace), strings.Compare(k.Name, other.Name))
+	if k.Namespace != other.Namespace {
+		return strings.Compare(k.Namespace, other.Namespace)
+	}
+	return strings.Compare(k.Name, other.Name)
 }
 
 // Row is one object, and what is known of its past.

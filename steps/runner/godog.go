@@ -8,6 +8,8 @@ import (
 	"regexp"
 	"strings"
 
+	"k8s.io/utils/lru"
+
 	"github.com/cucumber/godog"
 
 	"github.com/righting-harness/righting/internal/input/feature"
@@ -96,8 +98,21 @@ func (d *driver) registerLines(c *godog.ScenarioContext) {
 		if !bound[step.Text] {
 			return ctx, nil
 		}
-		return ctx, line.UnmarshalText([]byte("^" + regexp.QuoteMeta(step.Text) + "$"))
+		*line = *expressionOf(step.Text)
+		return ctx, nil
 	})
+}
+
+// expressions has those of recent lines, since a search runs the same again and again.
+var expressions = lru.New(1024)
+
+func expressionOf(line string) *regexp.Regexp {
+	if known, found := expressions.Get(line); found {
+		return known.(*regexp.Regexp)
+	}
+	compiled := regexp.MustCompile("^" + regexp.QuoteMeta(line) + "$")
+	expressions.Add(line, compiled)
+	return compiled
 }
 
 // keepFirstContext keeps a long scenario quick: godog adds to the context at each step, and searches it all at each.
