@@ -4,6 +4,8 @@ export CGO_ENABLED := 0
 
 CONTROLLER_GEN := go run sigs.k8s.io/controller-tools/cmd/controller-gen@v0.22.0
 GOLANGCI_LINT ?= golangci-lint
+# The linter's cache holds absolute paths, so one that is shared reports the files of other checkouts.
+export GOLANGCI_LINT_CACHE ?= $(CURDIR)/bin/lint-cache
 PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
 VERSION := $(shell git describe --tags --always --dirty 2>/dev/null || echo devel)
 FOR ?= 30m
