@@ -26,9 +26,21 @@ func (provider) Check(context.Context) error { return nil }
 func (provider) Close() error                { return nil }
 
 func (provider) NewCluster(_ context.Context, spec backend.Spec) (backend.Cluster, error) {
-	return standins.Around(cluster{server.New(spec)}, spec), nil
+	api := server.New(spec)
+	return whole{standins.Around(cluster{api}, spec), api}, nil
 }
 
+// whole is the cluster as a scenario sees it.
+type whole struct {
+	backend.Cluster
+	server *server.Server
+}
+
+func (w whole) Subscribe(_ context.Context, kind backend.Kind, notify func(backend.Change)) error {
+	return w.server.Subscribe(kind, notify)
+}
+
+// cluster is the API server as the stand-ins see it.
 type cluster struct{ server *server.Server }
 
 func (c cluster) Transport() http.RoundTripper { return c.server }
@@ -36,7 +48,7 @@ func (c cluster) Transport() http.RoundTripper { return c.server }
 func (c cluster) Kinds(context.Context) (backend.Kinds, error) { return c.server.Catalog().Kinds, nil }
 
 func (c cluster) Subscribe(_ context.Context, kind backend.Kind, notify func(backend.Change)) error {
-	return c.server.Subscribe(kind, notify)
+	return c.server.SubscribeStandIns(kind, notify)
 }
 
 // Sync has nothing to wait for: subscribers are told inside each write.

@@ -5,6 +5,7 @@ package main
 import (
 	"github.com/righting-harness/righting"
 	"github.com/righting-harness/righting/clusters/kind"
+	_ "github.com/righting-harness/righting/clusters/simulated/upstream" // Kubernetes' own rules for built-in kinds
 	"github.com/righting-harness/righting/cmd"
 	"github.com/righting-harness/righting/features"
 	"github.com/righting-harness/righting/steps/systems/autopilot"

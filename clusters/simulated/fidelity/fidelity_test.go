@@ -20,6 +20,7 @@ import (
 
 	"github.com/righting-harness/righting/clusters/envtest"
 	"github.com/righting-harness/righting/clusters/simulated"
+	_ "github.com/righting-harness/righting/clusters/simulated/upstream"
 	"github.com/righting-harness/righting/sim/backend"
 )
 

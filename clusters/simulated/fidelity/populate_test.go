@@ -62,7 +62,7 @@ func webhook(label, url string, authority []byte) tree {
 // define installs the custom kinds and the limited user's rights.
 func define(t *testing.T, server http.RoundTripper) {
 	const rbac, definitions = "/apis/rbac.authorization.k8s.io/v1/", "/apis/apiextensions.k8s.io/v1/customresourcedefinitions"
-	post(definitions, parse("%s", must(os.ReadFile("../testdata/widgets.yaml")))).succeed(t, server)
+	post(definitions, parse("%s", must(os.ReadFile("../apitest/testdata/widgets.yaml")))).succeed(t, server)
 	post(definitions, parse("%s", must(os.ReadFile("testdata/gadgets.yaml")))).succeed(t, server)
 	post(rbac+"clusterroles", parse(`{metadata: {name: limited}, rules: [{verbs: [get, list], apiGroups: ["*"], resources: ["*"]},
   {verbs: [create], apiGroups: ["*"], resources: [configmaps, widgets, roles, rolebindings]},

@@ -8,7 +8,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net/http"
 	"slices"
 	"sync/atomic"
 
@@ -25,8 +24,6 @@ import (
 // Chain admits the writes to one cluster.
 type Chain struct {
 	DB *store.DB
-	// Transport, if set, carries calls to webhooks in place of the network.
-	Transport http.RoundTripper
 	// Served returns what the cluster serves now.
 	Served func() *catalog.Catalog
 	// Terminating reports whether the definition of a table's objects is being deleted.
@@ -44,12 +41,15 @@ func (c *Chain) Admit(ctx context.Context, a admission.Attributes, o admission.O
 		return err
 	}
 	if a.GetOperation() == admission.Create && a.GetSubresource() == "" {
-		if err := c.complete(ctx, a); err != nil {
+		if err := c.complete(a); err != nil {
 			return err
 		}
 	}
 	if pod, isPod := a.GetObject().(*corev1.Pod); isPod && a.GetOperation() == admission.Update && a.GetSubresource() == "" {
 		keepCompletions(&pod.Spec, &a.GetOldObject().(*corev1.Pod).Spec)
+	}
+	if err := c.mutateByPolicies(ctx, a); err != nil {
+		return err
 	}
 	if err := c.mutate(ctx, a, o); err != nil {
 		return err
@@ -65,7 +65,22 @@ func (c *Chain) Validate(ctx context.Context, a admission.Attributes, o admissio
 	if err := c.resize(a); err != nil {
 		return err
 	}
+	if err := c.checkLimits(a); err != nil {
+		return err
+	}
+	if err := c.checkSecurity(ctx, a); err != nil {
+		return err
+	}
+	if err := c.validateByPolicies(ctx, a, o); err != nil {
+		return err
+	}
 	return c.validate(ctx, a, o)
+}
+
+// Configured reports whether the cluster has objects through which admission may treat any write otherwise.
+func (c *Chain) Configured() bool {
+	return len(c.hooks(mutatingConfigurations, &c.mutating))+len(c.hooks(validatingConfigurations, &c.validating)) > 0 ||
+		c.DB.Changed(validatingBindings)+c.DB.Changed(mutatingBindings) > 0
 }
 
 var (

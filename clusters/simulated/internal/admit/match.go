@@ -28,24 +28,16 @@ var conditionCompiler = sync.OnceValue(func() cel.ConditionCompiler {
 // match returns a nil invocation if the hook does not apply. Otherwise it also returns the request in the version
 // that the hook wants.
 func (c *Chain) match(ctx context.Context, hook webhook.WebhookAccessor, a admission.Attributes, o admission.ObjectInterfaces) (*generic.WebhookInvocation, *admission.VersionedAttributes, error) {
-	if a.GetResource().Group == admissionv1.GroupName {
-		return nil, nil, nil // or a broken webhook could never be removed
-	}
-	invocation := c.matchRules(hook, a)
+	invocation, err := c.applies(hook, a)
 	if invocation == nil {
-		return nil, nil, nil
-	}
-	if selected, err := c.matchNamespace(hook, a); !selected {
 		return nil, nil, err
 	}
-	if selected, err := (&object.Matcher{}).MatchObjectSelector(hook, a); err != nil {
-		return nil, nil, err
-	} else if !selected {
-		return nil, nil, nil
+	if what := c.Served().Find(invocation.Resource).Unmodelled; what != "" {
+		return nil, nil, resource.Unmodelled(ctx, what)
 	}
 	versioned, err := inVersion(a, invocation.Kind, o)
 	if err != nil {
-		return nil, nil, resource.Unmodelled(ctx, "converting "+a.GetKind().String()+" for the webhook "+hook.GetName())
+		return nil, nil, apierrors.NewInternalError(err)
 	}
 	if len(hook.GetMatchConditions()) > 0 {
 		result := hook.GetCompiledMatcher(conditionCompiler()).Match(ctx, versioned, nil, resource.Authorizer{})
@@ -57,6 +49,26 @@ func (c *Chain) match(ctx context.Context, hook webhook.WebhookAccessor, a admis
 		}
 	}
 	return invocation, versioned, nil
+}
+
+// applies judges by the hook's rules and selectors.
+func (c *Chain) applies(hook webhook.WebhookAccessor, a admission.Attributes) (*generic.WebhookInvocation, error) {
+	if a.GetResource().Group == admissionv1.GroupName {
+		return nil, nil // or a broken webhook could never be removed
+	}
+	invocation := c.matchRules(hook, a)
+	if invocation == nil {
+		return nil, nil
+	}
+	if selected, err := c.matchNamespace(hook, a); !selected {
+		return nil, err
+	}
+	if selected, err := (&object.Matcher{}).MatchObjectSelector(hook, a); err != nil {
+		return nil, err
+	} else if !selected {
+		return nil, nil
+	}
+	return invocation, nil
 }
 
 func inVersion(a admission.Attributes, kind schema.GroupVersionKind, o admission.ObjectInterfaces) (*admission.VersionedAttributes, error) {

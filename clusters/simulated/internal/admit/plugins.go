@@ -2,15 +2,14 @@ package admit
 
 import (
 	"cmp"
-	"context"
 	"errors"
 	"fmt"
 	"slices"
 
 	"github.com/righting-harness/righting/clusters/simulated/internal/builtin"
-	"github.com/righting-harness/righting/clusters/simulated/internal/resource"
 	"github.com/righting-harness/righting/clusters/simulated/internal/store"
 	corev1 "k8s.io/api/core/v1"
+	networkingv1 "k8s.io/api/networking/v1"
 	schedulingv1 "k8s.io/api/scheduling/v1"
 	storagev1 "k8s.io/api/storage/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -22,20 +21,20 @@ const (
 	priorityClasses   = "priorityclasses.scheduling.k8s.io"
 	storageClasses    = "storageclasses.storage.k8s.io"
 	defaultClass      = "storageclass.kubernetes.io/is-default-class"
-	podSecurityLabel  = "pod-security.kubernetes.io/enforce"
+	ingressClasses    = "ingressclasses.networking.k8s.io"
 	tolerationSeconds = 300
 )
 
 // complete adds to a new object what the default plugins add.
-func (c *Chain) complete(ctx context.Context, a admission.Attributes) error {
+func (c *Chain) complete(a admission.Attributes) error {
 	switch obj := a.GetObject().(type) {
 	case *corev1.Pod:
-		if level := c.namespace(a.GetNamespace()).Labels[podSecurityLabel]; level != "" && level != "privileged" {
-			return resource.Unmodelled(ctx, "Pod Security admission, which namespace "+a.GetNamespace()+" enforces")
-		}
-		tolerateLostNodes(&obj.Spec)
-		if err := c.prioritise(&obj.Spec); err != nil {
+		if err := c.completePod(obj, a.GetNamespace()); err != nil {
 			return admission.NewForbidden(a, err)
+		}
+	case *networkingv1.Ingress:
+		if _, named := obj.Annotations["kubernetes.io/ingress.class"]; !named && obj.Spec.IngressClassName == nil {
+			obj.Spec.IngressClassName = newestDefault[networkingv1.IngressClass](c.DB.List(ingressClasses, ""), networkingv1.AnnotationIsDefaultIngressClass)
 		}
 	case *corev1.Node:
 		notReady := corev1.Taint{Key: corev1.TaintNodeNotReady, Effect: corev1.TaintEffectNoSchedule}
@@ -45,7 +44,7 @@ func (c *Chain) complete(ctx context.Context, a admission.Attributes) error {
 	case *corev1.PersistentVolumeClaim:
 		protect(&obj.ObjectMeta, "kubernetes.io/pvc-protection")
 		if obj.Spec.StorageClassName == nil {
-			obj.Spec.StorageClassName = c.defaultStorageClass()
+			obj.Spec.StorageClassName = newestDefault[storagev1.StorageClass](c.DB.List(storageClasses, ""), defaultClass)
 		}
 	case *corev1.PersistentVolume:
 		protect(&obj.ObjectMeta, "kubernetes.io/pv-protection")
@@ -94,19 +93,19 @@ func (c *Chain) prioritise(spec *corev1.PodSpec) error {
 	return nil
 }
 
-// defaultStorageClass returns the newest class that is marked as the default, or nil.
-func (c *Chain) defaultStorageClass() *string {
-	var newest *storagev1.StorageClass
-	for _, r := range c.DB.List(storageClasses, "") {
-		class := builtin.Decode[storagev1.StorageClass](r)
-		if class.Annotations[defaultClass] == "true" && (newest == nil || newest.CreationTimestamp.Before(&class.CreationTimestamp)) {
+// newestDefault names the newest of the classes that an annotation marks as the default, or returns nil.
+func newestDefault[T any, P builtin.Message[T]](classes []*store.Record, mark string) *string {
+	var newest P
+	for _, r := range classes {
+		class := builtin.Shared[T, P](r)
+		if class.GetAnnotations()[mark] == "true" && (newest == nil || newest.GetCreationTimestamp().Time.Before(class.GetCreationTimestamp().Time)) {
 			newest = class
 		}
 	}
 	if newest == nil {
 		return nil
 	}
-	return &newest.Name
+	return new(newest.GetName())
 }
 
 // resize refuses to grow a claim whose class does not allow that.

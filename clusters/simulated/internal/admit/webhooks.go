@@ -31,11 +31,6 @@ type webhooks struct {
 	hooks    []webhook.WebhookAccessor
 }
 
-// HasWebhooks reports whether the cluster has any configured.
-func (c *Chain) HasWebhooks() bool {
-	return len(c.hooks(mutatingConfigurations, &c.mutating))+len(c.hooks(validatingConfigurations, &c.validating)) > 0
-}
-
 func (c *Chain) hooks(table string, cache *atomic.Pointer[webhooks]) []webhook.WebhookAccessor {
 	revision := c.DB.Changed(table)
 	if known := cache.Load(); known != nil && known.revision == revision {
@@ -144,6 +139,12 @@ func applyPatch(patch jsonpatch.Patch, a *admission.VersionedAttributes, o admis
 func replace(original, patched runtime.Object, o admission.ObjectInterfaces) error {
 	if reflect.TypeOf(original) != reflect.TypeOf(patched) {
 		return o.GetObjectConvertor().Convert(patched, original, nil)
+	}
+	if _, isCustom := patched.(runtime.Unstructured); isCustom {
+		var err error
+		if patched, err = o.GetObjectConvertor().ConvertToVersion(patched, original.GetObjectKind().GroupVersionKind().GroupVersion()); err != nil {
+			return err
+		}
 	}
 	patched.GetObjectKind().SetGroupVersionKind(original.GetObjectKind().GroupVersionKind())
 	reflect.ValueOf(original).Elem().Set(reflect.ValueOf(patched).Elem())

@@ -51,7 +51,7 @@ func (s served) evict(ctx context.Context, name string, obj runtime.Object, crea
 		mark := rest.DefaultUpdatedObjectInfo(nil, func(_ context.Context, _, old runtime.Object) (runtime.Object, error) {
 			return markEvicted(old.(*corev1.Pod).DeepCopy(), options.Preconditions)
 		})
-		marked, _, err := s.under(statusStrategy{s.strategy()}).Update(ctx, name, mark, nil, nil, false, &metav1.UpdateOptions{})
+		marked, _, err := s.under("status").Update(ctx, name, mark, nil, nil, false, &metav1.UpdateOptions{})
 		if err != nil {
 			return nil, err
 		}

@@ -11,6 +11,7 @@ import (
 	"k8s.io/apiserver/pkg/registry/rest"
 	"k8s.io/apiserver/pkg/storage"
 	storageerrors "k8s.io/apiserver/pkg/storage/errors"
+	"sigs.k8s.io/structured-merge-diff/v6/fieldpath"
 )
 
 func prepareNamespace(_ context.Context, ns, old *corev1.Namespace) {
@@ -27,9 +28,7 @@ func namespaceIsFinalized(_ context.Context, _ string, obj, _ runtime.Object) bo
 
 func (s served) addNamespaceEndpoints() {
 	s.Endpoints[0].Verbs = slices.DeleteFunc(slices.Clone(resource.AllVerbs), func(verb string) bool { return verb == "deletecollection" })
-	s.add("finalize", s.GroupVersionKind, []string{"update"}, []string{"status"}, func() resource.Storage {
-		return s.under(finalizeStrategy{s.strategy()})
-	})
+	s.addPart("finalize", []string{"update"})
 }
 
 // finalizeStrategy is the one way to change a namespace's spec.finalizers.
@@ -37,6 +36,10 @@ type finalizeStrategy struct{ strategy }
 
 func (finalizeStrategy) PrepareForUpdate(_ context.Context, obj, old runtime.Object) {
 	obj.(*corev1.Namespace).Status = old.(*corev1.Namespace).Status
+}
+
+func (s finalizeStrategy) ResetFields() map[fieldpath.APIVersion]fieldpath.Filter {
+	return s.hiding("status")
 }
 
 // namespaces deletes in two steps: a namespace is Terminating until its controller has emptied and finalized it.

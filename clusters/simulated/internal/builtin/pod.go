@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/righting-harness/righting/clusters/simulated/internal/resource"
+	"github.com/righting-harness/righting/clusters/simulated/internal/rules"
 	corev1 "k8s.io/api/core/v1"
 	policyv1 "k8s.io/api/policy/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -21,6 +22,7 @@ import (
 var podFields = func() map[string]resource.Field {
 	fields := resource.Fields("spec.nodeName", "spec.restartPolicy", "spec.schedulerName", "spec.serviceAccountName",
 		"status.phase", "status.podIP", "status.nominatedNodeName")
+	fields["spec.host"], fields["status.podIPs"] = fields["spec.nodeName"], resource.Field{} // the real server knows the second, and gives it no value
 	fields["spec.hostNetwork"] = resource.Field{Paths: []string{"spec.hostNetwork"}, Absent: "false"}
 	return fields
 }()
@@ -92,7 +94,7 @@ func finished(pod *corev1.Pod) bool {
 }
 
 // gracefulPod leaves a deleted pod in place for as long as a kubelet may be running it.
-type gracefulPod struct{ strategy }
+type gracefulPod struct{ rules.Strategy }
 
 func (gracefulPod) CheckGracefulDelete(_ context.Context, obj runtime.Object, options *metav1.DeleteOptions) bool {
 	pod := obj.(*corev1.Pod)
@@ -110,7 +112,7 @@ func (s served) addPodActions() {
 }
 
 func (s served) addAction(subresource string, gvk schema.GroupVersionKind, do func(context.Context, string, runtime.Object, *metav1.CreateOptions) (runtime.Object, error)) {
-	s.add(subresource, gvk, resource.CreateVerb, nil, func() resource.Storage {
+	s.add(subresource, gvk, resource.CreateVerb, func() resource.Storage {
 		return resource.Action{Empty: func() runtime.Object { return newObject(gvk) }, Do: do}
 	})
 }

@@ -12,9 +12,11 @@ import (
 	"k8s.io/apiserver/pkg/registry/generic"
 	"k8s.io/apiserver/pkg/registry/generic/registry"
 	"k8s.io/apiserver/pkg/registry/rest"
+	"k8s.io/kube-openapi/pkg/validation/spec"
 	"sigs.k8s.io/structured-merge-diff/v6/fieldpath"
 
 	"github.com/righting-harness/righting/clusters/simulated/internal/resource"
+	"github.com/righting-harness/righting/clusters/simulated/internal/rules"
 	"github.com/righting-harness/righting/clusters/simulated/internal/store"
 	"github.com/righting-harness/righting/sim/backend"
 )
@@ -43,10 +45,11 @@ func describe(version schema.GroupVersion, k *kind) *resource.Resource {
 	s := served{kind: k, Resource: &resource.Resource{
 		Kind: backend.Kind{
 			GroupVersionKind: version.WithKind(k.name), Plural: k.plural, ShortNames: strings.Fields(k.short),
-			Namespaced: !k.is(clusterScoped), Watchable: !k.is(unstored | notModelled),
+			Namespaced: !k.is(clusterScoped), Watchable: !k.is(unstored),
 		},
 		Singular: strings.ToLower(k.name), ListKind: k.name + "List", Fields: k.fields, Entangled: k.is(entangled),
 	}}
+	s.AddModels = s.addModels
 	if k.is(inAll) {
 		s.Categories = []string{"all"}
 	} else if s.Group == "admissionregistration.k8s.io" || s.Group == "apiregistration.k8s.io" {
@@ -61,10 +64,13 @@ func describe(version schema.GroupVersion, k *kind) *resource.Resource {
 		table = store.Events
 	}
 	s.Form = &form{kind: s.GroupVersionKind, table: table}
-	if k.is(notModelled) {
-		s.Unmodelled = k.plural + " in version " + version.String()
+	if k.is(converted) && rules.Upstream == nil {
+		s.Unmodelled, s.Watchable = k.plural+" in version "+version.String()+" "+rules.Cure, false
 	}
-	if k.is(readOnly | notModelled) {
+	if k.is(readOnly) || (k.is(upstreamOnly) && rules.Upstream == nil) {
+		if s.ReadOnly = "writes to " + table; !k.is(readOnly) {
+			s.ReadOnly += " " + rules.Cure
+		}
 		s.Endpoints = []resource.Endpoint{{Kind: s.GroupVersionKind, Verbs: resource.AllVerbs}}
 		return s.Resource
 	}
@@ -74,21 +80,21 @@ func describe(version schema.GroupVersion, k *kind) *resource.Resource {
 }
 
 func (s served) newRegistry() resource.Registry {
-	rules := s.strategy()
+	chosen := s.strategy("")
 	kept := &registry.Store{
 		NewFunc:                   func() runtime.Object { return newObject(s.GroupVersionKind) },
 		NewListFunc:               func() runtime.Object { return newObject(s.GroupVersion().WithKind(s.ListKind)) },
 		DefaultQualifiedResource:  schema.GroupResource{Group: s.Group, Resource: s.Plural},
 		SingularQualifiedResource: schema.GroupResource{Group: s.Group, Resource: s.Singular},
-		CreateStrategy:            rules,
-		UpdateStrategy:            rules,
-		DeleteStrategy:            rules,
+		CreateStrategy:            chosen,
+		UpdateStrategy:            chosen,
+		DeleteStrategy:            chosen,
 		ReturnDeletedObject:       s.kind.is(returnsDeleted),
 		TableConvertor:            rest.NewDefaultTableConvertor(schema.GroupResource{}),
 	}
 	switch s.kind.name {
 	case "Pod":
-		kept.DeleteStrategy = gracefulPod{rules}
+		kept.DeleteStrategy = gracefulPod{chosen}
 	case "Namespace":
 		kept.ShouldDeleteDuringUpdate = namespaceIsFinalized
 	case "Service":
@@ -100,24 +106,22 @@ func (s served) newRegistry() resource.Registry {
 }
 
 func (s served) addEndpoints() {
-	var ignored []string
-	if s.kind.is(hasStatus) {
-		ignored = []string{"status"}
-	}
-	s.add("", s.GroupVersionKind, resource.AllVerbs, ignored, s.mainStorage)
+	s.add("", s.GroupVersionKind, resource.AllVerbs, s.mainStorage)
 	switch s.kind.name {
 	case "Namespace":
 		s.addNamespaceEndpoints()
 	case "Pod":
 		s.addPodActions()
+	case "ServiceAccount":
+		s.addAction("token", tokenRequestKind, requestToken)
+	case "CertificateSigningRequest":
+		s.addPart("approval", resource.ChangeVerbs)
 	}
 	if s.kind.is(hasScale) {
-		s.add("scale", resource.ScaleKind, resource.ChangeVerbs, nil, func() resource.Storage { return scale{s.registry().Store, s.GroupVersion()} })
+		s.add("scale", resource.ScaleKind, resource.ChangeVerbs, func() resource.Storage { return scale{s.registry().Store, s.GroupVersion()} })
 	}
 	if s.kind.is(hasStatus) {
-		s.add("status", s.GroupVersionKind, resource.ChangeVerbs, s.kind.ignoredByStatus(), func() resource.Storage {
-			return s.under(statusStrategy{s.strategy()})
-		})
+		s.addPart("status", resource.ChangeVerbs)
 	}
 	for _, name := range s.kind.unmodelled {
 		s.Endpoints = append(s.Endpoints, resource.Endpoint{Subresource: name, Kind: s.GroupVersionKind, Verbs: []string{"create", "get"}})
@@ -134,29 +138,28 @@ func (s served) mainStorage() resource.Storage {
 	return s.registry()
 }
 
-// under returns the same objects under another strategy.
-func (s served) under(rules rest.RESTUpdateStrategy) resource.Subresource {
+// addPart adds a subresource through which a part of the object is changed.
+func (s served) addPart(subresource string, verbs []string) {
+	s.add(subresource, s.GroupVersionKind, verbs, func() resource.Storage { return s.under(subresource) })
+}
+
+// under returns the same objects under the strategy of a subresource.
+func (s served) under(subresource string) resource.Subresource {
 	copied := *s.registry().Store
-	copied.UpdateStrategy, copied.Decorator = rules, nil
+	copied.UpdateStrategy, copied.Decorator = s.strategy(subresource), nil
 	return resource.Subresource{Store: &copied}
 }
 
-// add adds an endpoint. ignored are the dotted paths that it cannot change, and so never gives to a field manager.
-func (s served) add(subresource string, gvk schema.GroupVersionKind, verbs, ignored []string, storage func() resource.Storage) {
+func (s served) add(subresource string, gvk schema.GroupVersionKind, verbs []string, storage func() resource.Storage) {
 	open := func() (*resource.Handler, error) {
 		scope := s.Scope(gvk, subresource)
 		scope.Serializer, scope.Creater, scope.Defaulter, scope.Typer = codecs(), scheme(), scheme(), scheme()
 		scope.Convertor, scope.UnsafeConvertor = scheme(), runtime.UnsafeObjectConvertor(scheme())
-		reset := fieldpath.NewSet()
-		for _, path := range ignored {
-			var elements fieldpath.Path
-			for name := range strings.SplitSeq(path, ".") {
-				elements = append(elements, fieldpath.PathElement{FieldName: &name})
-			}
-			reset.Insert(elements)
+		var filter map[fieldpath.APIVersion]fieldpath.Filter
+		if gvk == s.GroupVersionKind && s.Form != nil {
+			filter = s.strategy(subresource).ResetFields()
 		}
-		filter := map[fieldpath.APIVersion]fieldpath.Filter{fieldpath.APIVersion(gvk.GroupVersion().String()): fieldpath.NewExcludeSetFilter(reset)}
-		converter, err := converterFor(gvk, verbs)
+		converter, err := s.converterFor(gvk, verbs)
 		if err != nil {
 			return nil, err
 		}
@@ -166,11 +169,16 @@ func (s served) add(subresource string, gvk schema.GroupVersionKind, verbs, igno
 	s.Endpoints = append(s.Endpoints, resource.Endpoint{Subresource: subresource, Kind: gvk, Verbs: verbs, Open: sync.OnceValues(open)})
 }
 
-// converterFor allows for client-go having no schema of what is never stored.
-func converterFor(gvk schema.GroupVersionKind, verbs []string) (managedfields.TypeConverter, error) {
+// converterFor allows for client-go having no schema of what is never stored, nor of APIService.
+func (s served) converterFor(gvk schema.GroupVersionKind, verbs []string) (managedfields.TypeConverter, error) {
 	switch {
 	case gvk == resource.ScaleKind:
 		return managedfields.NewTypeConverter(resource.ScaleModels(), false)
+	case gvk.Kind == "APIService":
+		models := map[string]*spec.Schema{}
+		s.addModels(models, false)
+		converter, err := managedfields.NewTypeConverter(models, false)
+		return resource.Ordered{TypeConverter: converter}, err
 	case slices.Equal(verbs, resource.CreateVerb):
 		return managedfields.NewDeducedTypeConverter(), nil
 	}

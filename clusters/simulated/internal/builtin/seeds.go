@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/righting-harness/righting/clusters/simulated/internal/resource"
+	"github.com/righting-harness/righting/clusters/simulated/internal/rules"
 	"github.com/righting-harness/righting/clusters/simulated/internal/store"
 	corev1 "k8s.io/api/core/v1"
 	rbacv1 "k8s.io/api/rbac/v1"
@@ -14,6 +15,11 @@ import (
 	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
 )
 
+// firstRevision is shared by all that Kubernetes' own rules add, so that they shift no other object's resourceVersion.
+const firstRevision = 1
+
+var beginning = metav1.Date(2000, time.January, 1, 0, 0, 0, 0, time.UTC)
+
 // Seeds returns what every cluster starts with. All clusters share the records.
 var Seeds = sync.OnceValue(func() []store.Seed {
 	var seeds []store.Seed
@@ -22,7 +28,7 @@ var Seeds = sync.OnceValue(func() []store.Seed {
 		obj.SetNamespace(namespace)
 		obj.SetName(name)
 		obj.SetUID(identities.UID(table, store.Key{Namespace: namespace, Name: name}))
-		obj.SetCreationTimestamp(metav1.Date(2000, time.January, 1, 0, 0, 0, 0, time.UTC))
+		obj.SetCreationTimestamp(beginning)
 		record, err := resource.Pack(&form{table: table}, obj)
 		utilruntime.Must(err)
 		record.Revision = uint64(len(seeds) + 1)
@@ -32,9 +38,20 @@ var Seeds = sync.OnceValue(func() []store.Seed {
 		add("namespaces", "", name, &corev1.Namespace{Spec: corev1.NamespaceSpec{Finalizers: []corev1.FinalizerName{corev1.FinalizerKubernetes}}})
 	}
 	add("services", metav1.NamespaceDefault, "kubernetes", apiService())
-	const classes, roles, systemPriority = "priorityclasses.scheduling.k8s.io", "clusterroles." + rbacv1.GroupName, 2_000_000_000
+	const classes, roles, systemPriority = "priorityclasses.scheduling.k8s.io", ClusterRoles, 2_000_000_000
 	add(classes, "", "system-cluster-critical", &schedulingv1.PriorityClass{Value: systemPriority})
 	add(classes, "", "system-node-critical", &schedulingv1.PriorityClass{Value: systemPriority + 1000})
+	if rules.Upstream != nil {
+		more := defaultRBAC()
+		more["configmaps"] = []message{authenticationSettings()}
+		for table, objects := range more {
+			for _, obj := range objects {
+				add(table, obj.GetNamespace(), obj.GetName(), obj)
+				seeds[len(seeds)-1].Record.Revision = firstRevision
+			}
+		}
+		return seeds
+	}
 	everything, create := []string{"*"}, []string{"create"}
 	add(roles, "", "cluster-admin", &rbacv1.ClusterRole{Rules: []rbacv1.PolicyRule{
 		{Verbs: everything, APIGroups: everything, Resources: everything},

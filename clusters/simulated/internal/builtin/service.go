@@ -6,6 +6,7 @@ import (
 	"net/netip"
 	"slices"
 
+	"github.com/righting-harness/righting/clusters/simulated/internal/rules"
 	"github.com/righting-harness/righting/clusters/simulated/internal/store"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/runtime"
@@ -19,6 +20,33 @@ const (
 	firstNodePort = 30000
 	nodePorts     = 2768
 )
+
+// allocating adds to Kubernetes' strategy of Services what its storage of them does first.
+type allocating struct{ rules.Strategy }
+
+func (a allocating) PrepareForCreate(ctx context.Context, obj runtime.Object) {
+	prepareService(ctx, obj.(*corev1.Service), nil)
+	a.Strategy.PrepareForCreate(ctx, obj)
+}
+
+func (a allocating) PrepareForUpdate(ctx context.Context, obj, old runtime.Object) {
+	prepareService(ctx, obj.(*corev1.Service), old.(*corev1.Service))
+	a.Strategy.PrepareForUpdate(ctx, obj, old)
+}
+
+func (a allocating) Validate(ctx context.Context, obj runtime.Object) field.ErrorList {
+	if errs := checkAllocations(store.From(ctx), obj.(*corev1.Service)); len(errs) > 0 {
+		return errs
+	}
+	return a.Strategy.Validate(ctx, obj)
+}
+
+func (a allocating) ValidateUpdate(ctx context.Context, obj, old runtime.Object) field.ErrorList {
+	if errs := checkAllocations(store.From(ctx), obj.(*corev1.Service)); len(errs) > 0 {
+		return errs
+	}
+	return a.Strategy.ValidateUpdate(ctx, obj, old)
+}
 
 func prepareService(ctx context.Context, s, old *corev1.Service) {
 	spec := &s.Spec
@@ -128,7 +156,7 @@ func usesNodePort(spec *corev1.ServiceSpec, number int32) bool {
 }
 
 func anyService(db *store.DB, matches func(*corev1.Service) bool) bool {
-	return slices.ContainsFunc(db.List("services", ""), func(r *store.Record) bool { return matches(Decode[corev1.Service](r)) })
+	return slices.ContainsFunc(db.List("services", ""), func(r *store.Record) bool { return matches(Shared[corev1.Service](r)) })
 }
 
 // freeAddress returns "" if none is left, and so does freeNodePort with 0.
@@ -153,13 +181,25 @@ func freeNodePort(db *store.DB) int32 {
 	return 0
 }
 
-// checkAllocations refuses an address or a node port that another Service has.
+var serviceRange = netip.MustParsePrefix("10.96.0.0/16")
+
+// checkAllocations refuses an address or a node port that is out of range, or that another Service has.
 func checkAllocations(db *store.DB, s *corev1.Service) (errs field.ErrorList) {
+	if address, err := netip.ParseAddr(s.Spec.ClusterIP); err == nil && !serviceRange.Contains(address) {
+		errs = append(errs, field.Invalid(field.NewPath("spec", "clusterIPs"), s.Spec.ClusterIPs,
+			"failed to allocate IP "+s.Spec.ClusterIP+": the provided network does not match the current range"))
+	}
+	for i, port := range s.Spec.Ports {
+		if hasNodePorts(&s.Spec) && port.NodePort != 0 && (port.NodePort < firstNodePort || port.NodePort >= firstNodePort+nodePorts) {
+			errs = append(errs, field.Invalid(field.NewPath("spec", "ports").Index(i).Child("nodePort"), port.NodePort,
+				"provided port is not in the valid range. The range of valid ports is 30000-32767"))
+		}
+	}
 	for _, r := range db.List("services", "") {
 		if r.Key == (store.Key{Namespace: s.Namespace, Name: s.Name}) {
 			continue
 		}
-		other := &Decode[corev1.Service](r).Spec
+		other := &Shared[corev1.Service](r).Spec
 		if address := s.Spec.ClusterIP; address == other.ClusterIP && address != "" && address != corev1.ClusterIPNone {
 			errs = append(errs, field.Invalid(field.NewPath("spec", "clusterIPs"), s.Spec.ClusterIPs, "failed to allocate IP "+address+": provided IP is already allocated"))
 		}

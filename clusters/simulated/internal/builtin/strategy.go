@@ -3,12 +3,15 @@ package builtin
 import (
 	"context"
 	"reflect"
+	"strings"
 
+	"github.com/righting-harness/righting/clusters/simulated/internal/rules"
 	"github.com/righting-harness/righting/clusters/simulated/internal/store"
 	"github.com/righting-harness/righting/clusters/simulated/internal/validate"
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
+	"k8s.io/apimachinery/pkg/api/operation"
 	"k8s.io/apimachinery/pkg/api/validate/content"
 	apivalidation "k8s.io/apimachinery/pkg/api/validation"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -17,18 +20,62 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation/field"
 	"k8s.io/apiserver/pkg/registry/rest"
 	"k8s.io/apiserver/pkg/storage/names"
+	"sigs.k8s.io/structured-merge-diff/v6/fieldpath"
 )
 
 var metadataPath = field.NewPath("metadata")
 
-// strategy tells the generic registry how to treat a kind.
+// strategy returns that of the kind itself, or of a subresource that is part of it.
+func (s served) strategy(subresource string) rules.Strategy {
+	basic := strategy{scheme(), names.SimpleNameGenerator, s.kind, s.GroupVersion()}
+	switch {
+	case rules.Upstream != nil && s.kind.name == "Service" && subresource == "":
+		return allocating{rules.Upstream.Strategy(s.GroupKind(), "")}
+	case rules.Upstream != nil:
+		return rules.Upstream.Strategy(s.GroupKind(), subresource)
+	case subresource == "status":
+		return statusStrategy{basic}
+	case subresource == "finalize":
+		return finalizeStrategy{basic}
+	}
+	return basic
+}
+
+// strategy is the basic one, for a program that does not link Kubernetes' own.
 type strategy struct {
 	runtime.ObjectTyper
 	names.NameGenerator
 	*kind
+	version schema.GroupVersion
 }
 
-func (s served) strategy() strategy { return strategy{scheme(), names.SimpleNameGenerator, s.kind} }
+func (strategy) DeclarativeValidationConfig(context.Context, runtime.Object, runtime.Object) rest.DeclarativeValidationConfig {
+	return rest.DeclarativeValidationConfig{}
+}
+
+func (strategy) ValidateDeclaratively(_ context.Context, _, _ runtime.Object, errs field.ErrorList, _ operation.Type, _ rest.DeclarativeValidationConfig) field.ErrorList {
+	return errs
+}
+
+func (s strategy) ResetFields() map[fieldpath.APIVersion]fieldpath.Filter {
+	if s.is(hasStatus) {
+		return s.hiding("status")
+	}
+	return s.hiding()
+}
+
+// hiding takes dotted paths.
+func (s strategy) hiding(paths ...string) map[fieldpath.APIVersion]fieldpath.Filter {
+	hidden := fieldpath.NewSet()
+	for _, path := range paths {
+		var elements fieldpath.Path
+		for name := range strings.SplitSeq(path, ".") {
+			elements = append(elements, fieldpath.PathElement{FieldName: &name})
+		}
+		hidden.Insert(elements)
+	}
+	return map[fieldpath.APIVersion]fieldpath.Filter{fieldpath.APIVersion(s.version.String()): fieldpath.NewExcludeSetFilter(hidden)}
+}
 
 func (s strategy) NamespaceScoped() bool                         { return !s.is(clusterScoped) }
 func (s strategy) AllowCreateOnUpdate(context.Context) bool      { return s.is(createOnUpdate) }
@@ -127,14 +174,14 @@ type statusStrategy struct{ strategy }
 
 func (statusStrategy) AllowCreateOnUpdate(context.Context) bool { return false }
 
-func (k *kind) ignoredByStatus() []string {
-	switch k.name {
+func (s statusStrategy) ResetFields() map[fieldpath.APIVersion]fieldpath.Filter {
+	switch s.name {
 	case "Pod":
-		return []string{"spec", "metadata.deletionTimestamp", "metadata.ownerReferences"}
+		return s.hiding("spec", "metadata.deletionTimestamp", "metadata.ownerReferences")
 	case "Deployment":
-		return []string{"spec", "metadata.labels"}
+		return s.hiding("spec", "metadata.labels")
 	}
-	return []string{"spec"}
+	return s.hiding("spec")
 }
 
 func (statusStrategy) PrepareForUpdate(_ context.Context, obj, old runtime.Object) {

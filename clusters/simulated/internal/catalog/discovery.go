@@ -31,11 +31,12 @@ type Document struct {
 // Document returns what is served at a path that names no resource, or false.
 func (c *Catalog) Document(path, accept string) (Document, bool) {
 	type request struct {
-		path       string
-		aggregated bool
+		path                 string
+		aggregated, protobuf bool
 	}
 	path = strings.TrimSuffix(path, "/")
-	key := request{path, (path == "/api" || path == "/apis") && strings.Contains(accept, aggregatedType)}
+	key := request{path, (path == "/api" || path == "/apis") && strings.Contains(accept, aggregatedType),
+		(path == swaggerPath || strings.HasPrefix(path, openAPIRoot+"/")) && strings.HasPrefix(accept, "application/com.github.proto-openapi")}
 	if known, found := c.documents.Load(key); found {
 		return known.(Document), true
 	}
@@ -46,11 +47,19 @@ func (c *Catalog) Document(path, accept string) (Document, bool) {
 	if content == nil {
 		return Document{}, false
 	}
-	var err error
-	document.Body, err = json.Marshal(content)
-	utilruntime.Must(err)
+	if document.Body = encode(content); key.protobuf {
+		var err error
+		document, err = inProtobuf(path, document.Body)
+		utilruntime.Must(err)
+	}
 	c.documents.Store(key, document)
 	return document, true
+}
+
+func encode(content any) []byte {
+	data, err := json.Marshal(content)
+	utilruntime.Must(err)
+	return data
 }
 
 func typeOf(kind string) metav1.TypeMeta { return metav1.TypeMeta{APIVersion: "v1", Kind: kind} }
@@ -67,6 +76,8 @@ func (c *Catalog) content(path string) any {
 			list.Groups = append(list.Groups, g.legacy())
 		}
 		return list
+	case swaggerPath:
+		return c.swagger()
 	case openAPIRoot:
 		return c.openAPIIndex()
 	}

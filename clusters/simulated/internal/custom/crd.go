@@ -3,6 +3,7 @@ package custom
 import (
 	"bytes"
 	"encoding/json"
+	"maps"
 	"slices"
 	"sync"
 
@@ -16,6 +17,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/managedfields"
 	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
 	"k8s.io/apiserver/pkg/registry/rest"
+	"k8s.io/kube-openapi/pkg/validation/spec"
 	"sigs.k8s.io/structured-merge-diff/v6/fieldpath"
 
 	"github.com/righting-harness/righting/clusters/simulated/internal/resource"
@@ -51,6 +53,8 @@ func newCRD(d *Definition, head *v1.CustomResourceDefinition) *crd {
 func (c *crd) Equal(other store.Body) bool {
 	return c.Digest == other.(*crd).Digest && bytes.Equal(c.packed, other.(*crd).packed)
 }
+
+func (c *crd) Exceeds(size int) bool { return len(c.packed)+len(c.json()) > size }
 
 type crdForm struct{}
 
@@ -107,6 +111,9 @@ var Definitions = sync.OnceValue(func() *resource.Resource {
 	r := &resource.Resource{
 		Kind:     backend.Kind{GroupVersionKind: crdKind, Plural: "customresourcedefinitions", ShortNames: []string{"crd", "crds"}, Watchable: true},
 		Singular: "customresourcedefinition", ListKind: crdKind.Kind + "List", Categories: []string{"api-extensions"}, Form: crdForm{},
+		AddModels: func(to map[string]*spec.Schema, _ bool) {
+			maps.Copy(to, resource.Models(v1.CustomResourceDefinition{}.OpenAPIModelName(), crdKind))
+		},
 	}
 	registry := sync.OnceValue(func() *customresourcedefinition.REST {
 		codec := serializer.NewCodecFactory(scheme()).LegacyCodec(v1.SchemeGroupVersion)

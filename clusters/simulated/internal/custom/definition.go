@@ -13,6 +13,7 @@ import (
 	v1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
+	kubeversion "k8s.io/apimachinery/pkg/version"
 	"k8s.io/utils/lru"
 
 	"github.com/righting-harness/righting/clusters/simulated/internal/resource"
@@ -34,7 +35,9 @@ type Definition struct {
 	tree     func() map[string]any
 	versions map[string]*version
 	storage  *version
-	schemas  func() (*schemas, error)
+	// preferred is the served version that discovery lists first, or nil.
+	preferred *version
+	schemas   func() (*schemas, error)
 }
 
 var definitions = lru.New(rememberedDefinitions)
@@ -65,6 +68,9 @@ func define(spec *v1.CustomResourceDefinitionSpec) (*Definition, error) {
 		}
 		if v.spec.Served {
 			d.Resources = append(d.Resources, v.Resource)
+			if d.preferred == nil || kubeversion.CompareKubeAwareVersionStrings(v.Version, d.preferred.Version) > 0 {
+				d.preferred = v
+			}
 		}
 	}
 	definitions.Add(digest, d)

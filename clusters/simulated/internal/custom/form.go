@@ -19,9 +19,34 @@ import (
 type object struct {
 	tree    map[string]any
 	version *version
+	// preferred is what a conversion webhook made of it in the preferred version, if that was needed and could be had.
+	preferred map[string]any
 }
 
 func (o object) Equal(other store.Body) bool { return reflect.DeepEqual(o.tree, other.(object).tree) }
+
+func (o object) Exceeds(size int) bool {
+	return textIn(o.tree) > size/8 && len(must(json.Marshal(o.tree))) > size // escapes can make JSON six times as long
+}
+
+// textIn estimates the length of a value's JSON.
+func textIn(value any) int {
+	const punctuation = 4
+	total := punctuation
+	switch value := value.(type) {
+	case map[string]any:
+		for key, each := range value {
+			total += len(key) + textIn(each)
+		}
+	case []any:
+		for _, each := range value {
+			total += textIn(each)
+		}
+	case string:
+		total += len(value)
+	}
+	return total
+}
 
 // AsWritten returns the form that shows a record in the same API version as form, under the definition that was in
 // force when it was written. A listener outlives changes to a definition, and would otherwise prune new fields.
@@ -70,7 +95,7 @@ func (v *version) Pack(obj runtime.Object) (store.Body, error) {
 	storage.prune(tree)
 	defaulting.Default(tree, storage.shape())
 	dropEmpty(tree["metadata"].(map[string]any))
-	return object{tree, storage}, nil
+	return object{tree: tree, version: storage}, nil
 }
 
 // dropEmpty does what a trip through ObjectMeta would, without the cost of converting managedFields twice.
@@ -119,7 +144,9 @@ func (v *version) JSON(r *store.Record) []byte { return must(json.Marshal(v.Tree
 func (v *version) Tree(r *store.Record) map[string]any {
 	o := r.Body.(object)
 	tree := maps.Clone(o.tree)
-	if o.version != v {
+	if o.preferred["apiVersion"] == v.GroupVersion().String() {
+		tree = maps.Clone(o.preferred)
+	} else if o.version != v {
 		tree = clone(o.tree).(map[string]any)
 		if stored := v.definition.versions[o.version.Version]; stored != nil {
 			stored.prune(tree)

@@ -1,6 +1,7 @@
 package custom
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -14,8 +15,12 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/serializer/json"
 )
 
-// objects stands in for a scheme, for a definition whose versions differ only in apiVersion.
-type objects struct{ *version }
+// objects stands in for a scheme, for one definition.
+type objects struct {
+	*version
+	// request is for calling a conversion webhook, since the interfaces of a scheme pass no context.
+	request context.Context
+}
 
 func (objects) New(gvk schema.GroupVersionKind) (runtime.Object, error) {
 	var obj runtime.Object = &unstructured.Unstructured{}
@@ -62,6 +67,13 @@ func (o objects) ConvertToVersion(obj runtime.Object, target runtime.GroupVersio
 	case !found || !isTree || o.definition.versions[wanted.Version] == nil:
 		return nil, runtime.NewNotRegisteredGVKErrForTarget(o.definition.Table(), kinds[0], target)
 	}
+	if o.definition.webhook() != nil && tree.Object["metadata"] != nil { // the field manager also converts empty objects
+		trees, err := o.definition.versions[wanted.Version].convert(o.request, []map[string]any{tree.Object})
+		if err != nil {
+			return nil, err
+		}
+		return &unstructured.Unstructured{Object: trees[0]}, nil
+	}
 	converted := tree.DeepCopy()
 	converted.SetGroupVersionKind(wanted)
 	return converted, nil
@@ -81,8 +93,8 @@ type codecs struct {
 	media   []runtime.SerializerInfo
 }
 
-func newCodecs(v *version) codecs {
-	c := codecs{objects: objects{v}}
+func newCodecs(o objects) codecs {
+	c := codecs{objects: o}
 	for _, format := range []string{"json", "yaml"} {
 		serializer := func(strict bool) runtime.Serializer {
 			return json.NewSerializerWithOptions(json.DefaultMetaFactory, c.objects, c.objects, json.SerializerOptions{Yaml: format == "yaml", Strict: strict})

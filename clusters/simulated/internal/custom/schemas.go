@@ -2,6 +2,7 @@ package custom
 
 import (
 	"maps"
+	"reflect"
 	"sync"
 
 	"github.com/righting-harness/righting/clusters/simulated/internal/resource"
@@ -9,8 +10,10 @@ import (
 	v1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	structural "k8s.io/apiextensions-apiserver/pkg/apiserver/schema"
 	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema/defaulting"
+	openapiv2 "k8s.io/apiextensions-apiserver/pkg/controller/openapi/v2"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/managedfields"
+	"k8s.io/kube-openapi/pkg/util"
 	"k8s.io/kube-openapi/pkg/validation/spec"
 )
 
@@ -45,6 +48,22 @@ func (d *Definition) compileSchemas() (*schemas, error) {
 	converter, err := managedfields.NewTypeConverter(all, false)
 	s.converter = resource.Ordered{TypeConverter: converter}
 	return s, err
+}
+
+// addModels names the version's model as the real server does, after its group in reverse.
+func (v *version) addModels(to map[string]*spec.Schema, v2 bool) {
+	shape := v.shape()
+	if v2 {
+		shape = openapiv2.ToStructuralOpenAPIV2(shape)
+	}
+	model := shape.ToKubeOpenAPI()
+	if v2 && v.shape().XPreserveUnknownFields { // or clients would refuse the unknown fields
+		model = new(spec.Schema).Typed("object", "")
+	} else {
+		addObjectFields(model, true)
+	}
+	resource.TypeModels{All: to}.Add(reflect.TypeFor[metav1.ObjectMeta]())
+	to[util.ToRESTFriendlyName(v.GroupVersion().String()+"/"+v.Kind.Kind)] = resource.OfKind(*model, v.GroupVersionKind)
 }
 
 // addObjectFields declares apiVersion, kind and metadata at the root and in each embedded resource.

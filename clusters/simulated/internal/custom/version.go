@@ -57,10 +57,7 @@ func newVersion(d *Definition, spec *v1.CustomResourceDefinitionVersion) *versio
 	if spec.Deprecated {
 		v.Warning = ptr.Deref(spec.DeprecationWarning, d.deprecation(gvk))
 	}
-	if d.spec.Conversion != nil && d.spec.Conversion.Strategy == v1.WebhookConverter && !spec.Storage {
-		v.Unmodelled = "the conversion webhook of " + d.Table() + ", which version " + spec.Name + " needs"
-		v.Watchable = false
-	}
+	v.Entangled, v.AddModels = d.webhook() != nil, v.addModels
 	v.registries = sync.OnceValues(v.newRegistries)
 	v.add("", gvk, resource.AllVerbs)
 	if v.subresources.Status != nil {
@@ -88,7 +85,14 @@ func (d *Definition) deprecation(old schema.GroupVersionKind) string {
 }
 
 func (v *version) add(subresource string, gvk schema.GroupVersionKind, verbs []string) {
-	open := sync.OnceValues(func() (*resource.Handler, error) { return v.open(subresource, gvk) })
+	bind := func(ctx context.Context) (*resource.Handler, error) { return v.open(ctx, subresource, gvk) }
+	open := sync.OnceValues(func() (*resource.Handler, error) {
+		handler, err := bind(context.Background())
+		if err == nil && v.definition.webhook() != nil {
+			handler.Bind = bind
+		}
+		return handler, err
+	})
 	v.Endpoints = append(v.Endpoints, resource.Endpoint{Subresource: subresource, Kind: gvk, Verbs: verbs, Open: open})
 }
 
@@ -143,14 +147,14 @@ var scaleCodecs = sync.OnceValue(func() serializer.CodecFactory {
 	return serializer.NewCodecFactory(s)
 })
 
-func (v *version) open(subresource string, gvk schema.GroupVersionKind) (*resource.Handler, error) {
+func (v *version) open(ctx context.Context, subresource string, gvk schema.GroupVersionKind) (*resource.Handler, error) {
 	r, err := v.registries()
 	if err != nil {
 		return nil, err
 	}
-	s, objects := must(v.definition.schemas()), objects{v}
+	s, objects := must(v.definition.schemas()), objects{v, ctx}
 	scope := v.Scope(gvk, subresource)
-	scope.Serializer, scope.Creater, scope.Defaulter, scope.Typer = newCodecs(v), objects, objects, objects
+	scope.Serializer, scope.Creater, scope.Defaulter, scope.Typer = newCodecs(objects), objects, objects, objects
 	scope.Convertor, scope.UnsafeConvertor, scope.TableConvertor = objects, objects, r.table
 	handler, ignored := &resource.Handler{Scope: scope, Storage: r.main}, r.CustomResource.GetResetFields()
 	switch subresource {

@@ -1,5 +1,5 @@
-// Package defaults fills in what kube-apiserver fills in for built-in kinds. Kubernetes keeps its own defaulting in
-// a module that cannot be imported.
+// Package defaults fills in most of what kube-apiserver fills in for built-in kinds, in a program that does not link
+// package upstream.
 //
 // It is internal to Righting: its exports are no promise.
 package defaults
@@ -93,13 +93,5 @@ func fill[T comparable](field *T, value T) {
 func pointTo[T any](field **T, value T) {
 	if *field == nil {
 		*field = new(value)
-	}
-}
-
-// Restore puts back the defaults that are not stored.
-func Restore(obj runtime.Object) {
-	switch obj.(type) {
-	case *appsv1.StatefulSet, *corev1.PersistentVolumeClaim:
-		Apply(obj)
 	}
 }

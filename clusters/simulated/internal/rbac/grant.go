@@ -3,10 +3,8 @@ package rbac
 import (
 	"context"
 	"fmt"
-	"slices"
 	"strings"
 
-	"github.com/righting-harness/righting/clusters/simulated/internal/resource"
 	"github.com/righting-harness/righting/clusters/simulated/internal/store"
 	rbacv1 "k8s.io/api/rbac/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -39,21 +37,15 @@ func (g Grant) NotHeld(ctx context.Context) (lacking []string, err error) {
 	if g.Binds {
 		var found bool
 		if g.Rules, found = rulesOf(db, g.Role, g.Namespace); !found && isDefaultRole(g.Role) {
-			return nil, resource.Unmodelled(ctx, "the default ClusterRole "+g.Role.Name)
+			return nil, unmodelledRole(ctx, g.Role.Name)
 		} else if !found {
 			return nil, apierrors.NewNotFound(rbacv1.Resource(plural), g.Role.Name)
 		}
 	}
-	held, unmodelled := slices.Clone(everyonesRules), ""
-	for _, role := range boundRoles(db, g.By, g.Namespace) {
-		rules, found := rulesOf(db, role, g.Namespace)
-		if held = append(held, rules...); !found && isDefaultRole(role) {
-			unmodelled = role.Name
-		}
-	}
+	held, unmodelled := heldBy(db, g.By, g.Namespace)
 	covered, uncovered := validation.Covers(held, g.Rules)
 	if !covered && unmodelled != "" {
-		return nil, resource.Unmodelled(ctx, "the default ClusterRole "+unmodelled)
+		return nil, unmodelledRole(ctx, unmodelled)
 	}
 	for _, rule := range uncovered {
 		lacking = append(lacking, describe(rule))

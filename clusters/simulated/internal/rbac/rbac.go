@@ -11,10 +11,9 @@ import (
 
 	"github.com/righting-harness/righting/clusters/simulated/internal/builtin"
 	"github.com/righting-harness/righting/clusters/simulated/internal/resource"
+	"github.com/righting-harness/righting/clusters/simulated/internal/rules"
 	"github.com/righting-harness/righting/clusters/simulated/internal/store"
 	rbacv1 "k8s.io/api/rbac/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/labels"
 	utilerrors "k8s.io/apimachinery/pkg/util/errors"
 	"k8s.io/apiserver/pkg/authentication/serviceaccount"
 	"k8s.io/apiserver/pkg/authentication/user"
@@ -25,7 +24,7 @@ import (
 const (
 	roles               = "roles." + rbacv1.GroupName
 	roleBindings        = "rolebindings." + rbacv1.GroupName
-	clusterRoles        = "clusterroles." + rbacv1.GroupName
+	clusterRoles        = builtin.ClusterRoles
 	clusterRoleBindings = "clusterrolebindings." + rbacv1.GroupName
 )
 
@@ -53,9 +52,9 @@ func (Authorizer) Authorize(ctx context.Context, a authorizer.Attributes) (autho
 	var unmodelled string
 	db := store.From(ctx)
 	for _, role := range boundRoles(db, a.GetUser(), a.GetNamespace()) {
-		rules, found := rulesOf(db, role, a.GetNamespace())
+		granted, found := rulesOf(db, role, a.GetNamespace())
 		switch {
-		case allows(rules, a):
+		case allows(granted, a):
 			return authorizer.DecisionAllow, "", nil
 		case !found && isDefaultRole(role):
 			unmodelled = role.Name
@@ -64,7 +63,7 @@ func (Authorizer) Authorize(ctx context.Context, a authorizer.Attributes) (autho
 		}
 	}
 	if unmodelled != "" {
-		return authorizer.DecisionNoOpinion, "", resource.Unmodelled(ctx, "the default ClusterRole "+unmodelled)
+		return authorizer.DecisionNoOpinion, "", unmodelledRole(ctx, unmodelled)
 	}
 	if len(missing) > 0 {
 		return authorizer.DecisionNoOpinion, "RBAC: " + utilerrors.NewAggregate(missing).Error(), nil
@@ -72,14 +71,46 @@ func (Authorizer) Authorize(ctx context.Context, a authorizer.Attributes) (autho
 	return authorizer.DecisionNoOpinion, "", nil
 }
 
+// Rules implements resource.Judge.
+func (Authorizer) Rules(ctx context.Context, who user.Info, namespace string) ([]rbacv1.PolicyRule, error) {
+	held, unmodelled := heldBy(store.From(ctx), who, namespace)
+	if unmodelled != "" {
+		return nil, unmodelledRole(ctx, unmodelled)
+	}
+	return held, nil
+}
+
+// heldBy also names a role of the user's whose rules are not known, if there is one.
+func heldBy(db *store.DB, who user.Info, namespace string) (held []rbacv1.PolicyRule, unmodelled string) {
+	if rules.Upstream == nil { // which has bindings that say the same
+		held = slices.Clone(everyonesRules)
+		if Privileged(who) {
+			everything, _ := rulesOf(db, rbacv1.RoleRef{Name: "cluster-admin"}, "")
+			held = append(held, everything...)
+		}
+	}
+	for _, role := range boundRoles(db, who, namespace) {
+		more, found := rulesOf(db, role, namespace)
+		if held = append(held, more...); !found && isDefaultRole(role) {
+			unmodelled = role.Name
+		}
+	}
+	return held, unmodelled
+}
+
+func unmodelledRole(ctx context.Context, name string) error {
+	return resource.Unmodelled(ctx, "the default ClusterRole "+name+" "+rules.Cure)
+}
+
+// isDefaultRole reports whether a missing role may be one that only package upstream brings.
 func isDefaultRole(role rbacv1.RoleRef) bool {
-	return role.Kind == "ClusterRole" && (role.Name == "admin" || role.Name == "edit" || role.Name == "view" || strings.HasPrefix(role.Name, "system:"))
+	return rules.Upstream == nil && role.Kind == "ClusterRole" && (role.Name == "admin" || role.Name == "edit" || role.Name == "view" || strings.HasPrefix(role.Name, "system:"))
 }
 
 func boundRoles(db *store.DB, who user.Info, namespace string) []rbacv1.RoleRef {
 	var bound []rbacv1.RoleRef
 	for _, r := range db.List(clusterRoleBindings, "") {
-		if binding := builtin.Decode[rbacv1.ClusterRoleBinding](r); includes(binding.Subjects, who, "") {
+		if binding := builtin.Shared[rbacv1.ClusterRoleBinding](r); includes(binding.Subjects, who, "") {
 			bound = append(bound, binding.RoleRef)
 		}
 	}
@@ -87,7 +118,7 @@ func boundRoles(db *store.DB, who user.Info, namespace string) []rbacv1.RoleRef 
 		return bound
 	}
 	for _, r := range db.List(roleBindings, namespace) {
-		if binding := builtin.Decode[rbacv1.RoleBinding](r); includes(binding.Subjects, who, namespace) {
+		if binding := builtin.Shared[rbacv1.RoleBinding](r); includes(binding.Subjects, who, namespace) {
 			bound = append(bound, binding.RoleRef)
 		}
 	}
@@ -110,35 +141,22 @@ func includes(subjects []rbacv1.Subject, who user.Info, namespace string) bool {
 
 func rulesOf(db *store.DB, role rbacv1.RoleRef, namespace string) ([]rbacv1.PolicyRule, bool) {
 	if role.Kind == "Role" {
-		if found := builtin.Decode[rbacv1.Role](db.Get(roles, store.Key{Namespace: namespace, Name: role.Name})); found != nil {
+		if found := builtin.Shared[rbacv1.Role](db.Get(roles, store.Key{Namespace: namespace, Name: role.Name})); found != nil {
 			return found.Rules, true
 		}
-	} else if found := builtin.Decode[rbacv1.ClusterRole](db.Get(clusterRoles, store.Key{Name: role.Name})); found != nil {
-		return aggregated(db, found, map[string]bool{}), true
+	} else if found := builtin.Shared[rbacv1.ClusterRole](db.Get(clusterRoles, store.Key{Name: role.Name})); found != nil {
+		return found.Rules, true
 	}
 	return nil, false
 }
 
-// aggregated does the work of the controller that fills in an aggregating ClusterRole.
-func aggregated(db *store.DB, role *rbacv1.ClusterRole, visited map[string]bool) []rbacv1.PolicyRule {
-	if role.AggregationRule == nil {
-		return role.Rules
-	}
-	visited[role.Name] = true
-	var rules []rbacv1.PolicyRule
-	for _, wanted := range role.AggregationRule.ClusterRoleSelectors {
-		selector, err := metav1.LabelSelectorAsSelector(&wanted)
-		for _, r := range db.List(clusterRoles, "") {
-			if err == nil && !visited[r.Name] && selector.Matches(labels.Set(r.Labels)) {
-				rules = append(rules, aggregated(db, builtin.Decode[rbacv1.ClusterRole](r), visited)...)
-			}
-		}
-	}
-	return rules
-}
-
 // allows asks whether the rules cover the rule that would allow just this request.
-func allows(rules []rbacv1.PolicyRule, a authorizer.Attributes) bool {
+func allows(granted []rbacv1.PolicyRule, a authorizer.Attributes) bool {
+	if !slices.ContainsFunc(granted, func(rule rbacv1.PolicyRule) bool { // a quick way out for most roles
+		return slices.Contains(rule.Verbs, a.GetVerb()) || slices.Contains(rule.Verbs, rbacv1.VerbAll)
+	}) {
+		return false
+	}
 	asked := rbacv1.PolicyRule{Verbs: []string{a.GetVerb()}}
 	if a.IsResourceRequest() {
 		asked.APIGroups, asked.ResourceNames = []string{a.GetAPIGroup()}, []string{a.GetName()}
@@ -146,6 +164,6 @@ func allows(rules []rbacv1.PolicyRule, a authorizer.Attributes) bool {
 	} else {
 		asked.NonResourceURLs = []string{a.GetPath()}
 	}
-	covered, _ := validation.Covers(rules, []rbacv1.PolicyRule{asked})
+	covered, _ := validation.Covers(granted, []rbacv1.PolicyRule{asked})
 	return covered
 }

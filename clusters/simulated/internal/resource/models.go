@@ -29,14 +29,18 @@ var generated = sync.OnceValue(func() map[string]common.OpenAPIDefinition { retu
 // Models returns a generated model, marked with its kind, and those that it refers to.
 func Models(root string, gvk schema.GroupVersionKind) map[string]*spec.Schema {
 	all := map[string]*spec.Schema{}
+	addGenerated(all, root)
+	all[root] = OfKind(*all[root], gvk)
+	return all
+}
+
+func addGenerated(all map[string]*spec.Schema, root string) {
 	for queue := []string{root}; len(queue) > 0; queue = queue[1:] {
 		if definition := generated()[queue[0]]; all[queue[0]] == nil {
 			all[queue[0]] = &definition.Schema
 			queue = append(queue, definition.Dependencies...)
 		}
 	}
-	all[root] = OfKind(*all[root], gvk)
-	return all
 }
 
 // ScaleModels are Scale and, through it, ObjectMeta.

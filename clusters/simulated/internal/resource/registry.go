@@ -4,10 +4,12 @@ import (
 	"context"
 
 	"github.com/righting-harness/righting/clusters/simulated/internal/store"
+	rbacv1 "k8s.io/api/rbac/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apiserver/pkg/authentication/user"
 	"k8s.io/apiserver/pkg/authorization/authorizer"
 	"k8s.io/apiserver/pkg/endpoints/handlers"
 	"k8s.io/apiserver/pkg/endpoints/request"
@@ -85,8 +87,17 @@ func (r *Resource) Scope(kind schema.GroupVersionKind, subresource string) *hand
 
 type authorizerKey struct{}
 
+// Judge authorises requests, and lists what a user may do.
+type Judge interface {
+	authorizer.UnconditionalAuthorizer
+	Rules(ctx context.Context, who user.Info, namespace string) ([]rbacv1.PolicyRule, error)
+}
+
+// JudgeOf returns what WithAuthorizer named.
+func JudgeOf(ctx context.Context) Judge { return ctx.Value(authorizerKey{}).(Judge) }
+
 // WithAuthorizer names the cluster's authorizer, for the checks that come in the middle of a request.
-func WithAuthorizer(ctx context.Context, a authorizer.UnconditionalAuthorizer) context.Context {
+func WithAuthorizer(ctx context.Context, a Judge) context.Context {
 	return context.WithValue(ctx, authorizerKey{}, a)
 }
 
@@ -95,5 +106,5 @@ type Authorizer struct{}
 
 // Authorize implements authorizer.UnconditionalAuthorizer.
 func (Authorizer) Authorize(ctx context.Context, a authorizer.Attributes) (authorizer.Decision, string, error) {
-	return ctx.Value(authorizerKey{}).(authorizer.UnconditionalAuthorizer).Authorize(ctx, a)
+	return JudgeOf(ctx).Authorize(ctx, a)
 }

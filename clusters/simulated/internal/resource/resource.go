@@ -12,6 +12,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apiserver/pkg/endpoints/handlers"
 	"k8s.io/apiserver/pkg/registry/rest"
+	"k8s.io/kube-openapi/pkg/validation/spec"
 
 	"github.com/righting-harness/righting/clusters/simulated/internal/store"
 	"github.com/righting-harness/righting/sim/backend"
@@ -36,12 +37,16 @@ type Resource struct {
 	Fields map[string]Field
 	// Endpoints starts with the resource itself.
 	Endpoints []Endpoint
+	// AddModels adds its OpenAPI schema, and those that it refers to. It is nil if there is none.
+	AddModels func(to map[string]*spec.Schema, v2 bool)
 	// Custom says that a CustomResourceDefinition defines it.
 	Custom bool
 	// Entangled says that the outcome of a write may depend on other objects, or on who asks.
 	Entangled bool
 	// Warning goes with every answer.
 	Warning string
+	// ReadOnly, if set, is why no write can be answered.
+	ReadOnly string
 	// Unmodelled, if set, is why no request can be answered.
 	Unmodelled string
 }
@@ -59,6 +64,24 @@ type Endpoint struct {
 type Handler struct {
 	Scope   *handlers.RequestScope
 	Storage Storage
+	// Bind, if set, gives the handler to use for one request.
+	Bind func(context.Context) (*Handler, error)
+}
+
+// Converter is a form whose versions may take a call to a webhook to convert.
+type Converter interface {
+	// Show returns records that the form can render by itself.
+	Show(ctx context.Context, records []*store.Record) ([]*store.Record, error)
+	// Store is Pack. before is the record that the new one will replace, if any.
+	Store(ctx context.Context, obj runtime.Object, before *store.Record) (*store.Record, error)
+}
+
+// Show returns records that a form can render.
+func Show(ctx context.Context, form store.Form, records ...*store.Record) ([]*store.Record, error) {
+	if converter, converts := form.(Converter); converts {
+		return converter.Show(ctx, records)
+	}
+	return records, nil
 }
 
 // Storage implements those of the interfaces in package rest that its endpoint's verbs call for.

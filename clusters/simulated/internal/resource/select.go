@@ -62,6 +62,9 @@ func (r *Resource) Select(byLabel labels.Selector, byField fields.Selector) (Sel
 // Empty reports whether every record matches.
 func (s Selector) Empty() bool { return s.labels.Empty() && s.fields.Empty() }
 
+// ReadsContent reports whether it may need more of an object than its metadata.
+func (s Selector) ReadsContent() bool { return len(s.resource.Fields) > 0 && !s.fields.Empty() }
+
 // Matches reports whether the record is selected.
 func (s Selector) Matches(r *store.Record) bool {
 	return s.labels.Matches(labels.Set(r.Labels)) && s.fields.Matches(recordFields{s.resource, r})

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/righting-harness/righting/clusters/simulated/internal/store"
+	"go.etcd.io/etcd/api/v3/v3rpc/rpctypes"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apiserver/pkg/registry/generic"
@@ -62,16 +63,37 @@ func Pack(form store.Form, obj runtime.Object) (*store.Record, error) {
 	return &store.Record{Key: key, Labels: maps.Clone(meta.GetLabels()), Body: body}, err
 }
 
-func (b *backing) unpack(r *store.Record, into runtime.Object) {
+// largestObject is etcd's limit on a request.
+const largestObject = 1536 << 10
+
+func (b *backing) pack(ctx context.Context, obj runtime.Object, before *store.Record) (r *store.Record, err error) {
+	if converter, converts := b.form.(Converter); converts {
+		r, err = converter.Store(ctx, obj, before)
+	} else {
+		r, err = Pack(b.form, obj)
+	}
+	if err == nil && r.Body.Exceeds(largestObject) {
+		return nil, rpctypes.ErrRequestTooLarge // upon which the handlers try again without managedFields
+	}
+	return r, err
+}
+
+func (b *backing) unpack(ctx context.Context, r *store.Record, into runtime.Object) error {
+	shown, err := Show(ctx, b.form, r)
+	if err != nil {
+		return err
+	}
 	reflect.ValueOf(into).Elem().SetZero()
-	b.form.Unpack(r, into)
+	b.form.Unpack(shown[0], into)
+	return nil
 }
 
 func (b *backing) Get(ctx context.Context, path string, options storage.GetOptions, out runtime.Object) error {
 	r := store.From(ctx).Get(b.form.Table(), b.key(path))
 	if r != nil {
-		b.unpack(r, out)
-	} else if !options.IgnoreNotFound {
+		return b.unpack(ctx, r, out)
+	}
+	if !options.IgnoreNotFound {
 		return storage.NewKeyNotFoundError(path, 0)
 	}
 	return nil
@@ -81,7 +103,7 @@ func (b *backing) Create(ctx context.Context, path string, obj, out runtime.Obje
 	if version, err := b.Versioner().ObjectResourceVersion(obj); err == nil && version != 0 {
 		return storage.ErrResourceVersionSetOnCreate
 	}
-	r, err := Pack(b.form, obj)
+	r, err := b.pack(ctx, obj, nil)
 	if err != nil {
 		return err
 	}
@@ -89,8 +111,7 @@ func (b *backing) Create(ctx context.Context, path string, obj, out runtime.Obje
 		return storage.NewKeyExistsError(path, 0)
 	}
 	note(ctx, nil, r)
-	b.unpack(r, out)
-	return nil
+	return b.unpack(ctx, r, out)
 }
 
 type noteKey struct{}
@@ -113,7 +134,9 @@ func (b *backing) GuaranteedUpdate(ctx context.Context, path string, out runtime
 		before, current := db.Get(b.form.Table(), b.key(path)), b.empty()
 		var meta storage.ResponseMeta
 		if before != nil {
-			b.unpack(before, current)
+			if err := b.unpack(ctx, before, current); err != nil {
+				return err
+			}
 			meta.ResourceVersion = before.Revision
 		} else if !ignoreNotFound {
 			return storage.NewKeyNotFoundError(path, 0)
@@ -125,7 +148,7 @@ func (b *backing) GuaranteedUpdate(ctx context.Context, path string, out runtime
 		if err != nil {
 			return err
 		}
-		after, err := Pack(b.form, updated)
+		after, err := b.pack(ctx, updated, before)
 		if err != nil {
 			return err
 		}
@@ -135,8 +158,7 @@ func (b *backing) GuaranteedUpdate(ctx context.Context, path string, out runtime
 			continue
 		}
 		note(ctx, before, after)
-		b.unpack(after, out)
-		return nil
+		return b.unpack(ctx, after, out)
 	}
 }
 
@@ -148,7 +170,9 @@ func (b *backing) Delete(ctx context.Context, path string, out runtime.Object, p
 		if before == nil {
 			return storage.NewKeyNotFoundError(path, 0)
 		}
-		b.unpack(before, out)
+		if err := b.unpack(ctx, before, out); err != nil {
+			return err
+		}
 		if err := preconditions.Check(path, out); err != nil {
 			return err
 		}

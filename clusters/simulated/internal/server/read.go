@@ -17,9 +17,13 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apiserver/pkg/storage"
+	storageerrors "k8s.io/apiserver/pkg/storage/errors"
 )
 
 func (c *call) get(ctx context.Context) error {
+	if err := c.awaitVersion(); err != nil {
+		return err
+	}
 	r := c.db.Get(c.resource.Form.Table(), c.key())
 	if r == nil {
 		return apierrors.NewNotFound(c.resource.Resource().GroupResource(), c.info.Name)
@@ -27,6 +31,18 @@ func (c *call) get(ctx context.Context) error {
 	data, err := c.view().object(ctx, r)
 	c.reply.send(http.StatusOK, runtime.ContentTypeJSON, data)
 	return err
+}
+
+// awaitVersion refuses a read of an object that must be newer than the cluster is.
+func (c *call) awaitVersion() error {
+	if c.request.URL.RawQuery == "" {
+		return nil
+	}
+	least, err := storage.APIObjectVersioner{}.ParseResourceVersion(c.request.URL.Query().Get("resourceVersion"))
+	if now := c.db.Revision(c.resource.Form.Table()); err == nil && least > now {
+		return storage.NewTooLargeResourceVersionError(least, now, 1)
+	}
+	return storageerrors.InterpretGetError(err, c.resource.Resource().GroupResource(), c.info.Name)
 }
 
 // query is the options of a request for a collection.
@@ -60,7 +76,7 @@ func (c *call) list(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	records, meta, err := c.page(q)
+	records, meta, err := c.page(ctx, q)
 	if err != nil {
 		return err
 	}
@@ -70,7 +86,7 @@ func (c *call) list(ctx context.Context) error {
 }
 
 // page returns what a list asks for. Every page of one list shows the revision of the first.
-func (c *call) page(q *query) ([]*store.Record, metav1.ListMeta, error) {
+func (c *call) page(ctx context.Context, q *query) ([]*store.Record, metav1.ListMeta, error) {
 	const root = "/"
 	revision, from, err := storage.ValidateListOptions(root, storage.APIObjectVersioner{}, storage.ListOptions{
 		ResourceVersion: q.ResourceVersion, ResourceVersionMatch: q.ResourceVersionMatch, Recursive: true,
@@ -88,6 +104,9 @@ func (c *call) page(q *query) ([]*store.Record, metav1.ListMeta, error) {
 	}
 	if from != "" {
 		records = slices.DeleteFunc(records, func(r *store.Record) bool { return root+r.String() < from })
+	}
+	if records, err = resource.Show(ctx, c.resource.Form, records...); err != nil {
+		return nil, metav1.ListMeta{}, err
 	}
 	meta := metav1.ListMeta{ResourceVersion: strconv.FormatUint(at, 10)}
 	if q.Limit <= 0 || q.ResourceVersion == "0" { // the watch cache ignores a limit

@@ -135,7 +135,7 @@ func (c *call) mayHaveStoredVersion(made store.Change) bool {
 // repeatable reports whether a write's outcome is decided by the request, its object and the time alone.
 func (c *call) repeatable() bool {
 	return !c.resource.Entangled && c.endpoint.Kind == c.resource.GroupVersionKind &&
-		!c.admission.HasWebhooks() && c.view().as == "" && !c.request.URL.Query().Has("dryRun")
+		!c.admission.Configured() && c.view().as == "" && !c.request.URL.Query().Has("dryRun")
 }
 
 // digest covers the request's head, and the parts.

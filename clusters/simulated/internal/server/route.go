@@ -116,6 +116,17 @@ func (c *call) serveDocument(ctx context.Context) error {
 	case "metrics", "logs", "debug", "openid", ".well-known":
 		return resource.Unmodelled(ctx, "the path /"+first)
 	}
+	if parts := strings.Split(strings.Trim(path, "/"), "/"); len(parts) == 3 && parts[0] == "apis" {
+		return c.notServed(ctx, parts[1], parts[2])
+	}
+	return noSuchPath()
+}
+
+// notServed tells an API that nobody serves from one that a real cluster would pass on to a Service.
+func (c *call) notServed(ctx context.Context, group, version string) error {
+	if name := version + "." + group; c.db.Get("apiservices.apiregistration.k8s.io", store.Key{Name: name}) != nil {
+		return resource.Unmodelled(ctx, "requests to the aggregated API "+name)
+	}
 	return noSuchPath()
 }
 
@@ -124,7 +135,7 @@ func (c *call) route(ctx context.Context) error {
 	i := c.info
 	c.resource = c.Catalog().Find(schema.GroupVersionResource{Group: i.APIGroup, Version: i.APIVersion, Resource: i.Resource})
 	if c.resource == nil {
-		return noSuchPath()
+		return c.notServed(ctx, i.APIGroup, i.APIVersion)
 	}
 	reads := i.Verb == "get" || i.Verb == "list" || i.Verb == "watch"
 	name := strings.TrimSuffix(c.resource.Resource().GroupResource().String()+"/"+i.Subresource, "/")
@@ -139,7 +150,7 @@ func (c *call) route(ctx context.Context) error {
 	case c.endpoint.Open == nil && i.Subresource != "":
 		return resource.Unmodelled(ctx, name)
 	case c.endpoint.Open == nil && !reads:
-		return resource.Unmodelled(ctx, "writes to "+name)
+		return resource.Unmodelled(ctx, c.resource.ReadOnly)
 	case !c.resource.Namespaced && i.Namespace != "" && c.resource.Plural != "namespaces":
 		return noSuchPath()
 	case c.resource.Namespaced && i.Namespace == "" && i.Verb != "list" && i.Verb != "watch" && i.Name != "":

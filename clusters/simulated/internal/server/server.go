@@ -21,6 +21,7 @@ import (
 	"github.com/righting-harness/righting/clusters/simulated/internal/builtin"
 	"github.com/righting-harness/righting/clusters/simulated/internal/catalog"
 	"github.com/righting-harness/righting/clusters/simulated/internal/custom"
+	"github.com/righting-harness/righting/clusters/simulated/internal/hook"
 	"github.com/righting-harness/righting/clusters/simulated/internal/rbac"
 	"github.com/righting-harness/righting/clusters/simulated/internal/resource"
 	"github.com/righting-harness/righting/clusters/simulated/internal/store"
@@ -32,6 +33,7 @@ type Server struct {
 	db         *store.DB
 	admission  *admit.Chain
 	unmodelled func(what string)
+	webhooks   http.RoundTripper
 
 	mu        sync.Mutex
 	revision  uint64 // of the definitions that installed and catalog reflect
@@ -41,8 +43,8 @@ type Server struct {
 
 // New returns a server that holds what a new cluster holds.
 func New(spec backend.Spec) *Server {
-	s := &Server{db: store.NewDB(spec.Name, builtin.Seeds()), unmodelled: spec.Unmodelled, catalog: catalog.Of(nil)}
-	s.admission = &admit.Chain{DB: s.db, Transport: spec.Webhooks, Served: s.Catalog, Terminating: s.terminating}
+	s := &Server{db: store.NewDB(spec.Name, builtin.Seeds()), unmodelled: spec.Unmodelled, webhooks: spec.Webhooks, catalog: catalog.Of(nil)}
+	s.admission = &admit.Chain{DB: s.db, Served: s.Catalog, Terminating: s.terminating}
 	return s
 }
 
@@ -72,6 +74,20 @@ func (s *Server) terminating(table string) bool {
 
 // Subscribe implements the method of backend.Cluster. notify runs inside each write.
 func (s *Server) Subscribe(kind backend.Kind, notify func(backend.Change)) error {
+	return s.subscribe(kind, notify, func(form store.Form, r *store.Record) bool {
+		if !custom.Shows(r, form) && s.unmodelled != nil {
+			s.unmodelled(fmt.Sprintf("judging %s %q as %s, a version in which no conversion webhook gave it when it was written", kind.Kind, r.Key, kind.GroupVersion()))
+		}
+		return true
+	})
+}
+
+// SubscribeStandIns leaves out the default roles and bindings until they change, which would cost every run time for nothing.
+func (s *Server) SubscribeStandIns(kind backend.Kind, notify func(backend.Change)) error {
+	return s.subscribe(kind, notify, func(form store.Form, r *store.Record) bool { return !builtin.IsDefaultRBAC(form.Table(), r) })
+}
+
+func (s *Server) subscribe(kind backend.Kind, notify func(backend.Change), wanted func(store.Form, *store.Record) bool) error {
 	r := s.Catalog().Find(kind.Resource())
 	switch {
 	case r != nil && r.Unmodelled != "":
@@ -80,7 +96,9 @@ func (s *Server) Subscribe(kind backend.Kind, notify func(backend.Change)) error
 		return fmt.Errorf("the cluster has no %s to watch in %s", kind.Plural, kind.GroupVersion())
 	}
 	s.db.Listen(r.Form.Table(), func(change store.Change) {
-		notify(backend.Change{Object: change.After.Object(custom.AsWritten(change.After, r.Form)), Deleted: change.Deleted})
+		if wanted(r.Form, change.After) {
+			notify(backend.Change{Object: change.After.Object(custom.AsWritten(change.After, r.Form)), Deleted: change.Deleted})
+		}
 	})
 	return nil
 }
@@ -103,7 +121,7 @@ func (s *Server) RoundTrip(req *http.Request) (*http.Response, error) {
 	}
 	c := &call{Server: s, request: req, body: body, reply: newReply()}
 	// A write that has begun is finished, even if its caller goes away.
-	ctx := store.WithDB(context.WithoutCancel(req.Context()), s.db)
+	ctx := hook.WithTransport(store.WithDB(context.WithoutCancel(req.Context()), s.db), s.webhooks)
 	ctx = resource.WithReporter(resource.WithAuthorizer(ctx, rbac.Authorizer{}), s.unmodelled)
 	if err := c.serveSafely(warning.WithWarningRecorder(ctx, c.reply)); err != nil {
 		c.reply.fail(err)

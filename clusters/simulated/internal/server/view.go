@@ -49,7 +49,11 @@ func (v view) itemType() metav1.TypeMeta {
 }
 
 func (v view) object(ctx context.Context, r *store.Record) ([]byte, error) {
-	switch v.as {
+	shown, err := resource.Show(ctx, v.resource.Form, r)
+	if err != nil {
+		return nil, err
+	}
+	switch r = shown[0]; v.as {
 	case asMetadata:
 		return v.metadata(r), nil
 	case asTable:

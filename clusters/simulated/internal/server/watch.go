@@ -1,11 +1,14 @@
 package server
 
 import (
+	"cmp"
 	"context"
 	"io"
+	"math"
 	"net/http"
 	"slices"
 	"strconv"
+	"time"
 
 	"github.com/righting-harness/righting/clusters/simulated/internal/resource"
 	"github.com/righting-harness/righting/clusters/simulated/internal/store"
@@ -18,7 +21,10 @@ import (
 	"k8s.io/utils/ptr"
 )
 
-// watch ignores timeoutSeconds, which clients draw at random.
+// An informer draws the timeout of each watch at random from this range, so honouring it would keep a run from
+// replaying. It then goes on where it was, so nothing is lost.
+const leastInformerTimeout, mostInformerTimeout = 300, 600
+
 func (c *call) watch(ctx context.Context) error {
 	q, err := c.query()
 	if err != nil {
@@ -28,10 +34,13 @@ func (c *call) watch(ctx context.Context) error {
 	if err != nil {
 		return apierrors.NewBadRequest("invalid resource version: " + err.Error())
 	}
-	s := &stream{ctx: c.request.Context(), view: c.view(), selector: q.selector}
+	s := &stream{ctx: c.request.Context(), cluster: ctx, view: c.view(), selector: q.selector}
 	table := c.resource.Form.Table()
 	if initial := ptr.Deref(q.SendInitialEvents, after == 0); initial || after == 0 {
 		records, now, err := c.db.ListAt(table, c.namespace(), 0)
+		if err == nil && initial {
+			records, err = resource.Show(ctx, c.resource.Form, records...)
+		}
 		if err != nil {
 			return err
 		}
@@ -43,8 +52,11 @@ func (c *call) watch(ctx context.Context) error {
 	}
 	// As on the real server, a revision that cannot be served is told in the stream.
 	if s.changes, err = c.db.Watch(table, c.namespace(), after); err != nil {
-		c.reply.send(http.StatusOK, runtime.ContentTypeJSON, frame(watch.Error, encode(responsewriters.ErrorToAPIStatus(err))))
+		c.reply.send(http.StatusOK, runtime.ContentTypeJSON, errorFrame(err))
 		return nil
+	}
+	if seconds := ptr.Deref(q.TimeoutSeconds, 0); seconds > 0 && (seconds < leastInformerTimeout || seconds > mostInformerTimeout) && seconds < math.MaxInt32 {
+		s.timeout = time.AfterFunc(time.Duration(seconds)*time.Second, s.changes.End)
 	}
 	c.reply.send(http.StatusOK, runtime.ContentTypeJSON, nil)
 	c.reply.stream = s
@@ -53,7 +65,10 @@ func (c *call) watch(ctx context.Context) error {
 
 // stream is the body of a watch: one line of JSON for each event.
 type stream struct {
-	ctx      context.Context
+	ctx context.Context
+	// cluster is the context in which the request was served, which its caller cannot cancel.
+	cluster  context.Context
+	timeout  *time.Timer
 	view     view
 	selector resource.Selector
 	changes  *store.Watch
@@ -62,6 +77,10 @@ type stream struct {
 
 func frame(event watch.EventType, object []byte) []byte {
 	return slices.Concat([]byte(`{"type":"`+event+`","object":`), object, []byte("}\n"))
+}
+
+func errorFrame(err error) []byte {
+	return frame(watch.Error, encode(responsewriters.ErrorToAPIStatus(err)))
 }
 
 // begin queues the present state, and for a streaming list the bookmark that ends it.
@@ -91,17 +110,34 @@ func (s *stream) Read(into []byte) (int, error) {
 			}
 			return 0, io.EOF
 		}
-		if event, r := s.judge(change); r != nil {
-			object, err := s.view.object(s.ctx, r)
-			if err != nil {
-				return 0, err
-			}
-			s.unread = frame(event, object)
+		var err error
+		if s.unread, err = s.render(change); err != nil {
+			s.changes.Stop()
+			s.unread = errorFrame(err)
 		}
 	}
 	n := copy(into, s.unread)
 	s.unread = s.unread[n:]
 	return n, nil
+}
+
+// render returns nothing for a change that the selector hides.
+func (s *stream) render(change store.Change) ([]byte, error) {
+	if s.selector.ReadsContent() {
+		shown, err := resource.Show(s.cluster, s.view.resource.Form, cmp.Or(change.Before, change.After), change.After)
+		if err != nil {
+			return nil, err
+		}
+		if change.After = shown[1]; change.Before != nil {
+			change.Before = shown[0]
+		}
+	}
+	event, r := s.judge(change)
+	if r == nil {
+		return nil, nil
+	}
+	object, err := s.view.object(s.cluster, r)
+	return frame(event, object), err
 }
 
 // judge says how a change looks through the selector. The record is nil if it cannot be seen at all.
@@ -121,6 +157,9 @@ func (s *stream) judge(change store.Change) (watch.EventType, *store.Record) {
 }
 
 func (s *stream) Close() error {
+	if s.timeout != nil {
+		s.timeout.Stop()
+	}
 	s.changes.Stop()
 	return nil
 }

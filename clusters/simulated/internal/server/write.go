@@ -6,6 +6,7 @@ import (
 	"io"
 	"net/http"
 
+	"github.com/righting-harness/righting/clusters/simulated/internal/builtin"
 	"github.com/righting-harness/righting/clusters/simulated/internal/custom"
 	"github.com/righting-harness/righting/clusters/simulated/internal/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -39,6 +40,9 @@ func (c *call) write(ctx context.Context) error {
 	if err := serve(ctx); err != nil {
 		return err
 	}
+	if c.resource.Form != nil && c.resource.Form.Table() == builtin.ClusterRoles {
+		return builtin.Aggregate(ctx)
+	}
 	if !isDefinition && (!c.resource.Custom || !c.terminating(c.resource.Form.Table())) {
 		return nil
 	}
@@ -50,6 +54,9 @@ func (c *call) write(ctx context.Context) error {
 // handle gives the request to the handler that the real server would give it to.
 func (c *call) handle(ctx context.Context) error {
 	h, err := c.endpoint.Open()
+	if err == nil && h.Bind != nil {
+		h, err = h.Bind(ctx)
+	}
 	if err != nil {
 		return err
 	}
@@ -102,7 +109,7 @@ func (c *call) deleteCollection(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	records, meta, err := c.page(q)
+	records, meta, err := c.page(ctx, q)
 	if err != nil {
 		return err
 	}

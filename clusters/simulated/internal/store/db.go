@@ -52,14 +52,15 @@ type Seed struct {
 	Record *Record
 }
 
-// NewDB returns the state of a new cluster. Seeds are in order of revision, and may be shared between clusters.
+// NewDB returns the state of a new cluster. Seeds may be shared between clusters.
 func NewDB(name string, seeds []Seed) *DB {
 	db := &DB{name: name, revision: 1, eventRevision: 1, tables: map[string]*table{}, counters: map[string]uint64{}}
 	for _, seed := range seeds {
 		t := db.table(seed.Table)
 		at, _ := t.find(seed.Record.Key)
 		t.records = slices.Insert(t.records, at, seed.Record)
-		db.revision, t.compacted, t.changed = seed.Record.Revision, seed.Record.Revision, seed.Record.Revision
+		t.changed = max(t.changed, seed.Record.Revision)
+		db.revision, t.compacted = max(db.revision, t.changed), t.changed
 	}
 	return db
 }
@@ -111,6 +112,13 @@ func (db *DB) Changed(table string) uint64 {
 		return t.changed
 	}
 	return 0
+}
+
+// Revision returns the newest of the revisions that a table shares.
+func (db *DB) Revision(table string) uint64 {
+	db.mu.Lock()
+	defer db.mu.Unlock()
+	return *db.table(table).revision
 }
 
 // Swap replaces before with after, unless another write came first. A nil before creates. It gives after its revision.

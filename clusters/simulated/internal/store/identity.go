@@ -25,7 +25,7 @@ func (db *DB) Count(name string) uint64 {
 	return db.counters[name] - 1
 }
 
-// UID returns the UID of the next object to have this key. Like Name, it depends on no random source and on no other
+// UID returns the UID of the object that has this key, or of the next to have it. Like Name, it depends on no random source and on no other
 // object, so the order of unrelated writes cannot change it.
 func (db *DB) UID(table string, key Key) types.UID {
 	counter := uidCounterKey(table, key)

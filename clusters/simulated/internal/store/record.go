@@ -10,6 +10,7 @@ import (
 	"math"
 	"strconv"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -37,6 +38,8 @@ func (k Key) compare(other Key) int {
 // Body is an object at rest, without its resourceVersion. It never changes, so clusters may share it.
 type Body interface {
 	Equal(Body) bool
+	// Exceeds reports whether etcd would need more than so many bytes for it.
+	Exceeds(size int) bool
 }
 
 // Form stores and shows one API version of a resource. Several forms may share a table.
@@ -60,6 +63,9 @@ type Record struct {
 	Revision uint64
 	// Written is exact, where an object's own timestamps are whole seconds.
 	Written time.Time
+
+	// Decoded is for a form to keep what it has made of Body.
+	Decoded atomic.Value
 
 	// pattern, if set, has the same content, and encodings that are cheaper to adapt than to make again.
 	pattern   *Record

@@ -97,10 +97,17 @@ func (w *Watch) pop() (change Change, found, ended bool) {
 }
 
 // Stop ends the watch at once. It may be called during Next, and more than once.
-func (w *Watch) Stop() {
+func (w *Watch) Stop() { w.end(false) }
+
+// End ends the watch once its reader has had what is queued.
+func (w *Watch) End() { w.end(true) }
+
+func (w *Watch) end(drain bool) {
 	w.db.mu.Lock()
 	defer w.db.mu.Unlock()
 	w.table.watches = slices.DeleteFunc(w.table.watches, func(other *Watch) bool { return other == w })
-	w.queue, w.ended = nil, true
+	if w.ended = true; !drain {
+		w.queue = nil
+	}
 	w.signal()
 }

@@ -1,5 +1,5 @@
-// Package validate makes the common checks that kube-apiserver makes on built-in kinds, in its words. It is a subset:
-// it never refuses what the real server accepts. docs/fidelity.md says where it stops.
+// Package validate makes the common checks that kube-apiserver makes on built-in kinds, in a program that does not
+// link package upstream. It never refuses what the real server accepts. docs/fidelity.md says where it stops.
 //
 // It is internal to Righting: its exports are no promise.
 package validate

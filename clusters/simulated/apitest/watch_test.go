@@ -1,4 +1,4 @@
-package simulated_test
+package apitest
 
 import (
 	"context"
@@ -93,7 +93,7 @@ func TestAWatchBlocksDurablyUntilItIsEnded(t *testing.T) {
 			a := newAPI(t)
 			ctx, cancel := context.WithCancel(t.Context())
 			defer cancel()
-			w, ended := a.watch(ctx, configMaps+"?watch=true&timeoutSeconds=1"), make(chan error, 1)
+			w, ended := a.watch(ctx, configMaps+"?watch=true&timeoutSeconds=300"), make(chan error, 1)
 			go func() {
 				_, err := w.read()
 				ended <- err

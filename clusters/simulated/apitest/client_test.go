@@ -1,4 +1,4 @@
-package simulated_test
+package apitest
 
 import (
 	"bufio"
@@ -180,11 +180,16 @@ func (a answer) has(path, want string) answer {
 	return a
 }
 
+func (a answer) contains(path, want string) {
+	a.t.Helper()
+	if got := a.at(path); !strings.Contains(got, want) {
+		a.t.Errorf("%s is %q, want it to hold %q", path, got, want)
+	}
+}
+
 func (a answer) says(want string) {
 	a.t.Helper()
-	if got := a.at("message"); !strings.Contains(got, want) {
-		a.t.Errorf("the message is %q, want it to hold %q", got, want)
-	}
+	a.contains("message", want)
 }
 
 func (a answer) version() string { return a.at("metadata.resourceVersion") }

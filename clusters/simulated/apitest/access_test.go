@@ -1,4 +1,4 @@
-package simulated_test
+package apitest
 
 import "testing"
 
@@ -59,4 +59,31 @@ func TestNobodyGrantsWhatTheyLack(t *testing.T) {
 	robot.want(201, "POST", bindings, named("allowed", `roleRef: {kind: ClusterRole, name: "system:auth-delegator"}`))
 	robot.want(403, "POST", bindings, named("more", "roleRef: {kind: ClusterRole, name: cluster-admin}"))
 	robot.want(404, "POST", bindings, named("missing", "roleRef: {kind: Role, name: missing}"))
+}
+
+func TestUpstreamBringsTheDefaultRoles(t *testing.T) {
+	const clusterRoles = "/apis/rbac.authorization.k8s.io/v1/clusterroles"
+	const settings = "/api/v1/namespaces/kube-system/configmaps/extension-apiserver-authentication"
+	a := newAPI(t).withWidgets()
+	as := func(role string) api {
+		a.want(201, "POST", bindings, named(role, "roleRef: {kind: ClusterRole, name: "+role+"}, subjects: [{kind: User, name: "+role+"}]"))
+		return a.with("Impersonate-User", role)
+	}
+	viewer, admin := as("view"), as("admin")
+	viewer.want(200, "GET", pods, "")
+	viewer.want(403, "GET", namespaces+"/default/secrets", "")
+	admin.want(200, "GET", namespaces+"/default/secrets", "")
+	admin.want(403, "GET", widgets, "")
+	a.want(201, "POST", clusterRoles, named(`widgets, labels: {rbac.authorization.k8s.io/aggregate-to-view: "true"}`,
+		"rules: [{verbs: [list], apiGroups: [example.com], resources: [widgets]}]"))
+	admin.want(200, "GET", widgets, "")
+	a.want(200, "GET", clusterRoles+"/edit", "").contains("rules.*.resources.*", "widgets")
+	newAPI(t).want(200, "GET", clusterRoles+"/view", "").has("metadata.resourceVersion", "1")
+	a.want(200, "DELETE", clusterRoles+"/widgets", "")
+	admin.want(403, "GET", widgets, "")
+
+	viewer.want(403, "GET", settings, "")
+	a.want(201, "POST", "/apis/rbac.authorization.k8s.io/v1/namespaces/kube-system/rolebindings",
+		named("a", "roleRef: {kind: Role, name: extension-apiserver-authentication-reader}, subjects: [{kind: User, name: view}]"))
+	viewer.want(200, "GET", settings, "").contains("data.client-ca-file", "BEGIN CERTIFICATE")
 }

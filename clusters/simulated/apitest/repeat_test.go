@@ -1,4 +1,4 @@
-package simulated_test
+package apitest
 
 import (
 	"bytes"

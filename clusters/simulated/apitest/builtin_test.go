@@ -1,10 +1,13 @@
-package simulated_test
+package apitest
 
 import (
+	"errors"
 	"fmt"
+	"io"
 	"strings"
 	"testing"
 	"testing/synctest"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -68,8 +71,9 @@ func TestDefaultsAndImmutableFields(t *testing.T) {
 
 func TestAPodKeepsWhatAdmissionGaveIt(t *testing.T) {
 	a := newAPI(t)
-	version := a.want(201, "POST", pods, named("a", "spec: "+podSpec)).version()
-	a.want(200, "PUT", pods+"/a", named("a", "spec: "+podSpec)).has("metadata.resourceVersion", version).has("spec.tolerations.*.tolerationSeconds", "300 300")
+	pod := named("a", "spec: {serviceAccountName: default, automountServiceAccountToken: false, "+podSpec[1:])
+	version := a.want(201, "POST", pods, pod).version()
+	a.want(200, "PUT", pods+"/a", pod).has("metadata.resourceVersion", version).has("spec.tolerations.*.tolerationSeconds", "300 300")
 }
 
 func TestAScaleCanBeApplied(t *testing.T) {
@@ -125,36 +129,69 @@ func TestANamespaceTerminatesUntilItIsFinalized(t *testing.T) {
 	a.want(404, "GET", namespaces+"/team", "")
 }
 
-func TestWhatIsNotModelledIsLoud(t *testing.T) {
-	for what, ask := range map[string]func(api) answer{
-		"pods/log":              func(a api) answer { return a.do("GET", pods+"/a/log", "") },
-		"serviceaccounts/token": func(a api) answer { return a.do("POST", namespaces+"/default/serviceaccounts/a/token", "{}") },
-		"writes to limitranges": func(a api) answer { return a.do("POST", namespaces+"/default/limitranges", named("a", "")) },
-		"tokenreviews":          func(a api) answer { return a.do("POST", "/apis/authentication.k8s.io/v1/tokenreviews", "{}") },
-		"autoscaling/v1":        func(a api) answer { return a.do("GET", "/apis/autoscaling/v1/horizontalpodautoscalers", "") },
-		"/metrics":              func(a api) answer { return a.do("GET", "/metrics", "") },
-		"ClusterRole view": func(a api) answer {
-			a.want(201, "POST", bindings, named("a", "roleRef: {kind: ClusterRole, name: view}, subjects: [{kind: User, name: u}]"))
-			return a.with("Impersonate-User", "u").do("GET", pods, "")
-		},
-		"Pod Security": func(a api) answer {
-			a.want(200, "MERGE", namespaces+"/default", "metadata: {labels: {pod-security.kubernetes.io/enforce: restricted}}")
-			return a.do("POST", pods, named("a", "spec: "+podSpec))
-		},
-		"ResourceQuota": func(a api) answer {
-			a.want(201, "POST", namespaces+"/default/resourcequotas", named("a", "spec: {hard: {pods: 1}}"))
-			return a.do("MERGE", namespaces+"/default/resourcequotas/a/status", "status: {hard: {pods: 1}}")
-		},
-		"conversion webhook": func(a api) answer {
-			a.withWidgets().want(200, "MERGE", definitions+"/widgets.example.com",
-				"spec: {conversion: {strategy: Webhook, webhook: {conversionReviewVersions: [v1], clientConfig: {service: {namespace: a, name: b}}}}}")
-			return a.do("GET", "/apis/example.com/v1beta1/widgets", "")
-		},
-	} {
-		a := newAPI(t)
-		ask(a).has("code", "501").says("--backend envtest")
-		if told := *a.unmodelled; len(told) != 1 || !strings.Contains(told[0], what) {
-			t.Errorf("the harness was told %q, want %q", told, what)
+func TestUpstreamServesBothVersionsOfAutoscalers(t *testing.T) {
+	const v1, v2 = "/apis/autoscaling/v1/namespaces/default/horizontalpodautoscalers", "/apis/autoscaling/v2/namespaces/default/horizontalpodautoscalers"
+	a := newAPI(t)
+	a.want(201, "POST", v1, named("a", "spec: {scaleTargetRef: {apiVersion: apps/v1, kind: Deployment, name: d}, maxReplicas: 3, targetCPUUtilizationPercentage: 50}"))
+	a.want(200, "GET", v2+"/a", "").has("spec.metrics.0.resource.target.averageUtilization", "50")
+	more := named("a", "apiVersion: autoscaling/v2, kind: HorizontalPodAutoscaler, spec: {maxReplicas: 5}")
+	a.want(409, "APPLY", v2+"/a?fieldManager=m", more).says("autoscaling/v1")
+	a.want(200, "APPLY", v2+"/a?fieldManager=m&force=true", more)
+	a.want(200, "GET", v1, "").has("items.*.spec.maxReplicas", "5").has("items.*.spec.targetCPUUtilizationPercentage", "50")
+}
+
+// An empty object finds a kind that has no strategy, type or schema.
+func TestUpstreamJudgesEveryKind(t *testing.T) {
+	a := newAPI(t)
+	kinds, err := a.cluster.Kinds(t.Context())
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, kind := range kinds {
+		got := a.do("POST", kind.Path("default", ""), named("a", ""))
+		if got.code == 500 || strings.Contains(got.at("message"), "panic") {
+			t.Errorf("%s: %v", kind, got.tree)
+		}
+		if got.code == 201 && kind.Watchable {
+			a.want(200, "APPLY", kind.Path("default", "a")+"?fieldManager=m", named("a", "apiVersion: "+kind.GroupVersion().String()+", kind: "+kind.Kind))
 		}
 	}
+}
+
+func TestAGetMindsItsResourceVersion(t *testing.T) {
+	a := newAPI(t)
+	version := a.want(201, "POST", configMaps, named("a", "")).version()
+	for asked, code := range map[string]int{"0": 200, "1": 200, version: 200, version + "0": 504, "new": 500} {
+		a.want(code, "GET", configMaps+"/a?resourceVersion="+asked, "")
+	}
+}
+
+func TestAnObjectOverEtcdsLimitIsRefused(t *testing.T) {
+	a := newAPI(t).withWidgets()
+	sized := func(name string, size int) string {
+		return `{"apiVersion": "example.com/v1", "kind": "Widget", "metadata": {"name": "` + name + `"}, "spec": {"tier": "` + strings.Repeat("x", size) + `"}}`
+	}
+	a.want(201, "POST", widgets, sized("a", 1_500_000))
+	a.want(500, "POST", widgets, sized("b", 1_700_000)).says("request is too large")
+	a.want(500, "POST", pods, `{"metadata": {"name": "a"}, "spec": {"containers": [{"name": "c", "image": "i", "args": ["`+strings.Repeat("x", 1_700_000)+`"]}]}}`)
+}
+
+func TestOldAndRareFieldSelectors(t *testing.T) {
+	a := newAPI(t)
+	a.want(201, "POST", pods, named("a", "spec: {nodeName: node-1, "+podSpec[1:]))
+	a.want(200, "GET", pods+"?fieldSelector=spec.host%3Dnode-1", "").has("items.*.metadata.name", "a")
+	a.want(200, "GET", pods+"?fieldSelector=status.podIPs%3D10.0.0.1", "").has("items.*.metadata.name", "")
+	a.want(200, "GET", "/apis/certificates.k8s.io/v1/certificatesigningrequests?fieldSelector=spec.signerName%3Da", "")
+}
+
+func TestAWatchEndsAtItsTimeout(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		a, start := newAPI(t), time.Now()
+		changes := a.watch(t.Context(), configMaps+"?watch=true&timeoutSeconds=30")
+		a.want(201, "POST", configMaps, named("a", ""))
+		changes.next("ADDED", "a")
+		if _, err := changes.read(); !errors.Is(err, io.EOF) || time.Since(start) != 30*time.Second {
+			t.Errorf("it ended with %v after %v", err, time.Since(start))
+		}
+	})
 }

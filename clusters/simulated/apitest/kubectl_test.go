@@ -1,6 +1,6 @@
 //go:build envtest
 
-package simulated_test
+package apitest
 
 import (
 	"net/http/httptest"
@@ -34,6 +34,8 @@ func TestKubectl(t *testing.T) {
 		{"apply -f -", widget("a", "{colour: red}"), "unchanged"},
 		{"apply -f -", widget("a", "{colour: blue}"), "configured"},
 		{"apply -f -", widget("a", "{size: 1}"), `unknown field "spec.size"`},
+		{"explain widget.spec.colour", "", "green"},
+		{"explain deployment.spec.replicas", "", "Number of desired pods"},
 		{"get wd", "", "COLOUR\na      blue"},
 		{"patch widget a --subresource=status --type=merge -p {\"status\":{\"phase\":\"Ready\"}}", "", "patched"},
 		{"wait --for=jsonpath={.status.phase}=Ready widget/a", "", "condition met"},
