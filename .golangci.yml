@@ -148,6 +148,9 @@ linters:
             - pkg: github.com/testcontainers
             - pkg: github.com/moby
             - pkg: github.com/docker
+        kubernetes:
+          files: ["$all", "!${config-path}/{clusters/simulated/upstream,cmd/righting}/**", "!$test"]
+          deny: [pkg: k8s.io/kubernetes, pkg: github.com/righting-harness/righting/clusters/simulated/upstream]
         no-gherkin:
           files: ["${config-path}/sim/**"]
           deny: [pkg: github.com/cucumber]

@@ -9,11 +9,12 @@ export GOLANGCI_LINT_CACHE ?= $(CURDIR)/bin/lint-cache
 PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
 VERSION := $(shell git describe --tags --always --dirty 2>/dev/null || echo devel)
 FOR ?= 30m
+SEED ?= $(shell date +%s)
 KIND_TESTS ?= .
 TAGS := envtest,kind,browser,docs,limits,sweeps,mains
 
 .DEFAULT_GOAL := help
-.PHONY: help build run test test-race test-envtest test-kind test-browser test-docs test-operators test-limits test-sweeps chaos bench lint generate release
+.PHONY: help build run test test-race test-envtest test-fidelity test-kind test-browser test-docs test-operators test-limits test-sweeps chaos bench lint generate release
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / {printf "  %-15s %s\n", $$1, $$2}' $(MAKEFILE_LIST)
@@ -34,6 +35,11 @@ test-envtest: build ## Test against a real API server; first run "bin/righting s
 	go test -tags envtest -timeout 30m ./clusters/envtest ./clusters/simulated/...
 	RIGHTING_BACKEND=envtest go test -tags envtest -run 'Kubectl|BothRoutes/a_webhook_defaults' ./test/routes
 	bin/righting defects --check --backend envtest --tags @headline
+
+test-fidelity: ## Compare sim with a real API server on ten seeds, from SEED on; by default they are new
+	for n in 0 1 2 3 4 5 6 7 8 9; do \
+		RIGHTING_SEED=$$(($(SEED) + n)) go test -tags envtest -count 1 -run '^TestFidelity$$' ./clusters/simulated/fidelity || exit; \
+	done
 
 test-kind: build ## Test on kind, with the Docker daemon that is there; first run "bin/righting setup kind"
 	go test -tags kind -timeout 40m -run '$(KIND_TESTS)' ./clusters/kind

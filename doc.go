@@ -7,6 +7,7 @@
 // Each run of a scenario has a [World], which your steps are given. A controller reaches what is outside Kubernetes
 // through its [Process], so that faults and kills reach those calls too.
 //
-// The Go API on offer is this package, package cmd, and the constructor in clusters/kind. The module's other packages
-// export only to each other.
+// The Go API on offer is this package, package cmd, the constructor in clusters/kind, and the import of
+// clusters/simulated/upstream, which gives the simulator Kubernetes' own validation and defaults. The module's other
+// packages export only to each other.
 package righting

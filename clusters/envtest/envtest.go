@@ -57,7 +57,10 @@ func (b *provider) NewCluster(ctx context.Context, spec backend.Spec) (backend.C
 	}
 	c := &cluster{Server: server, provider: b, name: spec.Name, plane: plane}
 	context.AfterFunc(plane.alive, func() { server.Disconnect(c.exitError()) })
-	if err := server.WaitReady(ctx); err != nil {
+	if err = server.WaitReady(ctx); err == nil {
+		err = c.aggregateRoles(ctx)
+	}
+	if err != nil {
 		return nil, errors.Join(fmt.Errorf("starting cluster %q: %w", spec.Name, err), plane.stop())
 	}
 	b.mu.Lock()

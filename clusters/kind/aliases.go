@@ -100,7 +100,7 @@ func (c *cluster) deliver(ctx context.Context, node int) error {
 		if c.aliases[name] {
 			aliases[name] = fates.Config(name)
 		} else if err := c.kindCluster.load(node, func(to io.Writer) error { return docker.Save(ctx, to, name) }); err != nil {
-			return fmt.Errorf("copying the image %s to a node: %w", name, err)
+			return fmt.Errorf("copying the image %s to a node (a multi-platform image in Docker's containerd store needs Docker 28): %w", name, err)
 		}
 	}
 	c.overdue[node] = nil

@@ -72,6 +72,14 @@ func open(ctx context.Context, b *provider, s *kindCluster, name string) (*clust
 	return c, nil
 }
 
+// Subscribe marks what came with the cluster, such as the pods of its control plane, DNS and network.
+func (c *cluster) Subscribe(ctx context.Context, kind backend.Kind, notify func(backend.Change)) error {
+	return c.Server.Subscribe(ctx, kind, func(change backend.Change) {
+		change.OfSystem = c.kindCluster.objects.IsSystems(change.Object)
+		notify(change)
+	})
+}
+
 // fail breaks the cluster, if err is not nil.
 func (c *cluster) fail(err error) {
 	if err != nil {

@@ -6,10 +6,14 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"regexp"
+	"strconv"
+	"strings"
 	"sync"
 	"time"
 
 	"github.com/righting-harness/righting/clusters/kind/internal/docker"
+	"github.com/righting-harness/righting/clusters/kind/internal/images"
 	"github.com/righting-harness/righting/clusters/kind/internal/nodeimage"
 	"github.com/righting-harness/righting/sim/backend"
 )
@@ -51,13 +55,38 @@ func (b *provider) Check(ctx context.Context) error {
 		return err
 	}
 	if b.chosenImage == "" {
-		return errors.Join(nodeimage.Recipe().Check(ctx), checkWorkload())
+		recipe := nodeimage.Recipe()
+		stock, err := docker.HasImage(ctx, recipe.Stock)
+		if stock {
+			err = checkCgroups(ctx, recipe.Stock)
+		}
+		return errors.Join(err, recipe.Check(ctx), checkWorkload())
 	}
 	present, err := docker.HasImage(ctx, b.chosenImage)
 	if err == nil && !present {
 		err = fmt.Errorf("the Docker daemon lacks the node image %[1]s: run `docker pull %[1]s`", b.chosenImage)
 	}
-	return errors.Join(err, checkWorkload())
+	return errors.Join(err, checkCgroups(ctx, b.chosenImage), checkWorkload())
+}
+
+var releaseTag = regexp.MustCompile(`:v1\.(\d+)\.`)
+
+// checkCgroups spares the minutes that kubeadm would wait for a kubelet which has refused to start.
+func checkCgroups(ctx context.Context, image string) error {
+	const firstToRefuse = 35
+	tag := releaseTag.FindStringSubmatch(image)
+	if tag == nil || strings.HasPrefix(image, images.Repository) {
+		return nil
+	}
+	if minor, err := strconv.Atoi(tag[1]); err != nil || minor < firstToRefuse {
+		return err
+	}
+	cgroups, err := docker.Do(ctx, "info", "--format={{.CgroupVersion}}")
+	if cgroups == "1" {
+		return fmt.Errorf("the Docker daemon is on cgroup v1, which the kubelet of %s refuses: move to cgroup v2, name a node image of 1.%d or older "+
+			"in righting.yaml, or remove that image and run `righting setup kind --from-source`", image, firstToRefuse-1)
+	}
+	return err
 }
 
 // begin returns the run that owns all that the backend makes.

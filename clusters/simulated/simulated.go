@@ -55,6 +55,5 @@ func (c cluster) Subscribe(_ context.Context, kind backend.Kind, notify func(bac
 func (cluster) Sync(context.Context, []backend.Kind) error { return nil }
 
 func (c cluster) Close(backend.Closing) ([]string, error) {
-	c.server.Close()
-	return nil, nil
+	return c.server.Close(), nil
 }

@@ -112,6 +112,8 @@ type Change struct {
 	// Object is shared and must not be changed. Its resourceVersion is the change's, for a deletion too.
 	Object  *unstructured.Unstructured
 	Deleted bool
+	// OfSystem marks what Kubernetes itself keeps in its own namespaces, which a count leaves out unless it names one.
+	OfSystem bool
 }
 
 // Closing says how a scenario ended.

@@ -63,17 +63,11 @@ var reasons = map[predicate.Reason]Reason{
 }
 
 func (p Predicate) testOf(v *view.View, kind ref.Object) (rowTest, error) {
-	t, err := v.Table(kind.Cluster, kind.Kind)
+	described, err := others{v, kind.Cluster}.Kind(kind)
 	if err != nil {
 		return nil, err
 	}
-	// The CRD may have changed since the table was made. If it is gone, or the cluster is, the table's will do.
-	c, _ := v.Cluster(kind.Cluster) // it has the table
-	served, err := c.Resolve(kind.Kind)
-	if err != nil {
-		served = t.Kind
-	}
-	test, err := p.For(predicate.Kind{Schema: view.SchemaOf(served), Memory: &t.Memory})
+	test, err := p.For(described)
 	if err != nil {
 		return nil, result.BadInput("%v", err)
 	}

@@ -55,6 +55,62 @@ func Every(v *view.View, s ref.Selection, p Predicate) (Claim, error) {
 	}, cmp.Or(err, testErr)
 }
 
+// CountWhere holds while the number of selected objects of which a predicate is true is within bounds.
+func CountWhere(v *view.View, s ref.Selection, p Predicate, least, most int) (Claim, error) {
+	test, testErr := p.testOf(v, s.Object("", ""))
+	all, err := selectedBy(v, s, test)
+	return func() error {
+		if p.Volatile {
+			all.seen = -1
+		}
+		members := all.current()
+		var names []string
+		var unsure []member
+		for _, m := range members {
+			if _, broken := errors.AsType[*result.Failure](m.answer); broken {
+				return m.answer
+			}
+			if m.answer == nil {
+				names = append(names, m.Name)
+			} else if ReasonOf(m.answer) >= Unevaluable {
+				unsure = append(unsure, m)
+			}
+		}
+		about := func(m member) error {
+			v.LookUp(s.Object(m.Namespace, m.Name))
+			return fmt.Errorf("it is true of %d of %d; %s: %w", len(names), len(members), s.Object(m.Namespace, m.Name), m.answer)
+		}
+		switch {
+		case len(names) > most:
+			last := members[len(members)-1]
+			v.LookUp(s.Object(last.Namespace, last.Name))
+			return fmt.Errorf("it is true of %d of %d %v", len(names), len(members), names[:min(len(names), 5)])
+		case len(names)+len(unsure) > most || (len(names) < least && len(names)+len(unsure) >= least):
+			return about(unsure[len(unsure)-1]) // it may be either
+		case len(names) >= least:
+			return nil
+		case len(members) == 0:
+			return Absent.errorf("there is no such %s", s.Kind)
+		case len(names) == len(members):
+			return fmt.Errorf("it is true of %d of %d", len(names), len(members))
+		}
+		return about(members[0])
+	}, cmp.Or(err, testErr)
+}
+
+// Selected names the objects of a selection as they are now.
+func Selected(v *view.View, s ref.Selection) (objects []ref.Object, err error) {
+	all, err := selectedBy(v, s, nil)
+	if err != nil {
+		return nil, err
+	}
+	v.Refresh()
+	for _, row := range all.among(all.table.Rows) {
+		objects = append(objects, s.Object(row.Namespace, row.Name))
+	}
+	return objects, nil
+}
+
 // selected keeps a test's answer for each object of a selection. It looks again only at those that have changed, so
 // that judging every change costs no more for many objects than for few.
 type selected struct {
@@ -91,7 +147,7 @@ func selectedBy(v *view.View, s ref.Selection, test rowTest) (*selected, error) 
 		err = result.BadInput("a %s has no namespace; leave that out", t.Kind.Kind)
 	}
 	return &selected{table: t, test: test, seen: -1, matches: func(row view.Row) bool {
-		return (s.Namespace == "" || row.Namespace == s.Namespace) && selector.Matches(labels.Set(row.Object.GetLabels()))
+		return ((s.Namespace == "" && !row.OfSystem) || row.Namespace == s.Namespace) && selector.Matches(labels.Set(row.Object.GetLabels()))
 	}}, errors.Join(selectorErr, err)
 }
 

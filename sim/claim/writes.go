@@ -74,3 +74,26 @@ func WroteSince(v *view.View, ledger *view.Ledger, recorder *trace.Recorder, act
 		return nil
 	}
 }
+
+// Abstains holds until a controller makes a forbidden write to a kind. about may have a namespace.
+func Abstains(v *view.View, ledger *view.Ledger, actor string, about ref.Object, forbidden func(view.Write) bool) Claim {
+	var breach error
+	var id ref.Object
+	next := 0 // the first write not yet judged
+	return func() error {
+		if id.Kind == "" {
+			if id = v.Identify(about); id.Kind == "" || id.Cluster == "" {
+				id.Kind = ""
+				return Absent.errorf("there is no kind %s", about.Kind)
+			}
+		}
+		for writes := ledger.Writes(); next < len(writes) && breach == nil; next++ {
+			w := writes[next]
+			if w.Cluster == id.Cluster && w.Kind == id.Kind && (about.Name == "" || id.Namespace == "" || w.Namespace == id.Namespace) &&
+				ledger.Covers(actor, w.Actor) && forbidden(w) {
+				breach = fmt.Errorf("%q %s %s at %v", w.Actor, w.Deed(), v.Short(w.Object), w.At.Round(time.Millisecond))
+			}
+		}
+		return breach
+	}
+}

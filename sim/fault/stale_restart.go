@@ -1,6 +1,8 @@
 package fault
 
 import (
+	"net/http"
+	"slices"
 	"strconv"
 	"time"
 
@@ -15,7 +17,8 @@ var staleRestartKinds = []plan.Kind{{
 	Topic: inWatches, Action: StaleRestart{}, Places: placeStaleRestarts,
 	Sentence: `{actor} is restarted onto a view of {kind:kinds} from {count:int} change/changes ago for {for:duration}`,
 	Example:  `"db" is restarted onto a view of Database from 2 changes ago for 1m`,
-	Doc:      "It is killed, and fills its cache of that kind as from a lagging API server. Live reads and other kinds are fresh. Then it catches up.",
+	Doc: "It is killed, and fills its cache of that kind as from a lagging API server. Live reads and other kinds are fresh. Then it catches up. " +
+		"A client that streams its lists, as client-go does from 0.35, is made to list in the old way; a cluster would not do that, so a search never tries it.",
 }}
 
 // StaleRestart restarts a controller onto a cache that is Count changes old.
@@ -56,10 +59,20 @@ func (a StaleRestart) Do(w *world.World) error {
 
 func placeStaleRestarts(s *plan.Survey) {
 	for _, p := range watchPhases(s) {
+		if streams(s, p.Watch) {
+			continue
+		}
 		for _, back := range []int{1, min(2, p.changes), (p.changes + 1) / 2, p.changes} {
 			if p.changes > 0 {
 				s.Add(p.with(p.end, "stale restart", StaleRestart{p.Watch, back, plan.Brief}))
 			}
 		}
 	}
+}
+
+// streams reports whether a cache is filled by a streaming list, which is a consistent read on any API server.
+func streams(s *plan.Survey, w Watch) bool {
+	return slices.ContainsFunc(s.Requests, func(r plan.Request) bool {
+		return r.StreamingList && r.Status == http.StatusOK && r.Actor == w.Actor && r.Kind == w.Kind.Kind
+	})
 }

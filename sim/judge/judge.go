@@ -56,6 +56,9 @@ func New(r *run.Run, v *view.View, ledger *view.Ledger, deadlines *Deadlines, re
 	return j
 }
 
+// Lenient reports whether goals must now allow for recovery from a fault.
+func (j *Judge) Lenient() bool { return j.Goals.deadlines.Lenient() }
+
 // Dismiss drops all that is still being judged.
 func (j *Judge) Dismiss() { j.Invariants.all, j.Goals.Provisional.all, j.Forecasts.all = nil, nil, nil }
 

@@ -77,6 +77,9 @@ func (s *Schema) Field(name string) (Field, bool) {
 	return Field{}, s.open
 }
 
+// ListOf describes a list of such items.
+func ListOf(item *Schema) *Schema { return &Schema{Type: List, item: item} }
+
 // Item describes the items of a list, or the values of a map.
 func (s *Schema) Item() *Schema {
 	if s == nil {

@@ -25,8 +25,10 @@ type Execution struct {
 	world   *world.World
 	steps   []Step
 	follows [][]Follower
-	began   time.Time
-	waits   int
+	// looksBack says that some step is Retrospective.
+	looksBack bool
+	began     time.Time
+	waits     int
 }
 
 // NewExecution takes no step yet.
@@ -34,6 +36,7 @@ func NewExecution(w *world.World, steps []Step) *Execution {
 	e := &Execution{world: w, steps: steps}
 	for _, s := range steps {
 		e.Results = append(e.Results, result.Step{Keyword: s.Keyword, Text: s.Text, Line: s.Line, Verdict: result.Skipped})
+		e.looksBack = e.looksBack || len(Find[Retrospective](s.Action)) > 0
 		e.follows = append(e.follows, Find[Follower](s.Action))
 	}
 	return e
@@ -70,6 +73,9 @@ func (e *Execution) prepare() error {
 	}
 	if step.Role.Disturbs() {
 		if endsSetUp || e.Passed == 0 || !e.steps[e.Passed-1].Role.Disturbs() {
+			if e.looksBack {
+				w.View.Mark()
+			}
 			w.Judge.Forecasts.Follow(e.forecasts())
 		}
 		w.Judge.Forecasts.BeforeChange()
@@ -100,6 +106,7 @@ func (e *Execution) End(err error) error {
 			w.Rest.DisturbedAt = time.Now()
 			w.Judge.Forecasts.AfterChange(w.Waits > e.waits)
 		}
+		w.View.MarkIsLast = w.View.MarkIsLast && e.Current().Role != Goal
 	}, e.follow)
 	r := &e.Results[e.Passed]
 	if r.ClockSeconds = time.Since(e.began).Seconds(); err != nil {

@@ -94,6 +94,9 @@ type Forecaster interface {
 // Follower is a part of an action that needs to have seen the history of a kind.
 type Follower interface{ Follows() ref.Object }
 
+// Retrospective is a part of an action that compares with how things were before the last changes and faults.
+type Retrospective interface{ LooksBack() }
+
 // Find lists the parts of an action that have a type: the action itself, its fields, and theirs, down through
 // the steps that it holds.
 func Find[T any](action Action) (found []T) {

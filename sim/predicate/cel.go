@@ -9,6 +9,7 @@ import (
 	"sync"
 
 	"github.com/google/cel-go/cel"
+	"github.com/google/cel-go/common/types"
 	"github.com/google/cel-go/ext"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apiserver/pkg/cel/library"
@@ -23,14 +24,14 @@ const celCostLimit = 1_000_000
 // celEnvironment leaves self untyped, since CEL's checker would refuse sound uses of an object as a map, such as
 // size(self.status). celChecker holds an expression to the schema instead.
 var celEnvironment = sync.OnceValues(func() (*cel.Env, error) {
-	return cel.NewEnv(
+	return cel.NewEnv(append(celOthers(),
 		cel.Variable("self", cel.DynType), cel.OptionalTypes(), cel.CrossTypeNumericComparisons(true),
 		cel.ASTValidators(cel.ValidateDurationLiterals(), cel.ValidateTimestampLiterals(), cel.ValidateRegexLiterals()),
 		ext.Strings(), ext.Sets(), ext.Lists(), ext.TwoVarComprehensions(),
 		library.Quantity(), library.URLs(), library.Regex(), library.Lists(library.ListsVersion(1)), library.IP(), library.CIDR(),
 		library.Format(), library.SemverLib(library.SemverVersion(1)),
 		celFunction(selectFunction, 3, celSelect), celFunction(compareFunction, 4, celCompare),
-	)
+	)...)
 })
 
 // programKey is all that a program depends on. Of the schema that is only which comparisons are of quantities.
@@ -76,7 +77,7 @@ func (k Kind) program(expression string) (cel.Program, error) {
 	if err != nil {
 		return nil, err
 	}
-	quantities, err := checkCEL(tree.NativeRep(), k.Schema)
+	quantities, err := checkCEL(tree.NativeRep(), k)
 	if err != nil {
 		return nil, fmt.Errorf("the CEL expression is wrong: %w", err)
 	}
@@ -99,7 +100,9 @@ func (k Kind) Satisfies(expression string) (Test, error) {
 	program, err := k.program(expression)
 	return func(object *unstructured.Unstructured) error {
 		root := k.open(object)
-		answer, _, err := program.Eval(map[string]any{"self": celValue(object.Object, root)})
+		answer, _, err := program.Eval(map[string]any{
+			"self": celValue(object.Object, root), surroundingsVariable: surroundings{types.NullValue, k.Others, object.GetNamespace()},
+		})
 		if err != nil {
 			return celError(err)
 		}

@@ -10,6 +10,7 @@ import (
 	"github.com/google/cel-go/common/types"
 
 	"github.com/righting-harness/righting/sim/kindschema"
+	"github.com/righting-harness/righting/sim/ref"
 	"github.com/righting-harness/righting/sim/ref/fieldpath"
 )
 
@@ -24,15 +25,16 @@ func (o operand) item() operand { return operand{o.schema.Item(), o.path + "[0]"
 // celChecker follows the fields that an expression reads through a schema.
 type celChecker struct {
 	tree *ast.AST
+	kind Kind
 	// quantities are the IDs of the comparisons with a quantity on either side.
 	quantities []int64
 	err        error
 }
 
 // checkCEL refuses a field that the kind cannot have, and a comparison whose sides can never be equal.
-func checkCEL(tree *ast.AST, schema *kindschema.Schema) (quantities []int64, err error) {
-	c := &celChecker{tree: tree}
-	c.walk(tree.Expr(), map[string]operand{"self": {schema: schema}})
+func checkCEL(tree *ast.AST, kind Kind) (quantities []int64, err error) {
+	c := &celChecker{tree: tree, kind: kind}
+	c.walk(tree.Expr(), map[string]operand{"self": {schema: kind.Schema}})
 	return c.quantities, c.err
 }
 
@@ -111,6 +113,15 @@ func (c *celChecker) call(e ast.Expr, names map[string]operand) operand {
 			return c.field(sides[0], string(name))
 		}
 		return sides[0].item()
+	case objectFunction, objectsFunction:
+		if c.kind.Others == nil {
+			break
+		}
+		other, err := c.kind.Others.Kind(ref.Object{Cluster: c.kind.Others.Cluster(), Kind: string(args[1].AsLiteral().(types.String))})
+		if c.err = cmp.Or(c.err, err); function == objectsFunction {
+			return operand{schema: kindschema.ListOf(other.Schema)}
+		}
+		return operand{schema: other.Schema}
 	case "value":
 		return target
 	case "orValue": // its default may be outside the field's enum, or of another type

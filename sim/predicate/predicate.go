@@ -50,9 +50,11 @@ var errNoStatus = inconclusive(NoStatus, "it has no status yet")
 // Kind makes tests for the objects of one kind.
 type Kind struct {
 	// Schema is nil if nothing is known of the kind.
-	Schema *kindschema.Schema
-	// Memory may be nil if the tests will not be run.
+	Schema     *kindschema.Schema
+	Namespaced bool
+	// Memory and Others may be nil if the tests will not be run.
 	Memory *Memory
+	Others Others
 }
 
 // Memory is what the tests of one run have seen of a kind. Its zero value is ready.

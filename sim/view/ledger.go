@@ -28,6 +28,7 @@ type Ledger struct {
 	// fingerprints take in the stand-ins' writes too.
 	fingerprints map[ref.Object]uint32
 	activity     Activity
+	writes       []Write
 }
 
 // Record is what is known of the writes to one object.
@@ -61,6 +62,7 @@ func (l *Ledger) Add(e trace.Event) (changed bool) {
 	if e.Role != trace.StandIn {
 		l.activity.RequestedAt = time.Now()
 		l.addWrite(e)
+		l.logWrite(e)
 	}
 	if len(e.Object) == 0 || e.Kind == "Lease" || e.Kind == "Event" {
 		return false

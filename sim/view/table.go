@@ -26,6 +26,9 @@ type Table struct {
 	UIDs map[Key]types.UID
 	// Memory is what predicates have seen of the kind.
 	Memory predicate.Memory
+	// births has each object as it first was, and marked is from the last Mark.
+	births []Row
+	marked Moment
 	// objects is what Objects last returned, until the next change.
 	objects []*unstructured.Unstructured
 }
@@ -46,7 +49,9 @@ type Row struct {
 	Key
 	Object    *unstructured.Unstructured
 	ChangedAt time.Time
-	age       statusAge
+	// OfSystem is as in backend.Change.
+	OfSystem bool
+	age      statusAge
 }
 
 // KeyOf fills in the default namespace, for a kind that has any.
@@ -84,7 +89,10 @@ func (t *Table) apply(change backend.Change) {
 	key := Key{change.Object.GetNamespace(), change.Object.GetName()}
 	t.objects, t.Changed, t.UIDs[key] = nil, append(t.Changed, key), change.Object.GetUID()
 	old := t.Row(key)
-	next := Row{key, change.Object, time.Now(), ageAfter(old.age, old.Object, change.Object)}
+	next := Row{key, change.Object, time.Now(), change.OfSystem, ageAfter(old.age, old.Object, change.Object)}
+	if !change.Deleted && (old.Object == nil || old.Object.GetUID() != change.Object.GetUID()) {
+		t.births = append(t.births, next)
+	}
 	switch at, found := t.find(key); {
 	case change.Deleted && found:
 		t.Rows = slices.Delete(t.Rows, at, at+1)

@@ -11,6 +11,7 @@ import (
 	"maps"
 	"slices"
 	"sync/atomic"
+	"time"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
@@ -36,6 +37,9 @@ type View struct {
 	OnChange func()
 	// Subjects are what the scenario's statements are about.
 	Subjects []Subject
+	// MarkedAt is the time of the last Mark, and MarkIsLast says that no goal has been judged since.
+	MarkedAt   time.Duration
+	MarkIsLast bool
 
 	run      *run.Run
 	clusters []*Cluster

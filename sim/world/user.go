@@ -65,6 +65,8 @@ type Deletion struct {
 // Refusal is an API server's answer to a request of the user's that it did not accept.
 type Refusal struct {
 	Code int32
+	// Answer is the server's own message.
+	Answer string
 	*result.Failure
 }
 
@@ -118,9 +120,9 @@ func explain(cluster string, err error) error {
 	status := answer.Status()
 	// An apply with a field that the schema lacks is answered with 500.
 	if status.Code >= http.StatusInternalServerError && !strings.Contains(status.Message, "typed patch object") {
-		return Refusal{status.Code, result.Errorf(result.CheckHarness, "cluster %q answered: %s", cluster, status.Message)}
+		return Refusal{status.Code, status.Message, result.Errorf(result.CheckHarness, "cluster %q answered: %s", cluster, status.Message)}
 	}
-	return Refusal{status.Code, result.Errorf(result.CheckBadInput, "the API server refused it: %s; correct the step or the manifest", status.Message)}
+	return Refusal{status.Code, status.Message, result.Errorf(result.CheckBadInput, "the API server refused it: %s; correct the step or the manifest", status.Message)}
 }
 
 // Apply applies namespaces and CRDs, waits until the new kinds are served, and then gives each other manifest to apply.
@@ -236,6 +238,14 @@ func (u *User) Set(o ref.Object, path fieldpath.Path, value any) error {
 		}
 	}
 	return send()
+}
+
+// Scale writes to the scale subresource.
+func (u *User) Scale(o ref.Object, replicas int) error {
+	return u.request(o, func(api dynamic.ResourceInterface) error {
+		_, err := api.Patch(u.run.Ctx, o.Name, types.MergePatchType, fmt.Appendf(nil, `{"spec":{"replicas":%d}}`, replicas), strictly(nil), "scale")
+		return err
+	})
 }
 
 // Delete deletes an object. After a fault, that may rightly be gone already.

@@ -18,18 +18,18 @@ import (
 // topics are in the order of the manual, which is also the order in which definitions are tried.
 var topics = []string{
 	"Clusters and services", "Controllers", "What the user does", "Faults in requests", "Faults in processes", "Faults in watches",
-	"Outages", "The fate of pods", "Datastores", "Hosts", "Recovery and its checks", "Time frames", "Statements", "Predicates",
+	"Outages", "The fate of pods", "Datastores", "Hosts", "Recovery and its checks", refusals, "Time frames", "Statements", "Predicates",
 }
 
 // Kinds lists every kind of action.
-var Kinds = slices.Concat(clusterKinds, change.Kinds, controllerKinds, datastoreKinds, hostKinds, fault.Kinds, oracle.Kinds, writeRateKinds, frameKinds)
+var Kinds = slices.Concat(clusterKinds, change.Kinds, controllerKinds, datastoreKinds, hostKinds, fault.Kinds, oracle.Kinds, writeRateKinds, abstentionKinds, refusalKinds, frameKinds)
 
 var compiled = sync.OnceValue(func() *vocab.Vocabulary {
 	var all []vocab.Definition
 	for _, k := range Kinds {
 		all = append(all, vocab.Definition{Topic: k.Topic, Sentence: k.Sentence, Example: k.Example, Doc: k.Doc, Role: k.Role, Action: k.Action})
 	}
-	all = slices.Concat(all, statements, predicates)
+	all = slices.Concat(all, historyStatements, statements, predicates)
 	slices.SortStableFunc(all, func(a, b vocab.Definition) int { return slices.Index(topics, a.Topic) - slices.Index(topics, b.Topic) })
 	return vocab.New(all)
 })

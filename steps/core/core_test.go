@@ -71,6 +71,7 @@ func oneOf(texts ...string) *rapid.Generator[string] { return rapid.SampledFrom(
 
 // sentenceOf draws a line that fits a pattern.
 func sentenceOf(t *rapid.T, pattern string) string {
+	pattern = strings.ReplaceAll(pattern, "labelled {string}", `labelled "a=b"`)
 	for optional.MatchString(pattern) {
 		pattern = optional.ReplaceAllStringFunc(pattern, func(part string) string { return oneOf("", strings.Trim(part, "()")).Draw(t, part) })
 	}

@@ -62,6 +62,10 @@ func (a within) Validate() error {
 	if _, isBound := a.Statement.(writeRate); isBound {
 		return errors.New(`a bound on writes is true before the first of them, so "within" would prove nothing; write "for"`)
 	}
+	switch a.Statement.(type) {
+	case unchanged, allUnchanged, abstains:
+		return errors.New(`this is true until something happens, so "within" would prove nothing; write "for"`)
+	}
 	return nil
 }
 

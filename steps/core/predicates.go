@@ -25,13 +25,17 @@ var predicates = []vocab.Definition{{
 	Topic: "Predicates", Predicate: contains{}, Sentence: `has {path} containing {part:string}`,
 	Example: `within 5m Database "orders" has status.message containing "quota"`, Doc: "The field is text that contains this.",
 }, {
+	Topic: "Predicates", Predicate: sameAs{}, Sentence: `has the same {path} as {other:object}`,
+	Example: `within 5m Secret "copy" has the same data as Secret "original"`, Doc: "The other object exists, and at least one of the two has the field.",
+}, {
 	Topic: "Predicates", Predicate: hasValue{}, Sentence: `has {path:field} {value}`, Example: `within 5m Database "orders" has status.phase "Ready"`,
 	Doc: `The value is YAML, and an omitted field equals its zero value. ` +
 		`A path may index a list, as in spec.ports[0] and status.conditions[type=Ready], or quote a key, as in metadata.labels["a.b/c"].`,
 }, {
 	Topic: "Predicates", Predicate: satisfies{}, Sentence: `satisfies {expression}`,
 	Example: `within 5m Database "orders" satisfies "self.status.replicas == 3"`,
-	Doc:     "The CEL expression is true of self. It has Kubernetes' own libraries. An omitted field equals its zero value, and has() tells the two apart.",
+	Doc: "The CEL expression is true of self. It has Kubernetes' own libraries. An omitted field equals its zero value, and has() tells the two apart. " +
+		"object('Kind', 'name') is another object, and objects('Kind') or objects('Kind', 'app=db') a list, in the namespace of self.",
 }, {
 	Topic: "Predicates", Predicate: matches{}, Sentence: `matches:`, Example: `within 5m Database "orders" matches:`,
 	Doc: "The object has all that the YAML has. Each item of a list must match a different item, in any order.",
@@ -65,6 +69,17 @@ func (p contains) Predicate() claim.Predicate {
 	return ofField(p.Path, func(k predicate.Kind) (predicate.Test, error) { return k.Contains(p.Path, p.Part) })
 }
 
+type sameAs struct {
+	Path  fieldpath.Path
+	Other ref.Object
+}
+
+func (p sameAs) Predicate() claim.Predicate {
+	same := ofField(p.Path, func(k predicate.Kind) (predicate.Test, error) { return k.SameAs(p.Path, p.Other) })
+	same.Volatile = true
+	return same
+}
+
 type hasValue struct {
 	Path  fieldpath.Path
 	Value string
@@ -85,6 +100,7 @@ type satisfies struct{ Expression string }
 func (p satisfies) Predicate() claim.Predicate {
 	return claim.Predicate{
 		OfStatus: strings.Contains(p.Expression, "self.status") || strings.Contains(p.Expression, "self.?status"),
+		Volatile: predicate.NamesOthers(p.Expression),
 		For:      func(k predicate.Kind) (predicate.Test, error) { return k.Satisfies(p.Expression) },
 	}
 }

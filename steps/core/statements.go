@@ -1,6 +1,7 @@
 package core
 
 import (
+	"errors"
 	"fmt"
 	"math"
 	"slices"
@@ -26,11 +27,24 @@ var statements = []vocab.Definition{{
 }, {
 	Topic: "Statements", Statement: number{}, Sentence: `the number of {selection} is( at {bound:word}) {count:int}`,
 	Example: `within 5m the number of Pod labelled "db=orders" is 3`,
-	Doc:     `Counts in every namespace unless one is named. "is at least" and "is at most" work too.`,
+	Doc:     `Counts in every namespace unless one is named, but then not what Kubernetes keeps in its own. "is at least" and "is at most" work too.`,
 }, {
 	Topic: "Statements", Statement: every{}, Sentence: `every {selection} {predicate}`,
 	Example: `within 5m every Pod labelled "db=orders" has status.phase "Running"`,
 	Doc:     "There is at least one such object, and the predicate is true of each.",
+}, {
+	Topic: "Statements", Statement: some{Bound: "least"}, Sentence: `at least {count:int} {selection} {predicate:predicates}`,
+	Example: `within 5m at least 2 Pod labelled "app=db" have condition Ready=True`,
+	Doc:     `The predicate is true of so many. It may start with "have", "satisfy", "match" or "are".`,
+}, {
+	Topic: "Statements", Statement: some{Bound: "most"}, Sentence: `at most {count:int} {selection} {predicate:predicates}`,
+	Example: `it always holds that at most 1 Pod labelled "app=db" is being deleted`, Doc: "The predicate is true of no more than so many.",
+}, {
+	Topic: "Statements", Statement: some{}, Sentence: `exactly {count:int} {selection} {predicate:predicates}`,
+	Example: `within 5m exactly 1 Pod labelled "app=db" has metadata.labels.role "primary"`, Doc: "The predicate is true of just so many.",
+}, {
+	Topic: "Statements", Statement: some{}, Sentence: `no {selection} {predicate}`,
+	Example: `for 5m no Pod labelled "app=db" has status.phase "Failed"`, Doc: "The predicate is true of none, as it is if there are none.",
 }, {
 	Topic: "Statements", Statement: writtenSince{}, Sentence: `{actor} has written since {object} was created`,
 	Example: `within 1m "db" has written since Database "orders" was created`,
@@ -89,14 +103,43 @@ func (s number) Validate() error {
 }
 
 func (s number) Claim(w *world.World) (claim.Claim, error) {
-	least, most := s.Count, s.Count
-	switch s.Bound {
-	case "least":
-		most = math.MaxInt
-	case "most":
-		least = 0
-	}
+	least, most := bounds(s.Bound, s.Count)
 	return claim.Count(w.View, s.Selection, least, most)
+}
+
+func bounds(bound string, count int) (least, most int) {
+	switch bound {
+	case "least":
+		return count, math.MaxInt
+	case "most":
+		return 0, count
+	}
+	return count, count
+}
+
+type some struct {
+	// Bound is as in number.
+	Bound     string
+	Count     int
+	Selection ref.Selection
+	Predicate vocab.Predicate
+}
+
+func (s some) Validate() error {
+	if s.Bound == "least" && s.Count == 0 {
+		return errors.New(`"at least 0" is always true; ask for 1 or more`)
+	}
+	return nil
+}
+
+func (s some) Follows() ref.Object { return s.Selection.Object("", "") }
+func (s some) Check(scope *vocab.Scope) error {
+	return checkPredicate(scope, s.Selection.Kind, s.Predicate)
+}
+
+func (s some) Claim(w *world.World) (claim.Claim, error) {
+	least, most := bounds(s.Bound, s.Count)
+	return claim.CountWhere(w.View, s.Selection, s.Predicate.Predicate(), least, most)
 }
 
 type every struct {

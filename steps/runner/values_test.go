@@ -83,7 +83,7 @@ func TestANameOrASentenceThatMeansNothingIsBadInput(t *testing.T) {
 		`Pod "Web_0" is gone`:                             `did you mean "web-0"?`,
 		`Database "Orders" is gone`:                       `did you mean "orders"?`,
 		`Pod "Shop/web" is gone`:                          "no namespace's name",
-		`Database "orders" has been replaced`:             "undefined step",
+		`Database "orders" has been restored`:             "undefined step",
 		`Database "orders" has 3 ready pods`:              "undefined step",
 		`Database "orders" has no ready pods`:             "undefined step",
 		`I set spec.colour of Database "orders" to #ff00`: "in quotes",

@@ -150,6 +150,8 @@ func (v *Vocabulary) parseValues(d *definition, groups []string, depth int) ([]V
 			if unquoted, isText := value.parsed.(string); isText {
 				value.Text = unquoted
 			}
+		case hole.name == "predicates":
+			value.nested, err = v.bindInner(inSingular(text), "predicate", depth+1)
 		case hole.name == "statements":
 			value.nested, err = v.bindAlternatives(text, depth+1)
 		default:
@@ -174,6 +176,16 @@ func (v *Vocabulary) bindInner(text, placeholder string, depth int) ([]*Binding,
 		return nil, errors.New(`this step is no fault, so every run takes it anyway; remove "in every run, "`)
 	}
 	return []*Binding{inner}, nil
+}
+
+// inSingular lets a predicate be said of several objects.
+func inSingular(text string) string {
+	for plural, singular := range map[string]string{"have ": "has ", "satisfy ": "satisfies ", "match:": "matches:", "are ": "is "} {
+		if rest, found := strings.CutPrefix(text, plural); found {
+			return singular + rest
+		}
+	}
+	return text
 }
 
 var quotedParts = regexp.MustCompile(quotedText)

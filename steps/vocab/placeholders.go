@@ -85,6 +85,7 @@ var placeholders = []*placeholder{
 	{name: "statement", expression: `.+`},
 	{name: "statements", expression: `.+ or .+`},
 	{name: "predicate", expression: `.+`},
+	{name: "predicates", expression: `.+`, shown: "{predicate}"},
 }
 
 var unescaper = strings.NewReplacer(`\"`, `"`, `\\`, `\`)

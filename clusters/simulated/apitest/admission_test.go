@@ -49,3 +49,22 @@ func TestUpstreamEnforcesValidatingPolicies(t *testing.T) {
 		t.Errorf("the warnings are %q", got.warnings)
 	}
 }
+
+func TestAQuotaIsChargedAndEnforced(t *testing.T) {
+	const quotas = namespaces + "/default/resourcequotas"
+	a, sized := newAPI(t), func(cpu string) string {
+		return "spec: {containers: [{name: c, image: i, resources: {requests: {cpu: " + cpu + "}}}]}"
+	}
+	a.want(201, "POST", quotas, named("q", "spec: {hard: {requests.cpu: 3, configmaps: 0}}"))
+	a.want(201, "POST", configMaps, named("uncounted", ""))
+	a.want(200, "MERGE", quotas+"/q/status", "status: {hard: {requests.cpu: 3, configmaps: 0}, used: {requests.cpu: 0, configmaps: 1}}")
+	a.want(403, "POST", pods, named("a", "spec: "+podSpec)).says("failed quota: q: must specify requests.cpu for: app")
+	a.want(201, "POST", pods+"?dryRun=All", named("a", sized("2")))
+	a.want(201, "POST", pods, named("a", sized("2")))
+	a.want(409, "POST", pods, named("a", sized("1")))
+	a.want(403, "POST", pods, named("b", sized("2"))).says(`pods "b" is forbidden: exceeded quota: q, requested: requests.cpu=2, used: requests.cpu=2, limited: requests.cpu=3`)
+	a.want(201, "POST", pods, named("b", sized("1")))
+	a.want(403, "POST", configMaps, named("a", "")).says("exceeded quota")
+	a.want(200, "MERGE", configMaps+"/uncounted", "data: {a: b}")
+	a.want(200, "DELETE", configMaps+"/uncounted", "")
+}

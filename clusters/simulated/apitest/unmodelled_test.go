@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"github.com/righting-harness/righting/clusters/simulated/internal/rules"
+	"github.com/righting-harness/righting/sim/backend"
 )
 
 // The requests of docs/fidelity.md that end a run as inconclusive, by what the harness is told.
@@ -32,10 +33,6 @@ var (
 		},
 		"writes to storageversionmigrations": func(a api) answer {
 			return a.do("POST", "/apis/storagemigration.k8s.io/v1/storageversionmigrations", "{}")
-		},
-		"ResourceQuota": func(a api) answer {
-			a.want(201, "POST", namespaces+"/default/resourcequotas", named("a", "spec: {hard: {pods: 1}}"))
-			return a.do("MERGE", namespaces+"/default/resourcequotas/a/status", "status: {hard: {pods: 1}}")
 		},
 	}
 	unmodelledWithUpstream = map[string]func(api) answer{
@@ -90,5 +87,16 @@ func TestWhatIsNotModelledIsLoud(t *testing.T) {
 		check(unmodelledWithUpstream, "--backend envtest")
 	} else {
 		check(unmodelledWithoutUpstream, rules.Cure)
+	}
+}
+
+func TestPartialValidationIsNoted(t *testing.T) {
+	for path, content := range map[string]string{configMaps: "", deployments: "spec: " + deploymentSpec} {
+		a := newAPI(t)
+		a.want(201, "POST", path, named("a", content))
+		notes, err := a.cluster.Close(backend.Closing{})
+		if noted := strings.Contains(strings.Join(notes, ""), rules.Cure); err != nil || noted != (rules.Upstream == nil && path == deployments) {
+			t.Errorf("after a write to %s the notes are %q (%v)", path, notes, err)
+		}
 	}
 }

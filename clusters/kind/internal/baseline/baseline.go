@@ -111,6 +111,15 @@ func (b *Baseline) Owns(o *unstructured.Unstructured) bool {
 	return original || mirrorsControlPlane(o)
 }
 
+// IsSystems says whether an object in one of the cluster's own namespaces belongs to it, or is controlled by what does.
+func (b *Baseline) IsSystems(o *unstructured.Unstructured) bool {
+	if o.GetNamespace() == "" || o.GetNamespace() == metav1.NamespaceDefault {
+		return false
+	}
+	owner := metav1.GetControllerOfNoCopy(o)
+	return b.Owns(o) || (owner != nil && owner.Kind != "Node" && b.objects[owner.UID].Unstructured != nil) // a static pod's owner is its node
+}
+
 func mirrorsControlPlane(o *unstructured.Unstructured) bool {
 	_, mirror := o.GetAnnotations()[core.MirrorPodAnnotationKey]
 	return mirror && o.GetNamespace() == metav1.NamespaceSystem && o.GetLabels()["tier"] == "control-plane" &&

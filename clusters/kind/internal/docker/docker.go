@@ -10,9 +10,12 @@ import (
 	"fmt"
 	"io"
 	"os/exec"
+	"slices"
 	"strings"
 	"syscall"
 	"time"
+
+	"k8s.io/apimachinery/pkg/util/version"
 )
 
 const pingTimeout = 10 * time.Second
@@ -44,13 +47,35 @@ func Stream(ctx context.Context, to io.Writer, args ...string) error {
 // Save writes an image as an archive.
 func Save(ctx context.Context, to io.Writer, image string) error {
 	var complaints bytes.Buffer
-	args := []string{"save", "--", image}
+	platform, err := platformFlag(ctx, image)
+	if err != nil {
+		return err
+	}
+	args := slices.Concat([]string{"save"}, platform, []string{"--", image})
 	command := prepare(ctx, args)
 	command.Stdout, command.Stderr = to, &complaints
 	if err := command.Run(); err != nil {
 		return failure(ctx, args, err, complaints.String())
 	}
 	return nil
+}
+
+// platformFlag narrows an image to the platform that is here. Docker's containerd store would also name the others,
+// without their layers, and a node refuses such an archive. The flag came with API 1.48.
+func platformFlag(ctx context.Context, image string) ([]string, error) {
+	store, err := Do(ctx, "info", "--format={{.DriverStatus}}")
+	if err != nil || !strings.Contains(store, "io.containerd.snapshotter") {
+		return nil, err
+	}
+	api, err := Do(ctx, "version", "--format={{.Client.APIVersion}}")
+	if err != nil {
+		return nil, err
+	}
+	if parsed, err := version.ParseGeneric(api); err != nil || parsed.LessThan(version.MajorMinor(1, 48)) {
+		return nil, nil // which still suits an image that was built here
+	}
+	platform, err := Do(ctx, "image", "inspect", "--format={{.Os}}/{{.Architecture}}", "--", image)
+	return []string{"--platform=" + platform}, err
 }
 
 func prepare(ctx context.Context, args []string) *exec.Cmd {

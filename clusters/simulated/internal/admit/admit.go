@@ -13,7 +13,6 @@ import (
 
 	"github.com/righting-harness/righting/clusters/simulated/internal/builtin"
 	"github.com/righting-harness/righting/clusters/simulated/internal/catalog"
-	"github.com/righting-harness/righting/clusters/simulated/internal/resource"
 	"github.com/righting-harness/righting/clusters/simulated/internal/store"
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -59,9 +58,6 @@ func (c *Chain) Admit(ctx context.Context, a admission.Attributes, o admission.O
 
 // Validate implements admission.ValidationInterface.
 func (c *Chain) Validate(ctx context.Context, a admission.Attributes, o admission.ObjectInterfaces) error {
-	if quota, isQuota := a.GetObject().(*corev1.ResourceQuota); isQuota && len(quota.Status.Hard) > 0 {
-		return resource.Unmodelled(ctx, "enforcing a ResourceQuota")
-	}
 	if err := c.resize(a); err != nil {
 		return err
 	}
@@ -74,13 +70,16 @@ func (c *Chain) Validate(ctx context.Context, a admission.Attributes, o admissio
 	if err := c.validateByPolicies(ctx, a, o); err != nil {
 		return err
 	}
-	return c.validate(ctx, a, o)
+	if err := c.validate(ctx, a, o); err != nil {
+		return err
+	}
+	return c.charge(a)
 }
 
 // Configured reports whether the cluster has objects through which admission may treat any write otherwise.
 func (c *Chain) Configured() bool {
 	return len(c.hooks(mutatingConfigurations, &c.mutating))+len(c.hooks(validatingConfigurations, &c.validating)) > 0 ||
-		c.DB.Changed(validatingBindings)+c.DB.Changed(mutatingBindings) > 0
+		c.DB.Changed(validatingBindings)+c.DB.Changed(mutatingBindings)+c.DB.Changed(quotas) > 0
 }
 
 var (

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/json"
 
+	"github.com/righting-harness/righting/clusters/simulated/internal/resource"
 	"github.com/righting-harness/righting/clusters/simulated/internal/store"
 	appsv1 "k8s.io/api/apps/v1"
 	autoscalingv1 "k8s.io/api/autoscaling/v1"
@@ -122,4 +123,11 @@ func Shared[T any, P Message[T]](r *store.Record) P {
 		r.Decoded.Store(Decode[T, P](r))
 	}
 	return r.Decoded.Load().(P)
+}
+
+// Replace stores the server's own change to a built-in object, unless another write came first.
+func Replace[T any, P Message[T]](db *store.DB, table string, before *store.Record, obj P) bool {
+	after, err := resource.Pack(&form{table: table}, obj)
+	utilruntime.Must(err) // it was decoded from protobuf
+	return db.Swap(table, before, after)
 }

@@ -34,6 +34,9 @@ var Resources = sync.OnceValue(func() []*resource.Resource {
 	return all
 })
 
+// simpleKinds are those that the basic rules know well enough, and that a cluster's own parts write in every run.
+var simpleKinds = []string{"ConfigMap", "Event", "Lease", "Namespace", "Node", "ServiceAccount", "StorageClass"}
+
 // served is a built-in resource under construction.
 type served struct {
 	*resource.Resource
@@ -74,6 +77,7 @@ func describe(version schema.GroupVersion, k *kind) *resource.Resource {
 		s.Endpoints = []resource.Endpoint{{Kind: s.GroupVersionKind, Verbs: resource.AllVerbs}}
 		return s.Resource
 	}
+	s.PartlyChecked = rules.Upstream == nil && !slices.Contains(simpleKinds, k.name)
 	s.registry = sync.OnceValue(s.newRegistry)
 	s.addEndpoints()
 	return s.Resource

@@ -2,7 +2,6 @@ package builtin
 
 import (
 	"cmp"
-	"context"
 	"crypto/ed25519"
 	"crypto/x509"
 	"crypto/x509/pkix"
@@ -18,7 +17,6 @@ import (
 	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
 
 	"github.com/righting-harness/righting/clusters/internal/aggregation"
-	"github.com/righting-harness/righting/clusters/simulated/internal/resource"
 	"github.com/righting-harness/righting/clusters/simulated/internal/rules"
 	"github.com/righting-harness/righting/clusters/simulated/internal/store"
 )
@@ -49,9 +47,13 @@ func IsDefaultRBAC(table string, r *store.Record) bool {
 	return r.Revision == firstRevision && strings.HasSuffix(table, rbacv1.GroupName)
 }
 
+// IsSystems reports whether a record is one that every cluster starts with in a namespace of Kubernetes' own.
+func IsSystems(r *store.Record) bool {
+	return r.Revision == firstRevision && strings.HasPrefix(r.Namespace, "kube-")
+}
+
 // Aggregate does at once what a controller does a moment after a ClusterRole changes.
-func Aggregate(ctx context.Context) error {
-	db, roleForm := store.From(ctx), &form{kind: rbacv1.SchemeGroupVersion.WithKind("ClusterRole"), table: ClusterRoles}
+func Aggregate(db *store.DB) {
 	for again := true; again; {
 		again = false
 		records := db.List(ClusterRoles, "")
@@ -61,14 +63,9 @@ func Aggregate(ctx context.Context) error {
 		}
 		for _, role := range aggregation.Outdated(roles) {
 			before := records[slices.IndexFunc(records, func(r *store.Record) bool { return r.Name == role.Name })]
-			after, err := resource.Pack(roleForm, role)
-			if err != nil {
-				return err
-			}
-			again = !db.Swap(ClusterRoles, before, after) || again
+			again = !Replace(db, ClusterRoles, before, role) || again
 		}
 	}
-	return nil
 }
 
 // authenticationSettings is what a program reads in order to delegate authentication to the API server.

@@ -45,6 +45,8 @@ type Resource struct {
 	Entangled bool
 	// Warning goes with every answer.
 	Warning string
+	// PartlyChecked says that some objects which the real server refuses are accepted.
+	PartlyChecked bool
 	// ReadOnly, if set, is why no write can be answered.
 	ReadOnly string
 	// Unmodelled, if set, is why no request can be answered.

@@ -13,6 +13,7 @@ import (
 	"net/http"
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apiserver/pkg/warning"
@@ -24,6 +25,7 @@ import (
 	"github.com/righting-harness/righting/clusters/simulated/internal/hook"
 	"github.com/righting-harness/righting/clusters/simulated/internal/rbac"
 	"github.com/righting-harness/righting/clusters/simulated/internal/resource"
+	"github.com/righting-harness/righting/clusters/simulated/internal/rules"
 	"github.com/righting-harness/righting/clusters/simulated/internal/store"
 	"github.com/righting-harness/righting/sim/backend"
 )
@@ -34,6 +36,8 @@ type Server struct {
 	admission  *admit.Chain
 	unmodelled func(what string)
 	webhooks   http.RoundTripper
+	// partlyChecked is set by a write of a resource that is PartlyChecked.
+	partlyChecked atomic.Bool
 
 	mu        sync.Mutex
 	revision  uint64 // of the definitions that installed and catalog reflect
@@ -97,14 +101,20 @@ func (s *Server) subscribe(kind backend.Kind, notify func(backend.Change), wante
 	}
 	s.db.Listen(r.Form.Table(), func(change store.Change) {
 		if wanted(r.Form, change.After) {
-			notify(backend.Change{Object: change.After.Object(custom.AsWritten(change.After, r.Form)), Deleted: change.Deleted})
+			notify(backend.Change{Object: change.After.Object(custom.AsWritten(change.After, r.Form)), Deleted: change.Deleted,
+				OfSystem: builtin.IsSystems(change.After)})
 		}
 	})
 	return nil
 }
 
-// Close ends all watches. Later requests fail.
-func (s *Server) Close() { s.db.Close() }
+// Close ends all watches, and says what the user should know. Later requests fail.
+func (s *Server) Close() (notes []string) {
+	if s.db.Close(); s.partlyChecked.Load() {
+		notes = []string{"built-in objects were only partly validated, " + rules.Cure}
+	}
+	return notes
+}
 
 var errClosed = errors.New("the simulated cluster is closed")
 

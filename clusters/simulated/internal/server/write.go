@@ -26,6 +26,9 @@ var (
 // write serves every write, and the reading of a scale.
 func (c *call) write(ctx context.Context) error {
 	isDefinition := c.resource == custom.Definitions()
+	if c.resource.PartlyChecked {
+		c.partlyChecked.Store(true)
+	}
 	serve := c.handle
 	switch {
 	case c.info.Verb == "deletecollection":
@@ -41,7 +44,7 @@ func (c *call) write(ctx context.Context) error {
 		return err
 	}
 	if c.resource.Form != nil && c.resource.Form.Table() == builtin.ClusterRoles {
-		return builtin.Aggregate(ctx)
+		builtin.Aggregate(c.db)
 	}
 	if !isDefinition && (!c.resource.Custom || !c.terminating(c.resource.Form.Table())) {
 		return nil
