@@ -1,29 +1,21 @@
 package kind
 
 import (
-	"os"
-	"path/filepath"
 	"strings"
 	"testing"
 
 	"github.com/righting-harness/righting/clusters/kind/internal/docker"
 )
 
-// fakeDocker puts a docker on PATH that answers questions about its daemon, and prints the arguments of anything else.
-func fakeDocker(t *testing.T, cgroups, store, api string) {
-	dir := t.TempDir()
-	script := `#!/bin/sh
-case "$*" in
-*CgroupVersion*) echo ` + cgroups + ` ;;
-*DriverStatus*) echo ` + store + ` ;;
-*APIVersion*) echo ` + api + ` ;;
+// fakeDaemon answers questions about Docker's daemon, and prints the arguments of anything else.
+func fakeDaemon(t *testing.T, cgroups, store, api string) {
+	fakeDocker(t, `case "$*" in
+*CgroupVersion*) echo `+cgroups+` ;;
+*DriverStatus*) echo `+store+` ;;
+*APIVersion*) echo `+api+` ;;
 *Architecture*) echo linux/arm64 ;;
 *) echo "$*" ;;
-esac`
-	if err := os.WriteFile(filepath.Join(dir, "docker"), []byte(script), 0o700); err != nil {
-		t.Fatal(err)
-	}
-	t.Setenv("PATH", dir)
+esac`)
 }
 
 func TestCheckSaysThatAKubeletRefusesCgroupV1(t *testing.T) {
@@ -33,7 +25,7 @@ func TestCheckSaysThatAKubeletRefusesCgroupV1(t *testing.T) {
 	}{
 		{"", "1", true}, {"", "2", false}, {"kindest/node:v1.35.0@sha256:0", "1", true}, {"kindest/node:v1.34.3", "1", false},
 	} {
-		fakeDocker(t, c.cgroups, "", "")
+		fakeDaemon(t, c.cgroups, "", "")
 		if err := New(c.image).Check(t.Context()); (err != nil && strings.Contains(err.Error(), "cgroup v1")) != c.refused {
 			t.Errorf("%+v: got %v", c, err)
 		}
@@ -46,7 +38,7 @@ func TestAnImageInTheContainerdStoreIsSavedForOnePlatform(t *testing.T) {
 		{"io.containerd.snapshotter.v1", "1.47", "save -- db:1\n"},
 		{"extfs", "1.52", "save -- db:1\n"},
 	} {
-		fakeDocker(t, "2", c.store, c.api)
+		fakeDaemon(t, "2", c.store, c.api)
 		var got strings.Builder
 		if err := docker.Save(t.Context(), &got, "db:1"); err != nil || got.String() != c.want {
 			t.Errorf("%+v: got %q, %v", c, got.String(), err)
