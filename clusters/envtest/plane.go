@@ -105,7 +105,9 @@ func (p *plane) configure() {
 		// Without these two the server does not start on a machine that has no default route.
 		Set("advertise-address", "127.0.0.1").
 		Set("endpoint-reconciler-type", "none").
-		Set("service-cluster-ip-range", "10.96.0.0/16")
+		Set("service-cluster-ip-range", "10.96.0.0/16").
+		// envtest turns the ServiceAccount plugin off, for want of the controller that a stand-in replaces here.
+		Disable("disable-admission-plugins")
 }
 
 // exitReport receives the one line that a guard prints.

@@ -2,12 +2,16 @@ package apitest
 
 import "testing"
 
-func TestAPodNeedsItsServiceAccount(t *testing.T) {
-	a, spec := newAPI(t), "spec: {serviceAccountName: robot, "+podSpec[1:]
-	a.want(201, "POST", pods, named("plain", "spec: "+podSpec)).has("spec.serviceAccountName", "default")
+func TestAPodNeedsItsServiceAccount(t *testing.T) { checkAccounts(newAPI(t)) }
+
+func checkAccounts(a api) {
+	spec := "spec: {serviceAccountName: robot, " + podSpec[1:]
+	a.want(201, "POST", pods, named("plain", "spec: "+podSpec)).has("spec.serviceAccountName", "default").
+		has("spec.containers.0.volumeMounts.*.mountPath", "/var/run/secrets/kubernetes.io/serviceaccount").
+		has("spec.volumes.0.projected.sources.1.configMap.name", "kube-root-ca.crt")
 	a.want(403, "POST", pods, named("a", spec)).says(`error looking up service account default/robot: serviceaccount "robot" not found`)
-	a.want(201, "POST", accounts, named("robot", "imagePullSecrets: [{name: registry}]"))
-	a.want(201, "POST", pods, named("a", spec)).has("spec.imagePullSecrets.*.name", "registry")
+	a.want(201, "POST", accounts, named("robot", "imagePullSecrets: [{name: registry}], automountServiceAccountToken: false"))
+	a.want(201, "POST", pods, named("a", spec)).has("spec.imagePullSecrets.*.name", "registry").has("spec.volumes", "")
 }
 
 func TestAnIngressGetsTheDefaultClass(t *testing.T) {

@@ -129,9 +129,10 @@ func TestANamespaceTerminatesUntilItIsFinalized(t *testing.T) {
 	a.want(404, "GET", namespaces+"/team", "")
 }
 
-func TestUpstreamServesBothVersionsOfAutoscalers(t *testing.T) {
+func TestUpstreamServesBothVersionsOfAutoscalers(t *testing.T) { checkAutoscalers(newAPI(t)) }
+
+func checkAutoscalers(a api) {
 	const v1, v2 = "/apis/autoscaling/v1/namespaces/default/horizontalpodautoscalers", "/apis/autoscaling/v2/namespaces/default/horizontalpodautoscalers"
-	a := newAPI(t)
 	a.want(201, "POST", v1, named("a", "spec: {scaleTargetRef: {apiVersion: apps/v1, kind: Deployment, name: d}, maxReplicas: 3, targetCPUUtilizationPercentage: 50}"))
 	a.want(200, "GET", v2+"/a", "").has("spec.metrics.0.resource.target.averageUtilization", "50")
 	more := named("a", "apiVersion: autoscaling/v2, kind: HorizontalPodAutoscaler, spec: {maxReplicas: 5}")
@@ -158,8 +159,9 @@ func TestUpstreamJudgesEveryKind(t *testing.T) {
 	}
 }
 
-func TestAGetMindsItsResourceVersion(t *testing.T) {
-	a := newAPI(t)
+func TestAGetMindsItsResourceVersion(t *testing.T) { checkGets(newAPI(t)) }
+
+func checkGets(a api) {
 	version := a.want(201, "POST", configMaps, named("a", "")).version()
 	for asked, code := range map[string]int{"0": 200, "1": 200, version: 200, version + "0": 504, "new": 500} {
 		a.want(code, "GET", configMaps+"/a?resourceVersion="+asked, "")
@@ -173,13 +175,18 @@ func TestAnObjectOverEtcdsLimitIsRefused(t *testing.T) {
 	}
 	a.want(201, "POST", widgets, sized("a", 1_500_000))
 	a.want(500, "POST", widgets, sized("b", 1_700_000)).says("request is too large")
-	a.want(500, "POST", pods, `{"metadata": {"name": "a"}, "spec": {"containers": [{"name": "c", "image": "i", "args": ["`+strings.Repeat("x", 1_700_000)+`"]}]}}`)
+	checkSizeLimit(a)
 }
 
-func TestOldAndRareFieldSelectors(t *testing.T) {
-	a := newAPI(t)
-	a.want(201, "POST", pods, named("a", "spec: {nodeName: node-1, "+podSpec[1:]))
-	a.want(200, "GET", pods+"?fieldSelector=spec.host%3Dnode-1", "").has("items.*.metadata.name", "a")
+func checkSizeLimit(a api) {
+	a.want(500, "POST", pods, `{"metadata": {"name": "huge"}, "spec": {"containers": [{"name": "c", "image": "i", "args": ["`+strings.Repeat("x", 1_700_000)+`"]}]}}`).says("request is too large")
+}
+
+func TestOldAndRareFieldSelectors(t *testing.T) { checkSelectors(newAPI(t)) }
+
+func checkSelectors(a api) {
+	a.want(201, "POST", pods, named("placed", "spec: {nodeName: node-1, "+podSpec[1:]))
+	a.want(200, "GET", pods+"?fieldSelector=spec.host%3Dnode-1", "").has("items.*.metadata.name", "placed")
 	a.want(200, "GET", pods+"?fieldSelector=status.podIPs%3D10.0.0.1", "").has("items.*.metadata.name", "")
 	a.want(200, "GET", "/apis/certificates.k8s.io/v1/certificatesigningrequests?fieldSelector=spec.signerName%3Da", "")
 }

@@ -21,11 +21,10 @@ var (
 	uids        = regexp.MustCompile(`[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}`)
 	addresses   = regexp.MustCompile(`10\.96\.\d+\.\d+`)
 	times       = regexp.MustCompile(`\d{4}-\d\d-\d\dT\d\d:\d\d:\d\dZ`)
-	suffixes    = regexp.MustCompile(`-gen-[a-z0-9]{5}`)
+	suffixes    = regexp.MustCompile(`(-gen|kube-api-access)-[a-z0-9]{5}`)
 	etcdKeys    = regexp.MustCompile(`Key: \S+`)
 	fieldLabels = regexp.MustCompile(`field label .*`)
 	numbers     = regexp.MustCompile(`\b\d+\b`)
-	fieldNotes  = regexp.MustCompile(`unknown field|duplicate field|example\.com/v1beta1`)
 )
 
 // normaliser replaces what two real servers would also differ in. UIDs, addresses and resourceVersions become numbers
@@ -94,9 +93,7 @@ func orderManagers(object tree) {
 func (n *normaliser) answer(raw answer) answer {
 	normal := answer{Code: raw.Code, Event: raw.Event, Body: runtime.DeepCopyJSON(raw.Body)}
 	for _, warning := range raw.Warnings {
-		if fieldNotes.MatchString(warning) {
-			normal.Warnings = append(normal.Warnings, warning)
-		}
+		normal.Warnings = append(normal.Warnings, suffixes.ReplaceAllString(warning, "-gen-SUFFIX"))
 	}
 	if raw.Event != "" && textAt(raw.Body, "spec", "type") == "ExternalName" {
 		unstructured.RemoveNestedField(normal.Body, "spec", "internalTrafficPolicy")
@@ -107,6 +104,10 @@ func (n *normaliser) answer(raw answer) answer {
 	case isList:
 		if normal.Body["items"] == nil {
 			normal.Body["items"] = []any{}
+		}
+		if len(treesAt(normal.Body, "items")) == 0 {
+			normal.Warnings = slices.DeleteFunc(normal.Warnings, func(text string) bool { return strings.Contains(text, "child pods are preserved") })
+			normal.Warnings = append([]string(nil), normal.Warnings...)
 		}
 		for _, item := range treesAt(normal.Body, "items") {
 			delete(item, "apiVersion")
@@ -154,8 +155,11 @@ func (n *normaliser) object(object tree) {
 	if spec, _ := object["spec"].(tree); addresses.MatchString(textAt(spec, "clusterIP")) && meta["resourceVersion"] != nil {
 		defer func() { spec["clusterIP"] = n.alias(fmt.Sprint(meta["uid"], spec["clusterIP"])) }()
 	}
-	if annotations, _ := meta["annotations"].(tree); object["spec"] == nil && annotations[appsv1.DeprecatedTemplateGeneration] != nil {
-		if delete(annotations, appsv1.DeprecatedTemplateGeneration); len(annotations) == 0 {
+	if annotations, _ := meta["annotations"].(tree); object["spec"] == nil && len(annotations) > 0 {
+		maps.DeleteFunc(annotations, func(key string, _ any) bool {
+			return key == appsv1.DeprecatedTemplateGeneration || strings.HasPrefix(key, "autoscaling.alpha.kubernetes.io/")
+		})
+		if len(annotations) == 0 {
 			delete(meta, "annotations")
 		}
 	}

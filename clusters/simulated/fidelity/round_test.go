@@ -52,6 +52,7 @@ func (r round) play(t *testing.T, server http.RoundTripper) []line {
 		scope: fmt.Sprintf("r%dx", r.number), history: map[string][]tree{}, present: map[string]bool{}, normaliser: newNormaliser()}
 	p.object = parse("%s", bytes.ReplaceAll(encode(r.Object), []byte("ROUND"), []byte(p.scope)))
 	post("/api/v1/namespaces", parse("metadata: {name: %s}", p.scope)).succeed(t, server)
+	post("/api/v1/namespaces/"+p.scope+"/serviceaccounts", parse("metadata: {name: default}")).succeed(t, server)
 	since := textAt(get(p.path("")).succeed(t, server), "metadata", "resourceVersion")
 	p.moments = []string{since}
 	watches := []request{

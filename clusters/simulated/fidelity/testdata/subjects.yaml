@@ -304,3 +304,29 @@ subjects:
   - object: {apiVersion: networking.k8s.io/v1, kind: Ingress, spec: {defaultBackend: {service: {name: web, port: {number: 80}}}}}
     edits: [{spec: {ingressClassName: edge}}, {spec: {tls: [{hosts: [example.com], secretName: tls}]}}]
     statuses: [{loadBalancer: {ingress: [{ip: 192.0.2.1}]}}]
+
+  - object: {apiVersion: autoscaling/v2, kind: HorizontalPodAutoscaler, spec: {scaleTargetRef: {apiVersion: apps/v1, kind: Deployment, name: web}, maxReplicas: 3}}
+    alias: autoscaling/v1
+    edits:
+      - {spec: {minReplicas: 2}}
+      - {spec: {minReplicas: 5}}
+      - {spec: {metrics: [{type: Resource, resource: {name: memory, target: {type: AverageValue, averageValue: 1Gi}}}]}}
+      - {spec: {metrics: [{type: External}]}}
+      - {spec: {behavior: {scaleDown: {stabilizationWindowSeconds: 60}}}}
+    statuses: [{desiredReplicas: 2, currentReplicas: 1}, {desiredReplicas: -1}]
+
+  - object: {apiVersion: discovery.k8s.io/v1, kind: EndpointSlice, addressType: IPv4, endpoints: [{addresses: [192.0.2.1]}]}
+    edits: [{ports: [{port: 80}]}, {addressType: IPv6}, {endpoints: [{addresses: [nowhere]}]}, {endpoints: [{addresses: [192.0.2.2], conditions: {ready: false}}]}]
+
+  - object: {apiVersion: apps/v1, kind: ControllerRevision, revision: 1, data: {a: 1}}
+    edits: [{revision: 2}, {revision: -1}, {data: {a: 2}}]
+
+  - object: {apiVersion: v1, kind: LimitRange, spec: {limits: [{type: Container, max: {cpu: 2}}]}}
+    edits: [{spec: {limits: [{type: Container, min: {cpu: 2}, max: {cpu: 1}}]}}, {spec: {limits: [{type: Pod, max: {memory: 1Gi}}]}}]
+
+  - object: {apiVersion: v1, kind: ResourceQuota, spec: {hard: {pods: "1"}}}
+    edits: [{spec: {hard: {requests.cpu: 0.5}}}, {spec: {hard: {pod: "1"}}}, {spec: {scopes: [BestEffort]}}]
+    statuses: [{hard: {pods: "1"}, used: {pods: "0"}}]
+
+  - object: {apiVersion: storage.k8s.io/v1, kind: StorageClass, provisioner: example.com/disks}
+    edits: [{allowVolumeExpansion: true}, {reclaimPolicy: Retain}, {parameters: {a: b}}, {volumeBindingMode: Later}]

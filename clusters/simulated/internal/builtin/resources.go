@@ -138,6 +138,8 @@ func (s served) mainStorage() resource.Storage {
 		return namespaces{s.registry()}
 	case "Event":
 		return events{s.registry()}
+	case "Job":
+		return jobs{s.registry()}
 	}
 	return s.registry()
 }

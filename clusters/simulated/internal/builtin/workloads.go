@@ -11,6 +11,11 @@ import (
 	schedulingv1 "k8s.io/api/scheduling/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apiserver/pkg/registry/rest"
+	"k8s.io/apiserver/pkg/warning"
+
+	"github.com/righting-harness/righting/clusters/simulated/internal/resource"
 )
 
 // prepareDeployment counts annotations as content, because they are copied to the ReplicaSets.
@@ -55,6 +60,17 @@ func prepareJob(_ context.Context, j, old *batchv1.Job) {
 		j.Spec.Selector = &metav1.LabelSelector{}
 	}
 	metav1.AddLabelToSelector(j.Spec.Selector, batchv1.ControllerUidLabel, string(j.UID))
+}
+
+// jobs warns of a deletion that leaves the pods behind.
+type jobs struct{ resource.Registry }
+
+func (j jobs) Delete(ctx context.Context, name string, admit rest.ValidateObjectFunc, options *metav1.DeleteOptions) (runtime.Object, bool, error) {
+	if options.PropagationPolicy == nil && options.OrphanDependents == nil { //nolint:staticcheck // deprecated, but still honoured
+		warning.AddWarning(ctx, "", "child pods are preserved by default when jobs are deleted; "+
+			"set propagationPolicy=Background to remove them or set propagationPolicy=Orphan to suppress this warning")
+	}
+	return j.Registry.Delete(ctx, name, admit, options)
 }
 
 func preparePriorityClass(_ context.Context, c, old *schedulingv1.PriorityClass) {

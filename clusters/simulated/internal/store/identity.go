@@ -51,15 +51,21 @@ func (db *DB) Name(table, namespace, prefix string) string {
 	prefix = prefix[:min(len(prefix), names.MaxGeneratedNameLength)]
 	counter := "name " + table + " " + namespace + "/" + prefix
 	for {
-		sum := db.digest(counter, db.Count(counter))
-		name := []byte(prefix)
-		for _, b := range sum[:suffixLength] {
-			name = append(name, suffixLetters[int(b)%len(suffixLetters)])
-		}
-		if db.Get(table, Key{namespace, string(name)}) == nil {
-			return string(name)
+		if name := withSuffix(prefix, db.digest(counter, db.Count(counter))); db.Get(table, Key{namespace, name}) == nil {
+			return name
 		}
 	}
+}
+
+// Suffixed returns a name that looks generated, and depends only on its arguments.
+func Suffixed(prefix, seed string) string { return withSuffix(prefix, sha256.Sum256([]byte(seed))) }
+
+func withSuffix(prefix string, sum [sha256.Size]byte) string {
+	name := []byte(prefix)
+	for _, b := range sum[:suffixLength] {
+		name = append(name, suffixLetters[int(b)%len(suffixLetters)])
+	}
+	return string(name)
 }
 
 func (db *DB) digest(counter string, n uint64) [sha256.Size]byte {
