@@ -59,8 +59,8 @@ test-operators: build ## Test operators written elsewhere; needs envtest's binar
 test-limits: ## Try each limit under a cap on memory and time; Linux only
 	test/limits/run
 
-test-sweeps: ## Sweep the correct forms of the miniatures, in which nothing may be found
-	go test -tags sweeps -timeout 30m -run TestTheSweepPasses ./test/miniatures
+test-sweeps: ## Measure the search: it must find the known bugs, and nothing in their correct forms
+	go test -tags sweeps -timeout 90m ./test/recall ./test/search
 
 chaos: build ## Sweep, then make random runs for FOR (30m); ARGS adds flags
 	bin/righting chaos --sweep --for $(FOR) $(ARGS)

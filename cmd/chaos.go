@@ -120,6 +120,7 @@ func (a *app) search(ctx context.Context, in *input, f chaosFlags) error {
 		}
 	}
 	o.report.Chaos, f.search.Parallel = &result.Chaos{}, o.workers.Size()
+	f.search.Accept = o.runner.Config.Accept
 	s := search.Search[runner.Job]{Options: f.search, Run: o.workers.Run, Observer: &observer{output: o}, Result: o.report.Chaos}
 	s.Explore(o.ctx, o.runner.Starts(o.selected))
 	if o.ctx.Err() == nil {

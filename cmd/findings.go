@@ -23,6 +23,10 @@ func (o *observer) Clean(job runner.Job, outcome plan.Outcome) { o.add(job, outc
 
 func (o *observer) Progress(line string) { o.console.Progress(line) }
 
+func (o *observer) Sighted(f result.Finding) {
+	o.console.Line(fmt.Sprintf("Found %s (%s): %s", f.ID, f.Rank, f.Cause))
+}
+
 func (o *observer) Reproduce(job runner.Job, name string, failure *result.Failure, scenario string) result.Scenario {
 	comment := fmt.Sprintf("Found by chaos, from %q. It fails the check %s until the bug is fixed.", scenario, failure.Check)
 	job, err := repro.AsSaved(job, comment)

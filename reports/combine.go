@@ -78,6 +78,10 @@ func addChaos(sum *result.Chaos, s source, from *origins) {
 	c := s.report.Chaos
 	sum.Runs += c.Runs
 	sum.Untried += c.Untried
+	sum.Budgeted = c.Budgeted && (sum.Budgeted || sum.Untried == c.Untried) || sum.Budgeted && c.Untried == 0
+	if sum.Unmet = nil; sum.Runs == c.Runs { // only a whole sweep can tell
+		sum.Unmet = c.Unmet
+	}
 	sum.Unfired += c.Unfired
 	sum.BrokenRuns += c.BrokenRuns
 	// Shards run side by side, drop the same places and reach many of the same states.

@@ -21,7 +21,9 @@ type entry struct {
 
 func findingEntry(f result.Finding) entry {
 	e := entry{Scenario: f.Run, finding: &f}
-	e.Verdict = result.Failed
+	if e.Verdict = result.Failed; !f.Fails() {
+		e.Verdict = result.Skipped
+	}
 	if f.Repro != "" {
 		e.Repro = f.Repro
 	}
@@ -39,7 +41,7 @@ func entries(r *result.Report) []entry {
 		all = append(all, entry{Scenario: s})
 	}
 	if r.Chaos != nil {
-		for _, f := range r.Chaos.Findings {
+		for _, f := range slices.SortedStableFunc(slices.Values(r.Chaos.Findings), func(a, b result.Finding) int { return a.Rank.Compare(b.Rank) }) {
 			all = append(all, findingEntry(f))
 		}
 		for _, s := range r.Chaos.Broken {
@@ -68,7 +70,7 @@ func runProblems(r *result.Report) []string {
 	if r.Chaos != nil && r.Chaos.BrokenRuns > 0 {
 		found = append(found, numbers.Count(r.Chaos.BrokenRuns, "chaos run")+" could not be judged.")
 	}
-	if r.Chaos != nil && r.Chaos.Untried > 0 {
+	if r.Chaos != nil && r.Chaos.CutShort() {
 		found = append(found, "The sweep was cut short, with "+numbers.Count(r.Chaos.Untried, "fault")+" untried; give it more time, or more shards.")
 	}
 	if len(found) == 0 && r.ExitCode() == result.ExitInconclusive && r.Summary.Inconclusive == 0 {
@@ -107,6 +109,19 @@ func (e entry) reason() string {
 		return ""
 	}
 	return e.Failure.Message
+}
+
+// standing gives a finding's ID and rank, and why it does not fail the run, if it does not.
+func standing(f *result.Finding) string {
+	switch {
+	case f.ID == "":
+		return ""
+	case f.Accepted != "":
+		return fmt.Sprintf("%s, %s; accepted: %s", f.ID, f.Rank, f.Accepted)
+	case !f.Fails():
+		return fmt.Sprintf("%s, %s, which does not fail the run", f.ID, f.Rank)
+	}
+	return fmt.Sprintf("%s, %s", f.ID, f.Rank)
 }
 
 // evidence says how far a finding can be believed.

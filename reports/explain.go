@@ -30,6 +30,9 @@ func (st style) notes(notes []string) []string {
 
 // explain gives one line for a pass or a skip, and one screen for anything else.
 func (st style) explain(e entry, events []trace.Event) []string {
+	if e.finding != nil && !e.finding.Fails() {
+		return st.failureSummary(e, "")
+	}
 	if !e.needsAttention() {
 		return append([]string{st.heading(e) + st.paint(faint, "  ("+shortNote(e)+")")}, st.notes(e.Notes)...)
 	}
@@ -52,13 +55,18 @@ func (st style) explain(e entry, events []trace.Event) []string {
 	for _, object := range failure.Objects {
 		about += " " + object.Name
 	}
+	if e.finding != nil {
+		rows = story.FromTrouble(rows)
+	}
 	return slices.Concat(top, st.timeline(rows, screenLines-len(top)-len(bottom)-1, about), bottom, []string{""})
 }
 
 func (st style) heading(e entry) string {
 	word, colour := badge(e.Verdict)
 	if e.finding != nil {
-		word = "FINDING"
+		if word = "FINDING"; !e.finding.Fails() {
+			word = "NOTED"
+		}
 	}
 	heading := st.paint(colour, word)
 	if e.File != "" {
@@ -96,6 +104,9 @@ func (st style) failureLines(e entry, f *result.Failure) []string {
 		check += "; " + evidence(e.finding)
 	}
 	lines := st.field("check", check, 2)
+	if e.finding != nil {
+		lines = slices.Concat(st.field("finding", standing(e.finding), 1), lines)
+	}
 	// A message states a guarantee or a cause, and then may repeat its parts.
 	why, _, _ := strings.Cut(f.Message, "wanted: "+f.Wanted)
 	isGoal := f.Check == result.CheckStep || f.Check == result.CheckConverges

@@ -22,6 +22,9 @@ func html(r *result.Report, all []entry, folder fs.FS) ([]byte, error) {
 		}
 		if e.finding != nil {
 			run.Slug, run.Cause, run.Evidence = "finding-"+Slug(e.finding.Cause), e.finding.Cause, evidence(e.finding)
+			if e.finding.ID != "" {
+				run.Evidence += "; finding " + standing(e.finding)
+			}
 		}
 		content.Runs = append(content.Runs, run)
 	}

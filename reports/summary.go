@@ -1,8 +1,10 @@
 package reports
 
 import (
+	"cmp"
 	"fmt"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/righting-harness/righting/reports/internal/text"
@@ -16,7 +18,7 @@ func (st style) summary(r *result.Report, outDir string) []string {
 	lines := []string{""}
 	var wrong []entry
 	for _, e := range entries(r) {
-		if e.needsAttention() && e.File != "" {
+		if (e.needsAttention() || e.finding != nil) && e.File != "" {
 			wrong = append(wrong, e)
 		}
 	}
@@ -48,9 +50,13 @@ func (st style) summary(r *result.Report, outDir string) []string {
 func (st style) failureSummary(e entry, outDir string) []string {
 	lines := []string{st.heading(e)}
 	if e.finding != nil {
+		lines = append(lines, st.field("finding", standing(e.finding), 2)...)
 		lines = append(lines, st.field("cause", e.finding.Cause, 1)...)
 		lines = append(lines, st.field("seen", evidence(e.finding), 1)...)
-		if e.Repro != "" {
+		if !e.finding.Fails() {
+			lines = append(lines, st.field("why", cmp.Or(e.Failure.Found, e.reason()), 2)...)
+		}
+		if e.Repro != "" && outDir != "" {
 			lines = append(lines, st.labelled("repro", text.Line(filepath.Join(outDir, e.Repro))))
 		}
 	}
@@ -85,7 +91,11 @@ func totals(r *result.Report) string {
 	add(r.Summary.Skipped, result.Skipped)
 	sentence := strings.Join(counts, ", ")
 	if c := r.Chaos; c != nil {
-		sentence = fmt.Sprintf("%s in %s; without faults, %s", numbers.Count(len(c.Findings), "finding"), numbers.Count(c.Runs, "chaos run"), sentence)
+		failing, noted := len(slices.DeleteFunc(slices.Clone(c.Findings), func(f result.Finding) bool { return !f.Fails() })), ""
+		if others := len(c.Findings) - failing; others > 0 {
+			noted = fmt.Sprintf(", and %s minor or accepted", numbers.Grouped(others))
+		}
+		sentence = fmt.Sprintf("%s in %s%s; without faults, %s", numbers.Count(failing, "finding"), numbers.Count(c.Runs, "chaos run"), noted, sentence)
 	}
 	if r.Backend == "" { // the run never started
 		return sentence
@@ -109,6 +119,8 @@ func chaosFacts(c *result.Chaos) []string {
 	}
 	add(len(c.Shards) > 0, "%s: %s", numbers.Count(len(c.Shards), "shard"), text.Clip(strings.Join(c.Shards, ", "), 100))
 	add(c.Dropped > 0, "dropped %s that cannot matter", numbers.Count(c.Dropped, "place"))
+	add(c.Untried > 0 && c.Budgeted, "time was up with %s untried, the least likely ones", numbers.Count(c.Untried, "fault"))
+	add(len(c.Unmet) > 0, "accepted, but not met by this sweep: %s", text.Clip(strings.Join(c.Unmet, ", "), 200))
 	add(c.Unfired > 0, "in %s no fault fired", numbers.Count(c.Unfired, "run"))
 	add(c.States > 0, "reached %s", numbers.Count(c.States, "distinct state"))
 	if len(c.Recovery) > 0 {

@@ -23,11 +23,6 @@ Feature: An ordinary update
       """
       When I give the Plan a new id if it has failed
       """
-    # These name the attempt that did the work, which need not be the first.
-    And spec.id of Plan may differ between runs
-    And status.attempt of Plan may differ between runs
-    And metadata.annotations["autopilot.righting.test/signal"] of ControlNode may differ between runs
-    And metadata.annotations["autopilot.righting.test/signal"] of Node may differ between runs
     When I apply:
       """yaml
       apiVersion: autopilot.righting.test/v1alpha1

@@ -11,12 +11,6 @@ Feature: An ordinary rollout
     And it always holds that no node's current revision falls
     And it always holds that a revision becomes current only once its operand has been ready there
     And it always holds that a revision is on trial on at most one node
-    # A corrected mistake uses up a revision number, which is in these places.
-    And status.latestAvailableRevision of StaticPodSet may differ between runs
-    And status.nodeStatuses[0].currentRevision of StaticPodSet may differ between runs
-    And metadata.labels.revision of Pod may differ between runs
-    And metadata.annotations["kubernetes.io/config.mirror"] of Pod may differ between runs
-    And ConfigMap may differ between runs
     And the operand has been rolled out with image "righting.test/operand:1"
     When I set spec.image of StaticPodSet "operand" to righting.test/operand:2
     Then within 2m every node runs the latest revision, with image "righting.test/operand:2"

@@ -20,7 +20,6 @@ Feature: An ordinary upgrade
       """
       When I ask for a retry of any Operation that has failed
       """
-    And spec.retry of Operation may differ between runs
     And a mistake in spec.upgrade.kubernetesVersion cannot be undone
     When I apply:
       """yaml

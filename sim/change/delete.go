@@ -5,6 +5,7 @@ import (
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/righting-harness/righting/sim/claim"
 	"github.com/righting-harness/righting/sim/judge"
@@ -25,7 +26,21 @@ var deleteKinds = []plan.Kind{{
 }, {
 	Topic: topic, Role: plan.Change, Sentence: `I delete and recreate {object}`, Action: Recreate{},
 	Example: `I delete and recreate Database "orders"`, Doc: "Waits up to 5m for it to go, then makes it again with the same spec, labels and annotations.",
+}, {
+	Topic: topic, Role: plan.Goal, Sentence: `I wait up to {limit:duration} for {object} to go`, Action: AwaitGone{},
+	Example: `I wait up to 5m for Database "orders" to go`, Doc: "Fails if it is still there then.",
 }}
+
+// AwaitGone waits for a deletion to end.
+type AwaitGone struct {
+	Limit  time.Duration
+	Object ref.Object
+}
+
+// Do implements plan.Action.
+func (a AwaitGone) Do(w *world.World) error {
+	return w.Judge.Goals.Await(judge.Goal{Text: a.Object.String() + " is gone", Limit: a.Limit, Holds: claim.Gone(w.View, a.Object)})
+}
 
 // Delete deletes an object.
 type Delete struct {
@@ -45,16 +60,26 @@ type Recreate struct{ Object ref.Object }
 // Do implements plan.Action.
 func (a Recreate) Do(w *world.World) error {
 	old, err := w.User.Get(a.Object)
+	if err == nil {
+		err = MakeRoom(w, a.Object)
+	}
 	if err != nil {
 		return err
 	}
-	if err := w.User.Delete(a.Object, metav1.DeletePropagationBackground); err != nil {
+	return w.User.ApplyOne(a.Object.Cluster, Fresh(old))
+}
+
+// MakeRoom deletes an object, and waits until another can have its name.
+func MakeRoom(w *world.World, o ref.Object) error {
+	if err := w.User.Delete(o, metav1.DeletePropagationBackground); err != nil {
 		return err
 	}
-	text := fmt.Sprintf("within %v %s is gone, so that it can be recreated", recreateLimit, a.Object)
-	if err := w.Judge.Goals.Await(judge.Goal{Text: text, Limit: recreateLimit, Holds: claim.Gone(w.View, a.Object)}); err != nil {
-		return err
-	}
+	text := fmt.Sprintf("within %v %s is gone, so that it can be recreated", recreateLimit, o)
+	return w.Judge.Goals.Await(judge.Goal{Text: text, Limit: recreateLimit, Holds: claim.Gone(w.View, o)})
+}
+
+// Fresh is the manifest that makes a live object anew.
+func Fresh(old *unstructured.Unstructured) ref.Manifest {
 	fresh := old.DeepCopy()
 	delete(fresh.Object, "status")
 	delete(fresh.Object, "metadata")
@@ -62,5 +87,5 @@ func (a Recreate) Do(w *world.World) error {
 	fresh.SetName(old.GetName())
 	fresh.SetLabels(old.GetLabels())
 	fresh.SetAnnotations(old.GetAnnotations())
-	return w.User.ApplyOne(a.Object.Cluster, ref.Manifest{Unstructured: fresh})
+	return ref.Manifest{Unstructured: fresh}
 }

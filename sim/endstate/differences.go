@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/righting-harness/righting/sim/ref"
 )
@@ -17,6 +18,12 @@ type Difference struct {
 	// Surplus holds the objects among which the run has more than a clean one.
 	Surplus []ref.Object
 	Text    string
+	// Owner is as in Object. Path is set for a field, and Got and Want are then its values, or "" for none.
+	Owner, Path, Got, Want string
+	// MadeAt is when a clean run makes an object that this one lacks.
+	MadeAt time.Duration
+	// Twin says of a surplus object that clean runs have its like, under another serial number.
+	Twin bool
 }
 
 // Ignore is asked about each field that differs, and with an empty path about the presence of objects.
@@ -48,7 +55,7 @@ func (b *Baseline) Differences(s State, ignore Ignore) []Difference {
 	}
 	for _, m := range c.extra {
 		if !ignore(m.id, "") {
-			found = append(found, Difference{ID: m.id, Surplus: []ref.Object{m.id}, Text: "exists, and does not after a clean run"})
+			found = append(found, Difference{ID: m.id, Surplus: []ref.Object{m.id}, Owner: m.Owner, Twin: c.hasTwin(groups, m), Text: "exists, and does not after a clean run"})
 		}
 	}
 	return found
@@ -67,7 +74,7 @@ func (c *comparison) ofGroup(g group) []Difference {
 	case len(have) == want.count:
 		return c.ofFields(want, have, c.successors)
 	case g.named():
-		return []Difference{{ID: g.ID, Text: "is missing"}}
+		return []Difference{{ID: g.ID, Owner: want.owner, MadeAt: want.madeAt, Text: "is missing"}}
 	}
 	names := "made-up names"
 	if g.ID.Name != "" {
@@ -76,11 +83,13 @@ func (c *comparison) ofGroup(g group) []Difference {
 	if g.owner != "" {
 		names += " under " + g.owner
 	}
-	d := Difference{ID: g.ID.Unnamed(), Text: fmt.Sprintf("has %d objects with %s, where a clean run has %d", len(have), names, want.count)}
+	d := Difference{ID: g.ID.Unnamed(), Owner: want.owner, Text: fmt.Sprintf("has %d objects with %s, where a clean run has %d", len(have), names, want.count)}
 	if len(have) > want.count {
 		for _, m := range have {
 			d.Surplus = append(d.Surplus, m.id)
 		}
+	} else {
+		d.MadeAt = want.madeAt
 	}
 	return []Difference{d}
 }
@@ -104,7 +113,7 @@ func (c *comparison) ofFields(want *expectation, have []member, successors renam
 		if len(have) > 1 {
 			text = fmt.Sprintf("with the %d like it %s", len(have)-1, text)
 		}
-		found = append(found, Difference{ID: id, Text: text})
+		found = append(found, Difference{ID: id, Text: text, Owner: want.owner, Path: path, Got: got, Want: wanted})
 	}
 	return found
 }
@@ -129,16 +138,28 @@ func (c *comparison) movedAmongPods(pod member, path string) bool {
 // findSuccessor lets an extra object stand for one that is gone or only a record, if all that tells them apart is a
 // serial number or letter.
 func (c *comparison) findSuccessor(g group) {
-	want, have := c.expected[g], c.grouped[g]
+	have := c.grouped[g]
 	if !g.named() || (len(have) > 0 && !have[0].Record) {
 		return
 	}
 	for i, m := range c.extra {
-		pair := serialRename(g.ID.Name, m.id.Name)
-		if pair != nil && m.id.Unnamed() == g.ID.Unnamed() && m.Owner == want.owner && len(c.ofFields(want, c.extra[i:i+1], pair)) == 0 {
+		if pair := c.renaming(g, m); pair != nil {
 			c.grouped[g], c.extra = []member{m}, slices.Delete(c.extra, i, i+1)
 			maps.Copy(c.successors, pair)
 			return
 		}
 	}
+}
+
+// renaming returns nil unless an object is what a group expects, but for a serial in its name.
+func (c *comparison) renaming(g group, m member) renames {
+	want, pair := c.expected[g], serialRename(g.ID.Name, m.id.Name)
+	if pair == nil || m.id.Unnamed() != g.ID.Unnamed() || m.Owner != want.owner || len(c.ofFields(want, []member{m}, pair)) > 0 {
+		return nil
+	}
+	return pair
+}
+
+func (c *comparison) hasTwin(groups []group, m member) bool {
+	return slices.ContainsFunc(groups, func(g group) bool { return g.named() && c.renaming(g, m) != nil })
 }

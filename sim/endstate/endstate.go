@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/righting-harness/righting/sim/ref"
 )
@@ -21,6 +22,8 @@ type Object struct {
 	Created, Record bool
 	// Recreated says that someone other than a controller deleted an earlier one of its name.
 	Recreated bool
+	// MadeAt is when the run created it.
+	MadeAt time.Duration
 }
 
 // State is the objects that a run wrote, as it left them.
@@ -50,8 +53,9 @@ type member struct {
 // expectation is what clean runs have in a group.
 type expectation struct {
 	// count is -1 if that varies, and nothing is then compared.
-	count int
-	owner string
+	count  int
+	owner  string
+	madeAt time.Duration
 	// fields are those that every clean run has, and roles the same as Object.Roles has them.
 	fields, roles map[string]string
 	varies        map[string]bool
@@ -59,6 +63,8 @@ type expectation struct {
 
 // Baseline is what several clean runs have in common.
 type Baseline struct {
+	// Pasts has one for each clean run.
+	Pasts    []Past
 	mask     nameMask
 	expected map[group]*expectation
 	// first is the first clean run.
@@ -106,7 +112,7 @@ func expect(runs [][]member) *expectation {
 		return e
 	}
 	first, roles := merge(runs[0])
-	e.owner, e.fields, e.roles = runs[0][0].Owner, maps.Clone(first), roles
+	e.owner, e.madeAt, e.fields, e.roles = runs[0][0].Owner, runs[0][0].MadeAt, maps.Clone(first), roles
 	for _, members := range runs[1:] {
 		fields, _ := merge(members)
 		for _, path := range differing(first, fields) {

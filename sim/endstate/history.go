@@ -14,12 +14,14 @@ var (
 	// counterPath ends in a word that counts what has happened, and not what is.
 	counterPath = regexp.MustCompile(`(^status\b|metadata\.(labels|annotations)\b).*` +
 		`((?i:revision|epoch|attempt|retry|retries|restart|failure|failover|reconcile|reconciliation|transition)s?|\bterm|(?i:error-?count))(?i:-?(count|counter|number|total))?("\])?$`)
+	// lastNumber is the count in such as "<uid>/2".
+	lastNumber  = regexp.MustCompile(`/\d+"$`)
 	wholeNumber = regexp.MustCompile(`^("?\d+"?)?$`)
 )
 
 // isHistory reports whether two values of a field, either of which may be absent, differ only by what happened on the way.
 func isHistory(path, a, b string) bool {
-	if counterPath.MatchString(path) && wholeNumber.MatchString(a) && wholeNumber.MatchString(b) {
+	if counterPath.MatchString(path) && (wholeNumber.MatchString(a) && wholeNumber.MatchString(b) || lastNumber.ReplaceAllString(a, "") == lastNumber.ReplaceAllString(b, "")) {
 		return true
 	}
 	if a != "" && b != "" {

@@ -78,9 +78,13 @@ func placeChildDeletions(s *plan.Survey) {
 		if deleted {
 			delays = []time.Duration{busy / 4, busy / 2, busy * 3 / 4}
 		}
-		for _, delay := range delays {
+		for n, delay := range delays {
 			deletion.After = max(delay.Round(tick), tick)
-			s.Add(plan.Placed{Action: deletion, Before: before, Place: place, Label: "deleted later", Family: plan.Deletion})
+			later := plan.Placed{Action: deletion, Before: before, Place: place, Label: "deleted midway", Family: plan.Deletion}
+			if n == len(delays)-1 && !deleted {
+				later.Label, later.Odds = "deleted later", plan.Likely
+			}
+			s.Add(later)
 		}
 	}
 }

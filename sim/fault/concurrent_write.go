@@ -55,7 +55,9 @@ func placeConcurrentWrites(s *plan.Survey) {
 			write.Part = itself
 		}
 		if p.Conditional {
-			s.Add(p.With("conflict", write))
+			conflict := p.With("conflict", write).Rated(plan.Likely)
+			conflict.Routine = true
+			s.Add(conflict)
 		}
 	}
 }

@@ -28,6 +28,12 @@ func (a Delay) Do(w *world.World) error { return a.arm(w, wire.Rule{Effect: wire
 func placeDelays(s *plan.Survey) {
 	for _, p := range s.Places {
 		s.Add(p.Randomly("delay", Delay{requestAt(p), 5 * time.Second}))
+		// An API server ends a request after a minute. Nothing ends a call to any other service.
+		if p.Kind == "" {
+			s.Add(p.With("hang", Hang{requestAt(p)}))
+		} else if p.Created {
+			s.Add(p.With("slow", Delay{requestAt(p), time.Minute}).Rated(plan.Rare))
+		}
 	}
 }
 

@@ -2,7 +2,9 @@ package fault
 
 import (
 	"errors"
+	"fmt"
 	"net/http"
+	"slices"
 	"time"
 
 	"github.com/righting-harness/righting/sim/plan"
@@ -27,6 +29,9 @@ var errorKinds = []plan.Kind{{
 }, {
 	Topic: inRequests, Action: RejectedCredential{}, Sentence: `the credential of {actor} is rejected for {for:duration}`,
 	Example: `the credential of "db" is rejected for 5m`, Doc: "As after a rotation: each new request gets 401.",
+}, {
+	Topic: inRequests, Action: LandedError{}, Sentence: someRequests + ` lands/land, but fails/fail with {status:error}`,
+	Example: `the next create of Pod by "db" lands, but fails with 500`, Doc: "The server acts, and then answers with that error, as when etcd times out.",
 }}
 
 // Answer is the error that a request gets.
@@ -65,17 +70,61 @@ func (a Error) Do(w *world.World) error {
 	return a.arm(w, rule)
 }
 
+// LandedError lets requests have their effect, and tells their caller that they failed.
+type LandedError struct {
+	Requests
+	Status int
+}
+
+// Do implements plan.Action.
+func (a LandedError) Do(w *world.World) error {
+	return a.arm(w, wire.Rule{Effect: wire.LoseReply, Status: a.Status})
+}
+
+// underQuota are the kinds that a ResourceQuota commonly counts.
+var underQuota = []string{"Pod", "PersistentVolumeClaim", "Service"}
+
 func placeErrors(s *plan.Survey) {
 	for _, p := range s.Places {
 		fails := func(status int, d time.Duration) Error { return Error{requestAt(p), Answer{Status: status}, d} }
-		s.Add(p.With("error", fails(http.StatusInternalServerError, 0)))
+		s.Add(p.With("error", fails(http.StatusInternalServerError, 0)).Rated(plan.Likely))
 		s.Add(p.Randomly("network error", fails(0, 0)))
 		s.Add(p.Randomly("time-out", fails(http.StatusGatewayTimeout, 0)))
-		refusal := p.With("refusal", fails(http.StatusForbidden, plan.Lasting))
-		if refusal.RandomOnly = !p.IsWrite(); p.Kind == "" {
-			refusal.Action = fails(http.StatusServiceUnavailable, plan.Lasting)
+		refusal := fails(http.StatusForbidden, plan.Lasting)
+		switch {
+		case p.Kind == "":
+			refusal.Status = http.StatusServiceUnavailable
+		case !p.IsWrite():
+			s.Add(p.Randomly("refusal", refusal))
+			continue
+		case p.Verb == "create" && slices.Contains(underQuota, p.Kind):
+			refusal.Message = "exceeded quota"
 		}
-		s.Add(refusal)
+		s.Add(p.With("refusal", refusal).Rated(plan.Likely))
+		if p.Verb == "create" {
+			s.Add(p.With("error after it landed", LandedError{requestAt(p), http.StatusInternalServerError}).Rated(plan.Rare))
+		}
+	}
+	placeRefusedReads(s)
+	for _, actor := range s.Controllers {
+		for _, start := range s.Starts {
+			s.Add(plan.Placed{Action: RejectedCredential{actor, plan.Lasting}, Before: start, Immediate: true, Place: ref.Quote(actor), Label: "rejected", Odds: plan.Rare})
+		}
+	}
+}
+
+// placeRefusedReads keeps a controller from a kind that it begins to watch only once there is work.
+func placeRefusedReads(s *plan.Survey) {
+	watched := map[Watch]bool{}
+	for _, r := range s.Requests {
+		watch := Watch{r.Actor, ref.Object{Cluster: s.Cluster(r.Target), Kind: r.Kind}}
+		if r.Verb != "watch" || watched[watch] || !slices.Contains(s.Controllers, r.Actor) {
+			continue
+		}
+		if watched[watch] = true; r.Life == 1 && s.StartOf(r) >= 0 {
+			refusal := Refusal{ref.Calls{Verb: "read", Object: watch.Kind}, r.Actor, Answer{Status: http.StatusForbidden}, plan.Long}
+			s.Add(plan.Placed{Action: refusal, Before: s.StartOf(r), Place: fmt.Sprintf("%s by %s", refusal.Calls, ref.Quote(r.Actor)), Label: "long refusal"})
+		}
 	}
 }
 

@@ -18,33 +18,39 @@ const (
 	inRequests  = "Faults in requests"
 	inProcesses = "Faults in processes"
 	inWatches   = "Faults in watches"
+	byTheUser   = "What the user does"
+	byOthers    = "What others do"
 )
 
 // Kinds lists them. Of the faults at one place, a search prefers the earlier.
 var Kinds = asFaults(slices.Concat(
-	errorKinds,
-	concurrentWriteKinds,
-	lostReplyKinds,
-	delayKinds,
+	passing(errorKinds, concurrentWriteKinds, lostReplyKinds, delayKinds),
 	childDeletionKinds,
 	afterKinds,
-	killKinds,
-	stopKinds,
-	endedWatchKinds,
-	heldWatchKinds,
-	staleRestartKinds,
+	passing(killKinds, stopKinds, endedWatchKinds, heldWatchKinds, staleRestartKinds, discoveryKinds, slowToGoKinds),
+	othersEditKinds,
+	missingKinds,
 	machineKinds,
 	linkKinds,
 	datastoreKinds,
 	passwordKinds,
 	podKinds,
 	mistakeKinds,
+	detourKinds,
 	keptKinds,
 ))
 
 func asFaults(kinds []plan.Kind) []plan.Kind {
 	for i := range kinds {
 		kinds[i].Role = plan.Fault
+	}
+	return kinds
+}
+
+func passing(groups ...[]plan.Kind) []plan.Kind {
+	kinds := slices.Concat(groups...)
+	for i := range kinds {
+		kinds[i].Passing = true
 	}
 	return kinds
 }

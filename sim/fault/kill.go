@@ -2,6 +2,7 @@ package fault
 
 import (
 	"cmp"
+	"slices"
 	"time"
 
 	"github.com/righting-harness/righting/sim/plan"
@@ -94,13 +95,29 @@ func (a KillAt) Do(w *world.World) error {
 }
 
 func placeKills(s *plan.Survey) {
-	for _, p := range s.Writes() {
+	writes := s.Writes()
+	for i, p := range writes {
 		if s.Killable(p.Actor) {
-			s.Add(p.With("kill before", KillAt{p.Actor, p.Nth, p.Calls, wire.KillBefore}))
-			s.Add(p.With("kill after", KillAt{p.Actor, p.Nth, p.Calls, wire.KillAfter}))
+			s.Add(p.With("kill after", KillAt{p.Actor, p.Nth, p.Calls, wire.KillAfter}).Rated(plan.Likely))
+			if i > 0 && s.Adjacent(writes[i-1], p) {
+				s.Dropped++ // it leaves what a kill after that one does
+			} else {
+				s.Add(p.With("kill before", KillAt{p.Actor, p.Nth, p.Calls, wire.KillBefore}))
+			}
 		}
 		for _, other := range s.Controllers {
 			s.Add(p.Randomly("down", rightAfter(p, Kill{other, plan.Brief})))
+		}
+	}
+	for _, actor := range s.Controllers {
+		for _, start := range s.Starts {
+			s.Add(plan.Placed{Action: Kill{actor, plan.Brief}, Before: start, Immediate: true, Place: ref.Quote(actor), Label: "down meanwhile", Odds: plan.Likely})
+		}
+		s.Add(plan.Placed{Action: Kill{Actor: actor}, Before: s.End(), Immediate: true, Place: ref.Quote(actor), Label: "kill at rest"})
+	}
+	for _, p := range writes {
+		if slices.Contains(s.Leaders, p.Actor) && p.Created {
+			s.Add(p.With("leader killed", rightAfter(p, Kill{p.Actor, plan.Lasting})).Rated(plan.Rare))
 		}
 	}
 }

@@ -1,6 +1,7 @@
 package fault
 
 import (
+	"slices"
 	"time"
 
 	"github.com/righting-harness/righting/sim/plan"
@@ -72,6 +73,10 @@ func (a BrokenLink) Do(w *world.World) error {
 func placeCutLinks(s *plan.Survey) {
 	for _, p := range s.Writes() {
 		s.Add(p.Randomly("link cut", rightAfter(p, BrokenLink{Actor: p.Actor, Target: p.Target, For: plan.Brief})))
+		// To all others, a leader that is silent for longer than its lease is one that froze and woke.
+		if slices.Contains(s.Leaders, p.Actor) && p.Created {
+			s.Add(p.With("leader silent", rightAfter(p, BrokenLink{Actor: p.Actor, Target: p.Target, Silent: true, For: plan.Brief})).Rated(plan.Rare))
+		}
 	}
 }
 

@@ -23,9 +23,10 @@ func placeOutages(s *plan.Survey, place string, away func(silent bool, d time.Du
 	for _, length := range []struct {
 		label string
 		lasts time.Duration
-	}{{"away briefly", plan.Brief}, {"away long", plan.Long}} {
+		odds  plan.Odds
+	}{{"away briefly", plan.Brief, plan.Rare}, {"away long", plan.Long, plan.Usual}} {
 		for _, before := range append(slices.Clone(s.Starts), s.End()) {
-			s.Add(plan.Placed{Action: away(false, length.lasts), Before: before, Immediate: true, Place: place, Label: length.label})
+			s.Add(plan.Placed{Action: away(false, length.lasts), Before: before, Immediate: true, Place: place, Label: length.label, Odds: length.odds})
 		}
 		if len(writes) > 0 {
 			midway(writes[len(writes)/2], length.label, away(false, length.lasts), false)

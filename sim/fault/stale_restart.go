@@ -62,6 +62,9 @@ func placeStaleRestarts(s *plan.Survey) {
 		if streams(s, p.Watch) {
 			continue
 		}
+		if p.deletes && p.changes > 1 { // the view in which the deletion has just begun
+			s.Add(p.with(p.end, "stale restart", StaleRestart{p.Watch, p.changes - 1, plan.Brief}))
+		}
 		for _, back := range []int{1, min(2, p.changes), (p.changes + 1) / 2, p.changes} {
 			if p.changes > 0 {
 				s.Add(p.with(p.end, "stale restart", StaleRestart{p.Watch, back, plan.Brief}))

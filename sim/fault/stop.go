@@ -2,6 +2,7 @@ package fault
 
 import (
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/righting-harness/righting/sim/plan"
@@ -11,7 +12,7 @@ import (
 )
 
 var stopKinds = []plan.Kind{{
-	Topic: inProcesses, Action: Stop{}, Sentence: `{actor} is stopped`, Example: `"db" is stopped`,
+	Topic: inProcesses, Action: Stop{}, Places: placeStops, Sentence: `{actor} is stopped`, Example: `"db" is stopped`,
 	Doc: "A graceful stop, as by SIGTERM or Ctrl-C. A controller has 30s to exit, and stays down until it is started.",
 }, {
 	Topic: inProcesses, Action: Start{}, Sentence: `{actor} is started`, Example: `"db" is started`, Doc: "Starts a controller that was stopped or killed.",
@@ -47,6 +48,14 @@ func (a Stop) Do(w *world.World) error {
 	p.Kill(0)
 	return &result.Failure{Check: result.CheckHang, Actor: p.Name,
 		Message: fmt.Sprintf("a controller must exit within %v of being stopped, but %q did not", process.StopGrace, p.Name)}
+}
+
+func placeStops(s *plan.Survey) {
+	for _, p := range s.Writes() {
+		if program := slices.Contains(s.Programs, p.Actor); s.Killable(p.Actor) && (program || p.Created) {
+			s.Add(p.With("stop", rightAfter(p, Stop{Actor: p.Actor, Restart: !program})).Rated(plan.Rare))
+		}
+	}
 }
 
 // Start starts a controller that is down.

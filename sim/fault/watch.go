@@ -6,6 +6,7 @@ import (
 
 	"github.com/righting-harness/righting/sim/plan"
 	"github.com/righting-harness/righting/sim/ref"
+	"github.com/righting-harness/righting/sim/trace"
 	"github.com/righting-harness/righting/sim/wire"
 	"github.com/righting-harness/righting/sim/world"
 )
@@ -26,10 +27,23 @@ type watchPhase struct {
 	start, end int
 	// changes counts the versions that objects of the kind went through.
 	changes int
+	// creates says that the watcher made one, and deletes that the user deleted one.
+	creates, deletes bool
 }
 
 func (p watchPhase) with(before int, label string, action plan.Action) plan.Placed {
-	return plan.Placed{Action: action, Before: before, Immediate: true, Place: fmt.Sprintf("watch of %s on %s", ref.Quote(p.Actor), p.Kind), Label: label}
+	return plan.Placed{Action: action, Before: before, Immediate: true, Place: fmt.Sprintf("watch of %s on %s", ref.Quote(p.Actor), p.Kind), Label: label, Odds: p.odds(label)}
+}
+
+// odds are best for a cache that is behind while the controller itself writes or deletes objects of the kind.
+func (p watchPhase) odds(label string) plan.Odds {
+	switch {
+	case p.changes == 0, label == "expired":
+		return plan.Rare
+	case label == "held" && p.creates, label == "stale restart" && p.deletes:
+		return plan.Likely
+	}
+	return plan.Usual
 }
 
 func watchPhases(s *plan.Survey) (phases []watchPhase) {
@@ -41,13 +55,16 @@ func watchPhases(s *plan.Survey) (phases []watchPhase) {
 		}
 		seen[watch] = true
 		for i, start := range s.Starts {
-			versions := map[string]bool{}
+			phase, versions := watchPhase{Watch: watch, start: start, end: ends[i]}, map[string]bool{}
 			for _, write := range s.Requests {
 				if write.Step >= start && write.Step < ends[i] && write.Kind == r.Kind && write.Target == r.Target && len(write.Object) > 0 {
 					versions[write.Metadata().ResourceVersion] = true
+					phase.creates = phase.creates || write.Created && write.Actor == r.Actor
+					phase.deletes = phase.deletes || write.Deletes() && write.Role == trace.Scenario
 				}
 			}
-			phases = append(phases, watchPhase{watch, start, ends[i], len(versions)})
+			phase.changes = len(versions)
+			phases = append(phases, phase)
 		}
 	}
 	return phases

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/righting-harness/righting/sim/backend"
 	"github.com/righting-harness/righting/sim/claim"
@@ -35,7 +36,7 @@ var endStateKinds = []plan.Kind{{
 
 // Compares reports whether an action needs to know how clean runs end.
 func Compares(action plan.Action) bool {
-	return len(plan.Find[SameEndState](action)) > 0 || slices.Contains(plan.Find[NoLeftovers](action), NoLeftovers{BeyondCleanRuns: true})
+	return len(plan.Find[SameEndState](action))+len(plan.Find[SameHistory](action)) > 0 || slices.Contains(plan.Find[NoLeftovers](action), NoLeftovers{BeyondCleanRuns: true})
 }
 
 // SameEndState demands that the run ends as clean ones do.
@@ -105,7 +106,7 @@ func endState(w *world.World) endstate.State {
 		described.Roles = roles[id.Cluster].Apply(described.Fields)
 		if record := w.Ledger.Record(id); record.Creation != nil {
 			at := record.Creation.At
-			described.Created, described.Recreated = true, record.Removed
+			described.Created, described.Recreated, described.MadeAt = true, record.Removed, at
 			described.Record = endstate.IsFailedAttempt(object) || slices.ContainsFunc(w.Mistakes.Made, func(m *world.Mistake) bool {
 				return at >= m.From && endstate.RecordsMistake(object, m.Wrong, at <= m.From+m.Lasts)
 			})
@@ -137,9 +138,39 @@ func exempts(v *view.View, exemptions []world.Exemption, id ref.Object, path str
 	})
 }
 
+// differences has those that say most first.
 func differences(w *world.World) []endstate.Difference {
-	return w.Config.Baseline.Differences(endState(w), func(id ref.Object, path string) bool {
+	state := endState(w)
+	found := w.Config.Baseline.Differences(state, func(id ref.Object, path string) bool {
 		return exempts(w.View, w.Exempt.MayDiffer, id, path) || (len(w.Mistakes.Made) > 0 && endstate.IsClaimSize(id.Kind, path))
+	})
+	// Another spec, another password or another attempt rightly leaves its mark on what restarts pods.
+	marked := len(w.Mistakes.Made) > 0
+	for id, object := range state {
+		marked = marked || object.Recreated && id.Kind == "Secret"
+	}
+	retried := retriesOf(w).made
+	found = slices.DeleteFunc(found, func(d endstate.Difference) bool {
+		// Work that is done is not done again for what someone takes away.
+		if d.Path == "" && d.Surplus == nil && w.Ledger.Record(d.ID).Removed && isFinished(w, d) {
+			return true
+		}
+		// To go back to an earlier value makes a new revision of it.
+		if d.Twin && d.Owner != "" && endstate.IsRevision(d.ID.Kind) && slices.ContainsFunc(w.Mistakes.Made, func(m *world.Mistake) bool { return state[d.ID].MadeAt >= m.From+m.Lasts }) {
+			return true
+		}
+		return marked && d.IsTrigger() || retried && d.Weight() == endstate.OfDetail
+	})
+	endstate.Sort(found)
+	return found
+}
+
+// isFinished reports whether the owner in a difference says that its work is over.
+func isFinished(w *world.World, d endstate.Difference) bool {
+	return slices.ContainsFunc(objectsOfUser(w), func(o *unstructured.Unstructured) bool {
+		phase, _, _ := unstructured.NestedString(o.Object, "status", "phase")
+		return o.GetKind()+"/"+o.GetName() == d.Owner &&
+			(slices.Contains([]string{"Completed", "Complete", "Succeeded"}, phase) || hasCondition(o, "Completed", "Complete", "Succeeded"))
 	})
 }
 

@@ -1,6 +1,7 @@
 package oracle
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"net/http"
@@ -22,7 +23,8 @@ import (
 func hotLoop(w *world.World) Oracle {
 	l := &loops{world: w, made: map[ref.Object]bool{}, perKind: map[string]int{}}
 	w.Rest.Loops = append(w.Rest.Loops, &l.counter)
-	return Oracle{Observe: l.observe}
+	remakes := &remakes{world: w, going: map[string]time.Time{}, children: map[string]int{}}
+	return Oracle{Observe: func(o wire.Observation) error { return cmp.Or(remakes.observe(o), l.observe(o)) }}
 }
 
 type loops struct {
@@ -71,7 +73,7 @@ func (l *loops) observe(o wire.Observation) error {
 	if did == "retried" {
 		key = retries
 	}
-	if owner := ownerOfNew(o.Event); owner != "" { // each child of a runaway has a name of its own
+	if owner := string(ownerOfNew(o.Event).UID); owner != "" { // each child of a runaway has a name of its own
 		asked.Name, key = "", o.Actor+o.Target+o.Kind+owner
 	}
 	if o.Applied() {
@@ -102,13 +104,13 @@ func isLastingError(e trace.Event) bool {
 	return e.Status == 0 || e.Status >= http.StatusBadRequest
 }
 
-// ownerOfNew is the UID of the first owner of an object that a request has just made, or "".
-func ownerOfNew(e trace.Event) string {
+// ownerOfNew is the first owner of an object that a request has just made, if any.
+func ownerOfNew(e trace.Event) metav1.OwnerReference {
 	var object struct {
 		Metadata struct{ OwnerReferences []metav1.OwnerReference }
 	}
 	if !e.Created || json.Unmarshal(e.Object, &object) != nil || len(object.Metadata.OwnerReferences) == 0 {
-		return ""
+		return metav1.OwnerReference{}
 	}
-	return string(object.Metadata.OwnerReferences[0].UID)
+	return object.Metadata.OwnerReferences[0]
 }

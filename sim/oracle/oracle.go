@@ -23,6 +23,7 @@ type Oracle struct {
 var all = []func(*world.World) Oracle{
 	podLimit,
 	hotLoop,
+	history,
 	unfiredFault,
 	unevaluatedInvariant,
 	wrongNamespace,
@@ -31,7 +32,7 @@ var all = []func(*world.World) Oracle{
 }
 
 // Kinds are the steps that ask for more checks, or tune them.
-var Kinds = slices.Concat(recoveryKinds, leftoverKinds, endStateKinds, settingKinds)
+var Kinds = slices.Concat(recoveryKinds, leftoverKinds, endStateKinds, historyKinds, honestyKinds, givingUpKinds, settingKinds)
 
 const topic = "Recovery and its checks"
 

@@ -3,8 +3,14 @@ package oracle
 import (
 	"time"
 
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"github.com/righting-harness/righting/sim/change"
 	"github.com/righting-harness/righting/sim/plan"
+	"github.com/righting-harness/righting/sim/predicate"
 	"github.com/righting-harness/righting/sim/ref"
+	"github.com/righting-harness/righting/sim/ref/fieldpath"
+	"github.com/righting-harness/righting/sim/result"
 	"github.com/righting-harness/righting/sim/world"
 )
 
@@ -22,13 +28,51 @@ var recoveryKinds = []plan.Kind{{
 	Doc:     "Once the faults have stopped, all the goals since the last When hold together, and go on holding (checks converges and stays-recovered).",
 }}
 
-// Demands are the steps that a search puts before and after a scenario.
-func Demands(grace, stay time.Duration) (before, after []plan.Step) {
-	before = []plan.Step{{Keyword: plan.Given, Role: plan.Setting, Action: Grace{grace}}}
-	for _, action := range []plan.Action{Recovers{stay}, NoLeftovers{BeyondCleanRuns: true}, SameEndState{}} {
-		after = append(after, plan.Step{Keyword: plan.Then, Role: plan.Assertion, Action: action})
+// Demand says what a search asks of a run.
+type Demand struct {
+	Grace, Stay time.Duration
+	// Goalless is for a scenario that states no goal after its last change. It is judged once it is at rest.
+	Goalless bool
+	// Compare holds the run to the end of clean ones, and History to their past too.
+	Compare, History bool
+	// Honest holds a status to the workloads under it, and MayGiveUp takes a reported failure for an end.
+	Honest, MayGiveUp bool
+}
+
+// Only drops what a run that fails a check does not need.
+func (d Demand) Only(check result.Check) Demand {
+	d.Compare = d.Compare && (check == result.CheckEndState || check == result.CheckLeftovers)
+	d.History, d.Honest = d.History && check == result.CheckHistory, d.Honest && check == result.CheckHonest
+	return d
+}
+
+// Steps are those that a search puts before and after a scenario.
+func (d Demand) Steps() (before, after []plan.Step) {
+	add := func(steps *[]plan.Step, wanted bool, keyword plan.Keyword, role plan.Role, action plan.Action) {
+		if wanted {
+			*steps = append(*steps, plan.Step{Keyword: keyword, Role: role, Action: action})
+		}
 	}
+	add(&before, true, plan.Given, plan.Setting, Grace{d.Grace})
+	add(&before, d.Honest, plan.Given, plan.Setting, HonestStatus{})
+	add(&before, d.MayGiveUp, plan.Given, plan.Setting, MayGiveUp{})
+	add(&after, !d.Goalless, plan.Then, plan.Assertion, Recovers{d.Stay})
+	add(&after, d.Goalless && (d.History || d.Compare), plan.Then, plan.Pause, change.Rest{})
+	add(&after, d.History, plan.Then, plan.Assertion, SameHistory{})
+	add(&after, d.Compare, plan.Then, plan.Assertion, NoLeftovers{BeyondCleanRuns: true})
+	add(&after, d.Compare, plan.Then, plan.Assertion, SameEndState{})
 	return before, after
+}
+
+// IsForFaults reports whether a step says nothing of a run that others are to be compared with.
+func IsForFaults(step plan.Step) bool {
+	switch a := step.Action.(type) {
+	case SameEndState, SameHistory, HonestStatus, MayGiveUp:
+		return true
+	case NoLeftovers:
+		return a.BeyondCleanRuns
+	}
+	return false
 }
 
 // Retry declares what the user does when the system stops and waits.
@@ -40,8 +84,47 @@ type Retry struct {
 
 // Do implements plan.Action.
 func (a Retry) Do(w *world.World) error {
-	w.Judge.Goals.OnStall(func() error { return plan.Perform(w, a.Steps) })
+	retriesOf(w).declared = true
+	w.Judge.Goals.OnStall(func() error {
+		before := specsOfUser(w)
+		err := plan.Perform(w, a.Steps)
+		// What the user has changed in order to try again is no difference from a clean run.
+		for field, value := range specsOfUser(w) {
+			if before[field] != value {
+				w.Exempt.MayDiffer, retriesOf(w).made = append(w.Exempt.MayDiffer, field), true
+			}
+		}
+		return err
+	})
 	return nil
+}
+
+// retries says whether the scenario has declared a retry, and whether one has changed a spec.
+type retries struct{ declared, made bool }
+
+func retriesOf(w *world.World) *retries { return world.State(w, func() *retries { return &retries{} }) }
+
+func specsOfUser(w *world.World) map[world.Exemption]string {
+	w.View.Refresh()
+	specs := map[world.Exemption]string{}
+	for _, object := range objectsOfUser(w) {
+		fieldpath.Leaves("spec", object.Object["spec"], nil, func(path string, leaf any) {
+			specs[world.Exemption{Kind: object.GetKind(), Path: path}] += predicate.Encode(leaf)
+		})
+	}
+	return specs
+}
+
+// objectsOfUser are those that the scenario has made, and that a controller has written.
+func objectsOfUser(w *world.World) (objects []*unstructured.Unstructured) {
+	for _, id := range w.Ledger.Objects() {
+		if w.Ledger.MadeByUser(id) && w.Ledger.Record(id).WrittenByController {
+			if object := w.View.Peek(id); object != nil {
+				objects = append(objects, object)
+			}
+		}
+	}
+	return objects
 }
 
 // Grace gives controllers time after the last fault.

@@ -151,6 +151,13 @@ func (e *Execution) Revoke(err error) error {
 	return err
 }
 
+// Excuse takes back the failure of a step, where the scenario allows it.
+func (e *Execution) Excuse() {
+	if e.Passed < len(e.Results) {
+		e.Results[e.Passed].Verdict = result.Skipped
+	}
+}
+
 // blameEarlier takes back the pass of an earlier step, whose goal or whose reconciles have failed since.
 func (e *Execution) blameEarlier(err error) {
 	failure := result.FailureOf(err)

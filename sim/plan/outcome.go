@@ -1,6 +1,8 @@
 package plan
 
 import (
+	"hash/crc32"
+
 	"github.com/righting-harness/righting/sim/result"
 	"github.com/righting-harness/righting/sim/trace"
 	"github.com/righting-harness/righting/sim/world"
@@ -16,10 +18,36 @@ type Outcome struct {
 	Fired []int `json:",omitempty"`
 	// Moves holds a hash of each pair of successive requests, by which a search tells that a run did something new.
 	Moves []uint32 `json:",omitempty"`
+	// Writes lists the sorts of write that controllers made.
+	Writes []Write `json:",omitempty"`
+	// Harm is what a failed run of a search has left wrong.
+	Harm Harm `json:",omitzero"`
+	// Unclean says that the failure is that of a run without faults, with which this one was to be compared.
+	Unclean bool `json:",omitempty"`
 	// Inventory is set for a survey.
 	Inventory *Inventory `json:",omitempty"`
 	// Leaked says that goroutines outlived the run, so that its worker had better be replaced.
 	Leaked bool `json:",omitempty"`
+}
+
+// Write is a hash of a write's actor, verb and kind, and one of its name.
+type Write struct{ Sort, Name uint32 }
+
+// WriteOf hashes a write.
+func WriteOf(e trace.Event) Write {
+	return Write{crc32.ChecksumIEEE([]byte(e.Actor + e.Verb + e.Kind + e.Subresource)), crc32.ChecksumIEEE([]byte(e.Name))}
+}
+
+// Harm says what is wrong in words that depend neither on the seed nor on the fault.
+type Harm struct {
+	// What is empty if nothing can be said beyond the failure itself.
+	What string
+	// Detail is the difference from clean runs that it stands for, with its names and values.
+	Detail string
+	Rank   result.Rank
+	// Phased says that an object of the user's has a phase or a state, and Admitted names the kind of one that says it has failed.
+	Phased   bool
+	Admitted string
 }
 
 // Fail gives the outcome the verdict of an error.
@@ -35,11 +63,14 @@ type Inventory struct {
 	Controllers, Programs []string
 	// Fields are those in which a mistake can be undone.
 	Fields []world.Field
+	// Applied are the objects that steps apply, and Irreversible the paths in which a mistake cannot be undone.
+	Applied      []world.Applied
+	Irreversible []string
 }
 
 // InventoryOf describes a world at its end.
 func InventoryOf(w *world.World) *Inventory {
-	inventory := &Inventory{Targets: w.Targets.All, Fields: w.Mistakes.Supplied()}
+	inventory := &Inventory{Targets: w.Targets.All, Fields: w.Mistakes.Supplied(), Applied: w.Mistakes.Applied, Irreversible: w.Mistakes.Irreversible}
 	for _, p := range w.Controllers.All {
 		if p.OneShot {
 			inventory.Programs = append(inventory.Programs, p.Name)

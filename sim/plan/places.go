@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
+	"time"
 
 	"github.com/righting-harness/righting/sim/ref"
 	"github.com/righting-harness/righting/sim/trace"
@@ -20,6 +21,8 @@ type Place struct {
 	Before int
 	Nth    ref.Nth
 	Calls  ref.Calls
+	// index is into the survey's requests.
+	index int
 }
 
 func (p Place) String() string { return fmt.Sprintf("%s %s by %s", p.Nth, p.Calls, ref.Quote(p.Actor)) }
@@ -39,6 +42,12 @@ func (p Place) Randomly(label string, action Action) Placed {
 // Writes are the places that ask for a change.
 func (s *Survey) Writes() []Place {
 	return slices.DeleteFunc(slices.Clone(s.Places), func(p Place) bool { return !p.IsWrite() })
+}
+
+// Adjacent reports whether one actor made two requests with no write by anyone, and no wait, between them.
+func (s *Survey) Adjacent(first, second Place) bool {
+	return first.Actor == second.Actor && first.Before == second.Before && second.At-first.At < 100*time.Millisecond &&
+		!slices.ContainsFunc(s.Requests[first.index+1:second.index], Request.IsWrite)
 }
 
 // findPlaces picks the requests at which a fault can matter, and counts the rest as dropped.
@@ -69,7 +78,7 @@ func (s *Survey) findPlaces() {
 			s.Dropped++
 			continue
 		}
-		seen[key], s.Places = true, append(s.Places, Place{r, before, s.Nth(i, before, match.Hits), key.calls})
+		seen[key], s.Places = true, append(s.Places, Place{r, before, s.Nth(i, before, match.Hits), key.calls, i})
 	}
 }
 

@@ -51,6 +51,8 @@ type Kind struct {
 	Action Action
 	// Places, if set, adds to a survey the places at which a search should try this kind.
 	Places func(*Survey)
+	// Passing says that those faults only hinder a controller for a while, and themselves change or destroy nothing.
+	Passing bool
 }
 
 // Keyword is the phase of a scenario that a step is in.

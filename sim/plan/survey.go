@@ -16,17 +16,32 @@ const (
 	Long    = time.Hour
 )
 
-// Family is a group of faults. Bugs that leave one goal unmet are told apart by it. Those that find bugs soonest come last.
+// Family is a group of faults that one fix may mend together. The most particular come last.
 type Family int
 
 // The families.
 const (
 	Failure Family = iota
+	Workload
 	Deletion
+	Edit
+	Absence
 	Mistake
 )
 
-func (f Family) String() string { return []string{"a failure", "a deletion", "a corrected mistake"}[f] }
+func (f Family) String() string {
+	return []string{"a failure", "trouble in a workload", "a deletion", "an edit by someone else", "a dependency was missing", "a corrected mistake"}[f]
+}
+
+// Odds says how often a fault finds a bug.
+type Odds int
+
+// The odds.
+const (
+	Likely Odds = iota - 1
+	Usual
+	Rare
+)
 
 // Placed is a fault, and where it goes in a scenario.
 type Placed struct {
@@ -40,6 +55,15 @@ type Placed struct {
 	Family       Family
 	// RandomOnly keeps it out of the sweep.
 	RandomOnly bool
+	Odds       Odds
+	// Passing is as its Kind has it. Routine says that it happens in any healthy cluster, and so excuses nothing.
+	Passing, Routine bool
+}
+
+// Rated gives the fault its odds.
+func (p Placed) Rated(odds Odds) Placed {
+	p.Odds = odds
+	return p
 }
 
 // Key is the same for two faults only if they are the same, in any process.
@@ -55,6 +79,8 @@ type Survey struct {
 	// Requests are those of controllers and the user in the first run, and Places those at which a fault can matter.
 	Requests []Request
 	Places   []Place
+	// Leaders are the controllers that wrote a Lease.
+	Leaders []string
 	// Placed are the faults that have been added, and Dropped counts the places that cannot matter.
 	Placed  []Placed
 	Dropped int
@@ -70,8 +96,8 @@ type Request struct {
 	Step int
 }
 
-// NewSurvey reads the outcomes of clean runs, whose steps were ran.
-func NewSurvey(own, ran []Step, clean []Outcome) *Survey {
+// NewSurvey reads the outcomes of clean runs, which took so many steps before the scenario's own.
+func NewSurvey(own []Step, before int, clean []Outcome) *Survey {
 	s := &Survey{Inventory: *clean[0].Inventory, Steps: own, everywhere: commonCalls(clean), known: map[string]bool{}}
 	for i, step := range own {
 		if step.Keyword == When && (i == 0 || own[i-1].Keyword != When) {
@@ -81,24 +107,37 @@ func NewSurvey(own, ran []Step, clean []Outcome) *Survey {
 	if len(s.Starts) == 0 {
 		s.Starts = []int{max(0, slices.IndexFunc(own, func(step Step) bool { return step.Keyword == Then }))}
 	}
-	s.Fields = slices.Clone(s.Fields)
-	for i, field := range s.Fields {
-		s.Fields[i].Step = ran[field.Step].Own - 1
+	s.Fields, s.Applied = slices.Clone(s.Fields), slices.Clone(s.Applied)
+	for i := range s.Fields {
+		s.Fields[i].Step -= before
 	}
-	step := -1
+	for i := range s.Applied {
+		s.Applied[i].Step -= before
+	}
+	step := -1 - before
 	for _, e := range clean[0].Trace.Events {
 		switch {
-		case e.Type == trace.Step && len(ran) > 0:
-			if ran[0].Own > 0 || step >= 0 {
-				step++
-			}
-			ran = ran[1:]
-		case e.Type == trace.Request && e.Kind != "Event" && e.Kind != "Lease":
+		case e.Type == trace.Step:
+			step++
+		case e.Type != trace.Request, e.Kind == "Event":
+		case e.Kind != "Lease":
 			s.Requests = append(s.Requests, Request{e, step})
+		case e.IsWrite() && e.Applied() && slices.Contains(s.Controllers, e.Actor) && !slices.Contains(s.Leaders, e.Actor):
+			s.Leaders = append(s.Leaders, e.Actor)
 		}
 	}
 	s.findPlaces()
 	return s
+}
+
+// EndOf is the place after the goals that follow a step, where the user next acts.
+func (s *Survey) EndOf(step int) int {
+	for _, start := range s.Starts[1:] {
+		if start > step {
+			return start
+		}
+	}
+	return s.End()
 }
 
 // Add adds a fault, unless it is there.

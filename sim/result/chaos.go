@@ -18,6 +18,10 @@ type Chaos struct {
 	Dropped int `json:"dropped,omitempty"`
 	// Untried counts the faults of a sweep that was cut short.
 	Untried int `json:"untried,omitempty"`
+	// Budgeted says that the sweep was to do what fits into its time, so that what is untried is no error.
+	Budgeted bool `json:"budgeted,omitempty"`
+	// Unmet lists the accepted findings that a whole sweep did not meet.
+	Unmet []string `json:"unmet,omitempty"`
 	// Unfired counts the runs whose faults were never reached.
 	Unfired int `json:"unfired,omitempty"`
 	// States counts the distinct states that random runs reached.
@@ -44,6 +48,10 @@ func (c *Chaos) AddRecovery(more Bucket) {
 
 // Finding is one cause, however many runs met it.
 type Finding struct {
+	// ID is a digest of Cause, and Accepted the reason for which the user lets it stand.
+	ID       string `json:"id,omitempty"`
+	Rank     Rank   `json:"rank,omitempty"`
+	Accepted string `json:"accepted,omitempty"`
 	// Cause identifies it across runs and shards.
 	Cause string `json:"cause"`
 	Check Check  `json:"check"`
@@ -58,6 +66,12 @@ type Finding struct {
 	// Run is the run of the reproduction.
 	Run Scenario `json:"run"`
 }
+
+// Fails reports whether the finding fails its search.
+func (f Finding) Fails() bool { return f.Rank.Serious() && f.Accepted == "" }
+
+// CutShort reports whether a sweep that was to be whole is not.
+func (c *Chaos) CutShort() bool { return c.Untried > 0 && !c.Budgeted }
 
 // Coverage counts the runs of one sort of fault at one place.
 type Coverage struct {

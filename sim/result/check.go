@@ -20,6 +20,8 @@ const (
 	CheckExit           Check = "no-exit"
 	CheckLeftovers      Check = "no-leftovers"
 	CheckEndState       Check = "same-end-state"
+	CheckHistory        Check = "same-history"
+	CheckHonest         Check = "honest-status"
 	CheckKnownBug       Check = "known-bug"
 )
 
@@ -35,7 +37,9 @@ const (
 )
 
 // Waivable are the checks that a scenario can turn off.
-var Waivable = []Check{CheckConverges, CheckInvariant, CheckStaysRecovered, CheckPanic, CheckHang, CheckHotLoop, CheckExit, CheckLeftovers, CheckEndState}
+var Waivable = []Check{
+	CheckConverges, CheckInvariant, CheckStaysRecovered, CheckPanic, CheckHang, CheckHotLoop, CheckExit, CheckLeftovers, CheckEndState, CheckHistory, CheckHonest,
+}
 
 // Verdict is the verdict of a run that fell foul of c.
 func (c Check) Verdict() Verdict {
@@ -88,5 +92,8 @@ func (c Check) IsUnmetGoal() bool {
 
 // IsAssertion reports whether c is the failure of a scenario's own step, and not of a check that is always on.
 func (c Check) IsAssertion() bool {
-	return c.IsUnmetGoal() || c == CheckInvariant || c == CheckLeftovers || c == CheckEndState
+	return c.IsUnmetGoal() || c == CheckInvariant || c == CheckHonest || c.Compares()
 }
+
+// Compares reports whether c judges how a run has ended.
+func (c Check) Compares() bool { return c == CheckLeftovers || c == CheckEndState || c == CheckHistory }

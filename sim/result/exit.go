@@ -1,5 +1,7 @@
 package result
 
+import "slices"
+
 // The exit codes of the command line.
 const (
 	ExitPassed       = 0
@@ -35,11 +37,11 @@ func (r *Report) ExitCode() int {
 		}
 	}
 	switch {
-	case r.Summary.Failed > 0, r.Chaos != nil && len(r.Chaos.Findings) > 0:
+	case r.Summary.Failed > 0, r.Chaos != nil && slices.ContainsFunc(r.Chaos.Findings, Finding.Fails):
 		return ExitFailed
 	case r.Summary.Inconclusive > 0, r.Summary.Passed == 0, r.Error != "":
 		return ExitInconclusive
-	case r.Chaos != nil && (r.Chaos.BrokenRuns > 0 || r.Chaos.Untried > 0 || r.Chaos.Runs == r.Chaos.Unfired):
+	case r.Chaos != nil && (r.Chaos.BrokenRuns > 0 || r.Chaos.CutShort() || r.Chaos.Runs == r.Chaos.Unfired):
 		return ExitInconclusive
 	}
 	return ExitPassed

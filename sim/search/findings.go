@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/righting-harness/righting/sim/plan"
 	"github.com/righting-harness/righting/sim/result"
 )
 
@@ -13,87 +14,96 @@ const repeatAttempts = 3
 
 // finding is what the search keeps beside each result.Finding, at the same index.
 type finding struct {
-	cause cause
-	trial trial
+	cause   cause
+	trial   trial
+	symptom string
 }
 
+// failed is a trial, and how it failed.
+type failed struct {
+	trial
+	outcome plan.Outcome
+}
+
+func (f failed) cause() cause { return causeOf(f.trial, f.outcome) }
+
+func (f failed) failure() *result.Failure { return f.outcome.Result.Failure }
+
 // triage counts a failure toward a known finding, or makes a new one of it.
-func (s *Search[J]) triage(ctx context.Context, t trial, failure *result.Failure) {
-	if s.attribute(causeOf(t, failure)) {
+func (s *Search[J]) triage(ctx context.Context, t trial, outcome plan.Outcome) {
+	f := failed{t, outcome}
+	// What a run has left wrong shows only beside clean runs that end where it did.
+	if cut, early := f.cutShort(); early {
+		key := fmt.Sprintf("%p %d %v %s", t.base, cut.upTo, f.cause(), withoutNumbers(f.failure().Found, ""))
+		if known, seen := s.causes[key]; seen && s.attribute(known) {
+			return
+		}
+		if again := s.try(ctx, cut); again.Result.Verdict == result.Failed && !again.Unclean {
+			f = failed{cut, again}
+			s.causes[key] = f.cause()
+		}
+	}
+	if s.attribute(f.cause()) {
 		return
 	}
-	s.Observer.Progress(s.progress("shrinking a failure"))
-	again := s.fails(ctx, t, symptom(t, failure), repeatAttempts)
-	if again != nil {
-		t, failure = s.shrink(ctx, t, again)
+	if len(f.faults) > 1 {
+		if f = s.dropFaults(ctx, f); s.attribute(f.cause()) {
+			return
+		}
 	}
-	cause := causeOf(t, failure)
-	if s.attribute(cause) {
-		return
+	c := f.cause()
+	found := result.Finding{ID: c.id(), Rank: c.rank, Cause: c.String(), Check: f.failure().Check, Count: 1, Accepted: s.Accept[c.id()]}
+	s.Observer.Sighted(found)
+	for range repeatAttempts {
+		if _, found.Repeats = s.failsAlike(ctx, f, f.trial); found.Repeats {
+			break
+		}
 	}
-	found := result.Finding{Cause: cause.String(), Check: failure.Check, Count: 1, Faults: len(t.faults), Repeats: again != nil}
-	found.Run = s.Observer.Reproduce(s.job(t, t.base.clock, t.title(), Shown), t.reproName(), failure, t.base.name)
-	found.Repro = found.Run.Repro
-	s.findings, s.Result.Findings = append(s.findings, finding{cause, t}), append(s.Result.Findings, found)
+	if found.Repeats && found.Fails() {
+		f = s.shrink(ctx, f)
+	}
+	f.only, f.mayGiveUp = f.failure().Check, found.Rank.Serious() && f.outcome.Harm.Phased && f.outcome.Harm.Admitted == "" && f.excuses() && c.after != ""
+	found.Check, found.Faults = f.failure().Check, len(f.faults)
+	labels := append([]string{"no fault"}, f.labels()...)
+	found.Run = s.Observer.Reproduce(s.job(f.trial, f.base.clock, f.title(), Shown), c.subject()+" "+labels[len(labels)-1], f.failure(), f.base.name)
+	if found.Repro = found.Run.Repro; f.outcome.Harm.Detail != "" {
+		found.Run.Notes = append(found.Run.Notes, "beside a run without faults, "+f.outcome.Harm.Detail)
+	}
+	s.findings, s.Result.Findings = append(s.findings, finding{c, f.trial, symptom(f.failure())}), append(s.Result.Findings, found)
 	s.Observer.Found(found)
 }
 
+// cutShort returns the trial that ends with the goals at which this one failed, if it has more to come.
+func (f failed) cutShort() (trial, bool) {
+	_, _, latest := f.plan(f.base.clock)
+	if f.outcome.StepsPassed >= len(latest) || !f.failure().Check.IsUnmetGoal() || f.outcome.Unclean {
+		return trial{}, false
+	}
+	cut := f.endingAt(f.base.endOf(latest[f.outcome.StepsPassed]))
+	return cut, cut.end() < f.end()
+}
+
 func (s *Search[J]) attribute(c cause) bool {
-	at := slices.IndexFunc(s.findings, func(known finding) bool { return known.cause.explains(c) })
+	at := slices.IndexFunc(s.findings, func(known finding) bool { return known.cause.String() == c.String() })
 	if at >= 0 {
 		s.Result.Findings[at].Count++
 	}
 	return at >= 0
 }
 
-// fails runs a trial up to so many times, and returns its first failure with that symptom, or nil.
-func (s *Search[J]) fails(ctx context.Context, t trial, wanted string, attempts int) *result.Failure {
-	for range attempts {
-		if r := s.try(ctx, t).Result; r.Verdict == result.Failed && symptom(t, r.Failure) == wanted {
-			return r.Failure
-		}
-	}
-	return nil
-}
-
-// shrink drops each fault that the failure does not need, and then swaps each for the plainest at its place that will do.
-func (s *Search[J]) shrink(ctx context.Context, t trial, failure *result.Failure) (trial, *result.Failure) {
-	wanted := symptom(t, failure)
-	adopt := func(candidate trial) bool {
-		// Without a fault the schedule shifts, so a second one gets a try too.
-		for _, candidate.seed = range []uint64{t.seed, t.base.Seed} {
-			if f := s.fails(ctx, candidate, wanted, 1); f != nil {
-				t, failure = candidate, f
-				return true
-			}
-		}
-		return false
-	}
-	for i := len(t.faults) - 1; i >= 0; i-- {
-		if adopt(t.without(i)) {
-			i = len(t.faults) // the others may have been needed only for this one's sake
-		}
-	}
-	for i := range t.faults {
-		for _, plainer := range t.base.sweep {
-			if plainer == t.faults[i] || (plainer.Place == t.faults[i].Place && adopt(t.with(i, plainer))) {
-				break
-			}
-		}
-	}
-	return t, failure
-}
-
-// Confirm replays each finding on a real backend, with the timings of a real clock, and records its verdict there.
+// Confirm replays each finding that fails the search on a real backend, with the timings of a real clock, and records its verdict there.
 func (s *Search[J]) Confirm(ctx context.Context, backend string, run RunFunc[J]) {
 	for i, f := range s.findings {
+		if !s.Result.Findings[i].Fails() {
+			continue
+		}
 		s.Observer.Progress(fmt.Sprintf("confirming finding %d of %d on %s", i+1, len(s.findings), backend))
 		r := run(ctx, s.job(f.trial, newClock(false, s.Grace), f.trial.base.name, Shown)).Result
 		if ctx.Err() != nil {
 			return
 		}
 		// Some other failure confirms nothing.
-		if r.Verdict == result.Failed && symptom(f.trial, r.Failure) != f.cause.symptom {
+		if r.Verdict == result.Failed && symptom(r.Failure) != f.symptom {
 			r.Verdict = result.Inconclusive
 		}
 		s.Result.Findings[i].Confirmed = map[string]result.Verdict{backend: r.Verdict}

@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"sync"
 
+	"github.com/righting-harness/righting/sim/plan"
 	"github.com/righting-harness/righting/sim/trace"
 	"github.com/righting-harness/righting/sim/wire"
 	"github.com/righting-harness/righting/sim/world"
@@ -30,5 +31,28 @@ func FollowMoves(w *world.World) (moves func() []uint32) {
 		mu.Lock()
 		defer mu.Unlock()
 		return slices.Sorted(maps.Keys(seen))
+	}
+}
+
+// FollowWrites returns the way to list the sorts of write that controllers have made. By them a search tells that a
+// recovery did what no clean run does.
+func FollowWrites(w *world.World) (writes func() []plan.Write) {
+	const most = 256
+	var mu sync.Mutex
+	var all []plan.Write
+	w.Observers = append(w.Observers, func(o wire.Observation) {
+		if o.Role != trace.Controller || o.Kind == "Lease" || !o.IsWrite() || !o.Landed {
+			return
+		}
+		mu.Lock()
+		defer mu.Unlock()
+		if write := plan.WriteOf(o.Event); len(all) < most && !slices.Contains(all, write) {
+			all = append(all, write)
+		}
+	})
+	return func() []plan.Write {
+		mu.Lock()
+		defer mu.Unlock()
+		return slices.Clone(all)
 	}
 }

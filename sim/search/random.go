@@ -23,7 +23,8 @@ type explorer struct {
 	byLabel map[*base][][]*plan.Placed
 	states  map[uint32]bool
 	corpus  []trial
-	drawn   int
+	// drawn and learnt count trials.
+	drawn, learnt int
 }
 
 func newExplorer(bases []*base, seed uint64, shard int) *explorer {
@@ -73,6 +74,7 @@ func (e *explorer) draw() trial {
 
 // learn notes the states that a trial reached.
 func (e *explorer) learn(t trial, states []uint32) {
+	e.learnt++
 	known := len(e.states)
 	for _, state := range states {
 		if len(e.states) < maxStates {

@@ -8,12 +8,12 @@ package search
 import (
 	"context"
 	"fmt"
-	"hash/crc32"
+	"maps"
+	"slices"
 	"time"
 
 	"github.com/righting-harness/righting/sim/fault"
 	"github.com/righting-harness/righting/sim/plan"
-
 	"github.com/righting-harness/righting/sim/result"
 )
 
@@ -27,6 +27,11 @@ type Options struct {
 	// Runs is the number of random runs, over all shards. For ends the search, and with no Runs asks for as many as fit.
 	Runs int
 	For  time.Duration
+	// Budget makes For only the time that the sweep may take. What it leaves untried is then no error, no random runs
+	// follow, and each scenario is taken to be known to pass, and run once without faults.
+	Budget bool
+	// Accept holds the reason for each finding that is to stand, by its ID.
+	Accept map[string]string
 	// Shard counts from 0, below Shards. With no Shards, the work is not split.
 	Shard, Shards int
 	// Grace is 0 for the clock's default.
@@ -39,6 +44,8 @@ type Options struct {
 type Observer[J any] interface {
 	// Clean is given one run without faults of each scenario: the first that did not pass, if any.
 	Clean(J, plan.Outcome)
+	// Sighted is told of a new finding before it is shrunk, when it has no run yet.
+	Sighted(result.Finding)
 	// Reproduce saves a failing job of a scenario under a name, and returns its run in full.
 	Reproduce(job J, name string, failure *result.Failure, scenario string) result.Scenario
 	Found(result.Finding)
@@ -56,125 +63,165 @@ type Search[J any] struct {
 	// Result is kept up to date as the search goes.
 	Result *result.Chaos
 
-	starts   []Start[J]
-	began    time.Time
-	planned  int
+	starts []Start[J]
+	began  time.Time
+	// left counts the runs that are known to remain, or is 0.
+	left func() int
+	// turns has a place for each job that is running.
+	turns    chan struct{}
 	findings []finding
-	covered  map[result.Coverage]int
+	// causes holds those of failures that had to be run again to tell.
+	causes  map[string]cause
+	covered map[result.Coverage]int
 }
 
-// Explore searches until its options are met or ctx ends.
+// Explore searches until its options are met or ctx ends. What one scenario applies is a source of changes for the others.
 func (s *Search[J]) Explore(ctx context.Context, starts []Start[J]) {
-	s.starts, s.began, s.covered = starts, time.Now(), map[result.Coverage]int{}
+	s.starts, s.began, s.covered, s.causes = starts, time.Now(), map[result.Coverage]int{}, map[string]cause{}
+	s.turns, s.left, s.Result.Budgeted = make(chan struct{}, s.Parallel), func() int { return 0 }, s.Budget
 	defer func() { s.Result.WallSeconds = time.Since(s.began).Seconds() }()
 	if s.Shards > 0 {
 		s.Result.Shards = []string{fmt.Sprintf("%d/%d", s.Shard, s.Shards)}
 	}
-	var bases []*base
-	for start := range starts {
-		if b := s.establish(ctx, start); b != nil {
-			bases = append(bases, b)
-		}
-	}
-	sweep := s.sweepOf(bases)
+	bases, surveys := s.establish(ctx)
 	shards := max(s.Shards, 1)
 	random := (s.Runs + shards - 1 - s.Shard) / shards
-	endless := s.Runs == 0 && s.For > 0
-	if !endless {
-		s.planned = len(sweep) + random
+	endless := s.Runs == 0 && s.For > 0 && !s.Budget
+	if s.Sweep {
+		s.sweep(ctx, bases, surveys, random)
 	}
-	s.stream(ctx, "sweep", func(i int) (trial, bool) {
-		if i < len(sweep) {
-			return sweep[i], true
-		}
-		return trial{}, false
-	}, func(trial, plan.Outcome) {})
-	s.Result.Untried = len(sweep) - s.Result.Runs
 	e := newExplorer(bases, s.Seed, s.Shard)
-	s.stream(ctx, "random", func(i int) (trial, bool) {
-		if len(e.bases) > 0 && (endless || i < random) {
+	s.left = func() int { return max(random-e.learnt, 0) }
+	s.stream(ctx, "random", func(int) int { return window }, func() (trial, bool) {
+		if len(e.bases) > 0 && (endless || e.drawn < random) {
 			return e.draw(), true
 		}
 		return trial{}, false
 	}, func(t trial, outcome plan.Outcome) {
+		s.tally(ctx, t, outcome)
 		e.learn(t, outcome.Moves)
 		s.Result.States = len(e.states)
 	})
+	if s.Sweep && s.Shards <= 1 && s.Result.Untried == 0 && len(bases) == len(starts) && ctx.Err() == nil {
+		s.noteUnmet()
+	}
+}
+
+// sweep runs the sweep, which so many other runs are to follow.
+func (s *Search[J]) sweep(ctx context.Context, bases []*base, surveys []*plan.Survey, more int) {
+	w := newSweep(bases, surveys, func(b *base) string { return s.starts[b.start].Setting }, s.Shard, s.Shards)
+	flying := 0
+	s.left = func() int { return len(w.waiting) + flying + more }
+	// At first, each outcome may change what is best to try next.
+	s.stream(ctx, "sweep", func(drawn int) int { return min(4+drawn/8, window) }, func() (trial, bool) {
+		t, more := w.next()
+		if more {
+			flying++
+		}
+		return t, more
+	}, func(t trial, outcome plan.Outcome) {
+		if flying--; w.reports(t) {
+			s.tally(ctx, t, outcome)
+		}
+		w.learn(t, outcome)
+	})
+	s.Result.Untried, s.Result.Dropped = len(w.waiting)+flying, w.dropped
 }
 
 // cleanRuns is how many schedules a scenario must pass under, and in all of which a name must come up to be relied on.
 const cleanRuns = 3
 
-// establish runs a scenario without faults, and returns nil unless it passes.
-func (s *Search[J]) establish(ctx context.Context, index int) *base {
-	start := s.starts[index]
-	b := &base{start: index, name: start.Name, Plan: start.Plan, clock: newClock(start.VirtualTime, s.Grace)}
-	b.Steps = fault.KeepAll(b.Steps) // so that runs without the search's faults keep the scenario's own
-	s.Observer.Progress("running without faults: " + b.name)
-	var clean []plan.Outcome
-	for i := range uint64(cleanRuns) {
-		job := s.job(trial{base: b, seed: b.Seed + i}, b.clock, b.name, Clean)
-		outcome := s.Run(ctx, job)
-		if ctx.Err() != nil {
-			return nil
-		}
-		if outcome.Result.Failure != nil { // as a @known-bug has, though it passes
-			outcome.Result.Notes = append(outcome.Result.Notes, "this is a run without faults, so nothing was searched from it")
-			s.Observer.Clean(job, outcome)
-			return nil
-		}
-		if clean = append(clean, outcome); len(clean) == cleanRuns {
-			s.Observer.Clean(job, outcome)
-		}
+// establish runs the scenarios without faults, and returns those that pass.
+func (s *Search[J]) establish(ctx context.Context) (bases []*base, surveys []*plan.Survey) {
+	runs := cleanRuns
+	if s.Budget {
+		runs = 1
 	}
-	b.survey(clean)
-	return b
+	type attempt struct {
+		base *base
+		// job is the last that was run.
+		job   J
+		clean []plan.Outcome
+		done  chan struct{}
+	}
+	attempts, next := make([]*attempt, len(s.starts)), make(chan *attempt, len(s.starts))
+	for i, start := range s.starts {
+		b := &base{start: i, name: start.Name, Plan: start.Plan, clock: newClock(start.VirtualTime, s.Grace)}
+		b.Steps = fault.KeepAll(b.Steps) // so that runs without the search's faults keep the scenario's own
+		attempts[i] = &attempt{base: b, done: make(chan struct{})}
+		next <- attempts[i]
+	}
+	close(next)
+	for range s.Parallel {
+		go func() {
+			for a := range next {
+				for passed := true; passed && len(a.clean) < runs && ctx.Err() == nil; {
+					a.job = s.job(trial{base: a.base, seed: a.base.Seed + uint64(len(a.clean)), alone: s.Budget}, a.base.clock, a.base.name, Clean)
+					a.clean = append(a.clean, s.Run(ctx, a.job))
+					passed = a.clean[len(a.clean)-1].Result.Failure == nil // a @known-bug has one, though it passes
+				}
+				close(a.done)
+			}
+		}()
+	}
+	for _, a := range attempts {
+		s.Observer.Progress("running without faults: " + a.base.name)
+		if <-a.done; ctx.Err() != nil {
+			continue
+		}
+		last := a.clean[len(a.clean)-1]
+		if last.Result.Failure != nil {
+			last.Result.Notes = append(last.Result.Notes, "this is a run without faults, so nothing was searched from it")
+		} else {
+			bases, surveys = append(bases, a.base), append(surveys, a.base.survey(a.clean))
+		}
+		s.Observer.Clean(a.job, last)
+	}
+	return bases, surveys
 }
 
-// sweepOf is this shard's part of the sweep. It splits by the faults' places, which shards agree on even where their
-// clean runs differ in order.
-func (s *Search[J]) sweepOf(bases []*base) []trial {
-	if !s.Sweep {
-		return nil
-	}
-	var trials []trial
-	for _, b := range bases {
-		s.Result.Dropped += b.dropped
-		for _, f := range b.sweep {
-			if int(crc32.ChecksumIEEE(fmt.Append(nil, f.Before, f.Place, f.Label)))%max(s.Shards, 1) == s.Shard {
-				trials = append(trials, trial{base: b, faults: []*plan.Placed{f}, seed: b.Seed})
-			}
+func (s *Search[J]) noteUnmet() {
+	for _, id := range slices.Sorted(maps.Keys(s.Accept)) {
+		if !slices.ContainsFunc(s.Result.Findings, func(f result.Finding) bool { return f.ID == id }) {
+			s.Result.Unmet = append(s.Result.Unmet, id)
 		}
 	}
-	return trials
+}
+
+func (s *Search[J]) over(ctx context.Context) bool {
+	return ctx.Err() != nil || s.For > 0 && time.Since(s.began) >= s.For
 }
 
 func (s *Search[J]) try(ctx context.Context, t trial) plan.Outcome {
+	s.turns <- struct{}{}
+	defer func() { <-s.turns }()
+	if t.probe {
+		return s.Run(ctx, s.job(t, t.base.clock, t.base.name, Probe))
+	}
 	return s.Run(ctx, s.job(t, t.base.clock, t.base.name, Trial))
 }
 
 func (s *Search[J]) job(t trial, c clock, name string, purpose Purpose) J {
-	p, _ := t.plan(c)
+	p, _, _ := t.plan(c)
 	return s.starts[t.base.start].Job(p, name, purpose)
 }
 
-// window is how far trials are drawn ahead of the outcomes that guide them. It is fixed, and outcomes are taken in
-// order, so that a seed gives the same search with any number of workers.
+// window is the farthest that trials are drawn ahead of the outcomes that guide them. That does not depend on the
+// workers, and outcomes are taken in order, so that a seed gives the same search with any number of them.
 const window = 128
 
-// stream runs trials until next has no more, or time is up.
-func (s *Search[J]) stream(ctx context.Context, doing string, next func(i int) (trial, bool), learn func(trial, plan.Outcome)) {
+// stream runs trials until next has no more, or time is up. ahead says how many may be under way once so many have been drawn.
+func (s *Search[J]) stream(ctx context.Context, doing string, ahead func(drawn int) int, next func() (trial, bool), take func(trial, plan.Outcome)) {
 	type flight struct {
 		trial   trial
 		outcome chan plan.Outcome
 	}
-	over := func() bool { return ctx.Err() != nil || s.For > 0 && time.Since(s.began) >= s.For }
 	queue := make(chan flight, window)
 	defer close(queue)
 	for range s.Parallel {
 		go func() {
 			for f := range queue {
-				if !over() {
+				if !s.over(ctx) {
 					if outcome := s.try(ctx, f.trial); ctx.Err() == nil {
 						f.outcome <- outcome
 					}
@@ -184,10 +231,10 @@ func (s *Search[J]) stream(ctx context.Context, doing string, next func(i int) (
 		}()
 	}
 	var flying []flight
-	for drawn, more := 0, true; ; flying = flying[1:] {
-		for more && len(flying) < window && !over() {
+	for drawn := 0; ; flying = flying[1:] {
+		for more := true; more && len(flying) < ahead(drawn) && !s.over(ctx); {
 			f := flight{outcome: make(chan plan.Outcome, 1)}
-			if f.trial, more = next(drawn); more {
+			if f.trial, more = next(); more {
 				drawn, flying = drawn+1, append(flying, f)
 				queue <- f
 			}
@@ -196,8 +243,7 @@ func (s *Search[J]) stream(ctx context.Context, doing string, next func(i int) (
 			return
 		}
 		if outcome, ran := <-flying[0].outcome; ran {
-			s.tally(ctx, flying[0].trial, outcome)
-			learn(flying[0].trial, outcome)
+			take(flying[0].trial, outcome)
 			s.Observer.Progress(s.progress(doing))
 		}
 	}

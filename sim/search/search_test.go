@@ -82,11 +82,11 @@ func TestTheSweepAddressesWhatCanMatter(t *testing.T) {
 		`next update of the status of Service "a" by "op"`,
 		`next patch of Service "a" by "op"`,
 	}
-	if diff := cmp.Diff(want, places); diff != "" || b.dropped != 2 {
-		t.Errorf("dropped %d, not 2; places:\n%s", b.dropped, diff)
+	if diff := cmp.Diff(want, places); diff != "" || b.dropped != 4 { // two requests, and two kills that equal another
+		t.Errorf("dropped %d, not 4; places:\n%s", b.dropped, diff)
 	}
 	for _, sort := range []string{
-		"kill before", "kill after", "conflict", "lost reply", "refusal", "deleted at once", "deleted later",
+		"kill before", "kill after", "conflict", "lost reply", "refusal", "deleted at once", "deleted midway", "deleted later", "down meanwhile", "rejected", "stop",
 		"held", "expired", "stale restart", "changes as one", "away briefly", "away long", "mistake",
 	} {
 		if !slices.ContainsFunc(b.sweep, func(f *plan.Placed) bool { return f.Label == sort }) {
@@ -98,7 +98,7 @@ func TestTheSweepAddressesWhatCanMatter(t *testing.T) {
 func TestLongFaultsLastTheGraceOnARealClock(t *testing.T) {
 	away := trial{base: &base{}, faults: []*plan.Placed{{Action: fault.After{Step: fault.Kill{For: plan.Long}}}}}
 	for c, want := range map[clock]time.Duration{newClock(true, 0): time.Hour, newClock(false, 0): 30 * time.Second, newClock(false, 90*time.Second): 90 * time.Second} {
-		p, at := away.plan(c)
+		p, at, _ := away.plan(c)
 		if got := plan.Find[fault.Kill](p.Steps[at[0]].Action)[0].For; got != want {
 			t.Errorf("got %v, want %v", got, want)
 		}
@@ -113,6 +113,7 @@ type quiet struct {
 
 func (*quiet) Clean(plan.Plan, plan.Outcome) {}
 func (*quiet) Progress(string)               {}
+func (*quiet) Sighted(result.Finding)        {}
 func (*quiet) Found(result.Finding)          {}
 
 func (q *quiet) Reproduce(p plan.Plan, _ string, _ *result.Failure, _ string) result.Scenario {
@@ -170,24 +171,56 @@ func TestASeedGivesOneSearchWithAnyNumberOfWorkers(t *testing.T) {
 
 func TestCausesTellBugsApart(t *testing.T) {
 	b := surveyed()
-	of := func(family plan.Family, wanted, found string) cause {
-		return causeOf(trial{base: b, faults: []*plan.Placed{{Family: family}}}, &result.Failure{Check: result.CheckConverges, Wanted: wanted, Found: found})
+	of := func(f plan.Placed, harm plan.Harm, cures *result.Cures) cause {
+		failure := &result.Failure{Check: result.CheckConverges, Wanted: "ready", Found: f.Label, Cures: cures}
+		return causeOf(trial{base: b, faults: []*plan.Placed{&f}}, plan.Outcome{Result: result.Scenario{Failure: failure}, Harm: harm})
 	}
-	known := of(plan.Failure, "ready", "node-1 is pending")
-	for other, same := range map[cause]bool{
-		of(plan.Failure, "ready", "it has failed"):      true,
-		of(plan.Deletion, "ready", "node-2 is pending"): true,
-		of(plan.Mistake, "ready", "it has failed"):      false,
-		of(plan.Failure, "gone", "node-1 is pending"):   false,
+	secret, nudge := plan.Harm{What: "Secret ends wrong"}, &result.Cures{Touching: true}
+	admitted := plan.Harm{What: secret.What, Admitted: "Db"}
+	known := of(plan.Placed{Label: "kill after"}, secret, nil)
+	for name, c := range map[string]struct {
+		cause
+		same bool
+		rank result.Rank
+	}{
+		"another fault of the family":     {of(plan.Placed{Label: "error"}, secret, &result.Cures{}), true, result.RankStuck},
+		"a child that is never put back":  {of(plan.Placed{Family: plan.Deletion}, secret, nil), false, result.RankStuck},
+		"another object":                  {of(plan.Placed{}, plan.Harm{What: "Service ends wrong"}, nil), false, result.RankStuck},
+		"a lost wake-up":                  {of(plan.Placed{}, secret, nudge), false, result.RankStuck},
+		"an edit that a reconcile undoes": {of(plan.Placed{Family: plan.Edit}, secret, nudge), false, result.RankDrifts},
+		"a failure that is reported":      {of(plan.Placed{}, admitted, nil), false, result.RankGivesUp},
+		"giving up at a conflict":         {of(plan.Placed{Routine: true}, admitted, nil), true, result.RankStuck},
+		"giving up for good at a mistake": {of(plan.Placed{Family: plan.Mistake}, admitted, nil), false, result.RankStuck},
 	} {
-		if known.explains(other) != same {
-			t.Errorf("%+v is the same bug: want %v", other, same)
+		if (c.id() == known.id()) != c.same || c.rank != c.cause.rank {
+			t.Errorf("%s: got %q, ranked %s", name, c.cause, c.cause.rank)
 		}
 	}
 }
 
+func TestTheSweepTriesOneOfEachBeforeASecond(t *testing.T) {
+	q := queue{counts: map[string]*float64{}}
+	for _, label := range []string{"kill", "error"} {
+		for _, place := range []string{`next update of Pod "a"`, `2nd update of Pod "a"`, `next update of Pod "b"`, `next create of Secret "a"`} {
+			q.add(trial{base: &base{name: label + " " + place}}, label, place, plan.Likely)
+		}
+	}
+	q.add(trial{base: &base{name: "outage"}}, "outage", "node", plan.Usual)
+	var got []string
+	for next, more := q.next(); more; next, more = q.next() {
+		got = append(got, next.base.name)
+	}
+	want := []string{
+		`kill next update of Pod "a"`, `error next update of Pod "b"`, "outage", `kill next create of Secret "a"`, `error next create of Secret "a"`,
+		`kill next update of Pod "b"`, `error next update of Pod "a"`, `kill 2nd update of Pod "a"`, `error 2nd update of Pod "a"`,
+	}
+	if diff := cmp.Diff(want, got); diff != "" {
+		t.Error(diff)
+	}
+}
+
 func TestSymptomsComeFromFieldsAndNotFromWords(t *testing.T) {
-	of := func(f result.Failure) string { return symptom(trial{base: &base{name: "s"}}, &f) }
+	of := func(f result.Failure) string { return symptom(&f) }
 	for _, c := range []struct {
 		a, b result.Failure
 		same bool

@@ -22,8 +22,14 @@ func (s *Search[J]) tally(ctx context.Context, t trial, outcome plan.Outcome) {
 	sum.WallSeconds = time.Since(s.began).Seconds()
 	failed, fired := r.Verdict == result.Failed, t.fired(outcome)
 	switch {
+	case t.probe:
+		s.tallyProbe(ctx, t, outcome)
+		return
+	case r.Failure != nil && t.provesNothing(outcome):
+		sum.Unfired++
+		return
 	case failed:
-		s.triage(ctx, t, r.Failure)
+		s.triage(ctx, t, outcome)
 	case r.Failure != nil && r.Failure.Check != result.CheckUnfired:
 		if sum.BrokenRuns++; len(sum.Broken) < result.MaxBroken {
 			job := s.job(t, t.base.clock, t.title(), Shown)
@@ -39,6 +45,33 @@ func (s *Search[J]) tally(ctx context.Context, t trial, outcome plan.Outcome) {
 	for _, f := range fired {
 		s.cover(t.base.name, f, failed)
 	}
+}
+
+// provesNothing reports whether a failure is that of what the search has made of a scenario, and not of a controller:
+// its clean runs do not all pass, or the server refuses the user for what a fault has done to the user's own objects.
+func (t trial) provesNothing(outcome plan.Outcome) bool {
+	made := t.base.origin != nil || t.upTo > 0
+	return outcome.Unclean && made || outcome.Result.Failure.Check == result.CheckBadInput && (made || t.family() >= plan.Edit)
+}
+
+// tallyProbe counts the first run of a life, or of a recovery. One that fails was no way to go on, unless no input excuses that.
+func (s *Search[J]) tallyProbe(ctx context.Context, t trial, outcome plan.Outcome) {
+	o, failure := t.base.origin, outcome.Result.Failure
+	failed := false
+	if l := o.life; l != nil && outcome.Result.Verdict == result.Failed {
+		_, _, latest := t.plan(t.base.clock)
+		reached := outcome.StepsPassed >= slices.Index(latest, o.from)
+		failed = failure.Check.Rank() == result.RankUnstable || reached && (l.Owed && failure.Check.IsUnmetGoal() || l.Hostile && failure.Check == result.CheckInvariant)
+	}
+	if failed {
+		t.probe, t.alone = false, true
+		s.triage(ctx, t, outcome)
+	}
+	if !failed && (failure != nil || o.life == nil || o.label == "") {
+		s.Result.Unfired++
+		return
+	}
+	s.cover(t.base.name, &plan.Placed{Place: o.place, Label: o.label}, failed)
 }
 
 func (s *Search[J]) cover(scenario string, f *plan.Placed, failed bool) {
@@ -64,8 +97,8 @@ func (s *Search[J]) progress(doing string) string {
 	elapsed, runs := time.Since(s.began), s.Result.Runs
 	line := fmt.Sprintf("%s: %s, %.0f a minute, %s", doing, numbers.Count(runs, "run"), float64(runs)/elapsed.Minutes(), numbers.Count(len(s.findings), "finding"))
 	var left []time.Duration
-	if s.planned > 0 && runs > 0 {
-		left = append(left, time.Duration(float64(elapsed)*float64(s.planned-runs)/float64(runs)))
+	if s.left() > 0 && runs > 0 && (s.For == 0 || s.Runs > 0 || s.Budget) {
+		left = append(left, time.Duration(float64(elapsed)*float64(s.left())/float64(runs)))
 	}
 	if s.For > 0 {
 		left = append(left, s.For-elapsed)

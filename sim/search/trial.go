@@ -5,11 +5,11 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"time"
 
-	"github.com/righting-harness/righting/sim/fault"
+	"github.com/righting-harness/righting/sim/change"
 	"github.com/righting-harness/righting/sim/oracle"
 	"github.com/righting-harness/righting/sim/plan"
+	"github.com/righting-harness/righting/sim/result"
 )
 
 // Purpose says what a job is for.
@@ -21,6 +21,8 @@ const (
 	Trial Purpose = iota
 	// Clean is a run without faults, whose trace and inventory are read.
 	Clean
+	// Probe is like Clean, for a scenario that the search has made.
+	Probe
 	// Shown is for the user to see.
 	Shown
 )
@@ -30,48 +32,10 @@ type Start[J any] struct {
 	Name        string
 	Plan        plan.Plan
 	VirtualTime bool
+	// Setting is the same for two scenarios in which the same steps do the same.
+	Setting string
 	// Job makes a plan runnable, under a name.
 	Job func(p plan.Plan, name string, purpose Purpose) J
-}
-
-// base is a scenario that passed without faults, and the faults that can be added to it.
-type base struct {
-	// start is an index into the search's.
-	start int
-	name  string
-	plan.Plan
-	clock clock
-	// sweep holds one fault for each place and label, the plainer first. extra holds those that only random runs use.
-	sweep, extra []*plan.Placed
-	dropped      int
-}
-
-// survey asks each kind of fault for its places in the clean runs.
-func (b *base) survey(clean []plan.Outcome) {
-	ran, _ := trial{base: b}.plan(b.clock)
-	s := plan.NewSurvey(b.Steps, ran.Steps, clean)
-	for _, kind := range fault.Kinds {
-		if kind.Places != nil {
-			kind.Places(s)
-		}
-	}
-	for _, p := range s.Placed {
-		if p.RandomOnly {
-			b.extra = append(b.extra, &p)
-		} else {
-			b.sweep = append(b.sweep, &p)
-		}
-	}
-	slices.SortStableFunc(b.sweep, func(x, y *plan.Placed) int { return cmp.Or(cmp.Compare(y.Family, x.Family), lasts(x)-lasts(y)) })
-	b.dropped = s.Dropped
-}
-
-// lasts is 1 for a fault that takes time, and else 0.
-func lasts(p *plan.Placed) int {
-	if slices.ContainsFunc(plan.Find[time.Duration](p.Action), func(d time.Duration) bool { return d > 0 }) {
-		return 1
-	}
-	return 0
 }
 
 // trial is one run: a scenario, the faults added to it, and a schedule.
@@ -79,39 +43,89 @@ type trial struct {
 	base   *base
 	faults []*plan.Placed
 	seed   uint64
+	// upTo, unless it is 0, is the step before which the scenario ends. skipped are earlier ones that it leaves out.
+	upTo    int
+	skipped []int
+	// probe marks the first run of a scenario that the search has made, and alone any that is compared with no other.
+	probe, alone bool
+	// only, if set, is the one check that it is to make of its end.
+	only      result.Check
+	mayGiveUp bool
 }
 
-// plan makes a trial a plain scenario that carries its own deadlines and checks, and says at which step each fault is.
-func (t trial) plan(c clock) (p plan.Plan, faultSteps []int) {
-	own, faultSteps := t.base.Steps, make([]int, len(t.faults))
-	steps, after := oracle.Demands(c.grace, c.stay())
-	firstWhen := plan.FirstWhen(own)
+func (t trial) end() int { return cmp.Or(t.upTo, len(t.base.Steps)) }
+
+func (t trial) demand(c clock) oracle.Demand {
+	d := oracle.Demand{Grace: c.grace, Stay: c.stay(), Goalless: t.base.goalless && t.end() == len(t.base.Steps), MayGiveUp: t.mayGiveUp}
+	if t.end() < len(t.base.Steps) {
+		d.Goalless = !endsInGoal(t.base.Steps[:t.end()])
+	}
+	d.Compare = !t.alone && !t.probe
+	d.History = len(t.faults) > 0 && !slices.ContainsFunc(t.faults, func(f *plan.Placed) bool { return !f.Passing })
+	// A controller that is hindered cannot keep its status up to date.
+	d.Honest = len(t.faults) == 1 && !t.faults[0].Passing && c.virtual
+	if t.only != "" {
+		return d.Only(t.only)
+	}
+	return d
+}
+
+// endsInGoal reports whether a goal is stated after the last change.
+func endsInGoal(steps []plan.Step) bool {
+	for _, step := range slices.Backward(steps) {
+		if step.Role == plan.Goal && len(plan.Find[change.AwaitGone](step.Action)) == 0 {
+			return true
+		}
+		if step.Role <= plan.Change {
+			break
+		}
+	}
+	return false
+}
+
+// plan makes a trial a plain scenario that carries its own deadlines and checks. It says at which step each fault is,
+// and for each step which of the base's is the latest.
+func (t trial) plan(c clock) (p plan.Plan, faultSteps, latest []int) {
+	own, faultSteps := t.base.Steps[:t.end()], make([]int, len(t.faults))
+	steps, after := t.demand(c).Steps()
+	latest = make([]int, len(steps))
+	add := func(i int, step plan.Step) {
+		if step.Own == 0 {
+			step.Action = plan.Replace(step.Action, c.fit)
+		}
+		steps, latest = append(steps, step), append(latest, i)
+	}
 	for i := range len(own) + 1 {
 		for n, f := range t.faults {
-			if f.Before != i {
-				continue
+			if f.Before == i {
+				faultSteps[n] = len(steps)
+				add(i, t.base.stepOf(f))
 			}
-			step := plan.Step{Action: plan.Replace(f.Action, c.fit), Role: plan.Fault, Keyword: plan.Given}
-			// The first When waits for the set-up's reconciles, so that the fault cannot hit those.
-			if f.Immediate || i == firstWhen {
-				step.Keyword = plan.When
-			}
-			faultSteps[n], steps = len(steps), append(steps, step)
 		}
-		steps = append(steps, own[i:min(i+1, len(own))]...)
+		if i < len(own) && !slices.Contains(t.skipped, i) {
+			add(i, own[i])
+		}
 	}
-	return plan.Plan{Steps: append(steps, after...), Seed: t.seed}, faultSteps
+	return plan.Plan{Steps: append(steps, after...), Seed: t.seed}, faultSteps, latest
 }
 
 // fired lists the trial's faults that did their harm.
 func (t trial) fired(outcome plan.Outcome) (fired []*plan.Placed) {
-	_, faultSteps := t.plan(t.base.clock)
+	_, faultSteps, _ := t.plan(t.base.clock)
 	for n, f := range t.faults {
 		if slices.Contains(outcome.Fired, faultSteps[n]) {
 			fired = append(fired, f)
 		}
 	}
 	return fired
+}
+
+// endingAt returns the trial that ends before a step, with the faults that come by then.
+func (t trial) endingAt(step int) trial {
+	if step < t.end() {
+		t.upTo, t.faults = step, slices.DeleteFunc(slices.Clone(t.faults), func(f *plan.Placed) bool { return f.Before >= step })
+	}
+	return t
 }
 
 func (t trial) without(i int) trial {
@@ -133,20 +147,25 @@ func (t trial) family() (family plan.Family) {
 	return family
 }
 
-func (t trial) title() string {
-	if len(t.faults) == 0 {
-		return fmt.Sprintf("%s, with seed %d", t.base.name, t.seed)
+// excuses reports whether its faults are a reason to give up.
+func (t trial) excuses() bool {
+	return slices.ContainsFunc(t.faults, func(f *plan.Placed) bool { return !f.Routine }) && t.family() != plan.Mistake
+}
+
+// labels name what the search has added.
+func (t trial) labels() (labels []string) {
+	if o := t.base.origin; o != nil && o.label != "" && o.from < t.end() {
+		labels = append(labels, o.label)
 	}
-	var labels []string
 	for _, f := range t.faults {
 		labels = append(labels, f.Label)
 	}
-	return fmt.Sprintf("%s (%s)", t.base.name, strings.Join(labels, ", "))
+	return labels
 }
 
-func (t trial) reproName() string {
-	if len(t.faults) == 0 {
-		return "no fault"
+func (t trial) title() string {
+	if len(t.labels()) == 0 {
+		return fmt.Sprintf("%s, with seed %d", t.base.name, t.seed)
 	}
-	return t.faults[0].Label + " " + t.faults[0].Place
+	return fmt.Sprintf("%s (%s)", t.base.name, strings.Join(t.labels(), ", "))
 }

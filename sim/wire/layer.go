@@ -33,12 +33,15 @@ type Layer struct {
 	links     []*Link
 	holds     []*Hold
 	streams   []*stream
+	// partial holds the fault in the discovery of each actor.
+	partial map[string]*Fault
 	// changed is closed and replaced whenever a lasting fault ends.
 	changed chan struct{}
 
 	// concurrentWrites counts those made for ConcurrentWrite and conflicts, and pendingConcurrentWrites holds those that wait for a fault to end.
 	concurrentWrites        atomic.Int64
 	pendingConcurrentWrites sync.Map
+	serviceErrors           atomic.Int64
 }
 
 // Observation is a finished request.
@@ -47,6 +50,9 @@ type Observation struct {
 	// Asked is the name in the request, which for a generated name is its prefix.
 	Asked string
 	From  *Actor
+	// Landed says that the server acted, whatever the caller saw. Reply is a hash of a service's answer to a create, or 0.
+	Landed bool
+	Reply  uint32
 }
 
 // Endpoint is something that actors call: a cluster, a service or a datastore.
@@ -61,7 +67,7 @@ type Endpoint struct {
 
 // New returns a layer that lasts as long as ctx, and tells observer of each request.
 func New(ctx context.Context, s sched.Scheduler, recorder *trace.Recorder, observer func(Observation)) *Layer {
-	return &Layer{ctx: ctx, sched: s, trace: recorder, observer: observer, endpoints: map[string]Endpoint{}, changed: make(chan struct{})}
+	return &Layer{ctx: ctx, sched: s, trace: recorder, observer: observer, endpoints: map[string]Endpoint{}, partial: map[string]*Fault{}, changed: make(chan struct{})}
 }
 
 // AddEndpoint makes name callable.

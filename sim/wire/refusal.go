@@ -101,7 +101,9 @@ func (x *exchange) refuse(rule Rule) *http.Response {
 	r := refused{Call: x.event.Call, actor: x.actor.Name, cause: rule.Message}
 	if x.endpoint.KindOf == nil {
 		x.event.Text = r.cause
-		response := answer(rule.Status, []byte(r.because(http.StatusText(rule.Status))))
+		// Like a real service's, no two of its errors read the same.
+		usual := fmt.Sprintf("%s (request %d)", http.StatusText(rule.Status), x.layer.serviceErrors.Add(1))
+		response := answer(rule.Status, []byte(r.because(usual)))
 		response.Header.Set("Content-Type", "text/plain; charset=utf-8")
 		return response
 	}

@@ -46,6 +46,7 @@ const (
 	// Refuse answers with Rule.Status.
 	Refuse Effect = iota + 1
 	NetworkError
+	// LoseReply answers with Rule.Status, if there is one.
 	LoseReply
 	Delay
 	// Hang holds the request until its caller gives up.

@@ -200,7 +200,7 @@ func TestRefusalsAreWordedAsAnAPIServerWould(t *testing.T) {
 		equal(f, "CanRefuseWith(418)", wire.CanRefuseWith(418), false)
 		f.addRule(wire.Rule{Effect: wire.Refuse, Status: 403, Count: 2})
 		contains(f, f.send("GET http://main/api/v1/nodes").body.String(), "at the cluster scope")
-		equal(f, "a service's reply", f.send(callService).body.String(), "Forbidden")
+		equal(f, "a service's reply", f.send(callService).body.String(), "Forbidden (request 1)")
 	})
 }
 

@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"hash/crc32"
 	"io"
 	"net/http"
 	"syscall"
@@ -34,6 +35,8 @@ type exchange struct {
 	request  *http.Request
 	key      string
 	event    trace.Event
+	// reply is as in Observation.
+	reply uint32
 }
 
 func (t *transport) RoundTrip(req *http.Request) (*http.Response, error) {
@@ -87,6 +90,9 @@ func (x *exchange) sendUnscheduled() (*http.Response, error) {
 		}
 		return nil, connectionError("dial", syscall.ECONNREFUSED)
 	}
+	if fault := x.layer.partialDiscoveryOf(x.actor); fault != nil && x.event.Verb == "" {
+		return x.discoverPartly(fault)
+	}
 	return x.endpoint.Transport.RoundTrip(x.request)
 }
 
@@ -114,6 +120,9 @@ func (x *exchange) sendScheduled(ctx context.Context, end context.CancelCauseFun
 		_ = response.Body.Close()
 		// Not io.EOF or a reset, which client-go would quietly retry for a read.
 		response, err = nil, fmt.Errorf("the reply was lost: %w", connectionError("read", syscall.ETIMEDOUT))
+		if rule.Status != 0 {
+			response, err = x.refuse(rule), nil
+		}
 	}
 	if err != nil {
 		x.event.Text = err.Error()
@@ -124,7 +133,7 @@ func (x *exchange) sendScheduled(ctx context.Context, end context.CancelCauseFun
 		return nil, errKilled
 	}
 	event := l.trace.Add(x.event)
-	l.observer(Observation{Event: event, Asked: asked, From: x.actor})
+	l.observer(Observation{Event: event, Asked: asked, From: x.actor, Landed: applied, Reply: x.reply})
 	if applied {
 		l.runTriggers(event)
 	}
@@ -132,7 +141,7 @@ func (x *exchange) sendScheduled(ctx context.Context, end context.CancelCauseFun
 		x.actor.Kill()
 		return nil, errKilled
 	}
-	if applied && err == nil && x.event.Verb == "watch" {
+	if applied && err == nil && rule.Effect != LoseReply && x.event.Verb == "watch" {
 		response.Body = newWatch(ctx, l, s, response.Body)
 	}
 	return response, err
@@ -189,8 +198,11 @@ func (x *exchange) send() (*http.Response, error) {
 		return refused, nil
 	}
 	response, err := x.endpoint.Transport.RoundTrip(x.request)
-	if err != nil || x.endpoint.KindOf == nil {
-		return response, err
+	if err != nil {
+		return nil, err
+	}
+	if x.endpoint.KindOf == nil {
+		return x.noteReply(response)
 	}
 	failed := response.StatusCode >= http.StatusBadRequest
 	if !failed && !x.event.IsWrite() {
@@ -224,6 +236,19 @@ func (x *exchange) send() (*http.Response, error) {
 			x.layer.trace.Secrets.AddTokens(body)
 		}
 	}
+	return response, nil
+}
+
+// noteReply hashes a service's answer to a create, unless that is a stream.
+func (x *exchange) noteReply(response *http.Response) (*http.Response, error) {
+	if x.event.Verb != "create" || response.ContentLength <= 0 {
+		return response, nil
+	}
+	body, err := drain(response.Body)
+	if err != nil {
+		return nil, err
+	}
+	x.reply, response.Body = crc32.ChecksumIEEE(body), io.NopCloser(bytes.NewReader(body))
 	return response, nil
 }
 

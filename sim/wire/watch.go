@@ -45,6 +45,13 @@ func (l *Layer) holdOn(a *Actor, call trace.Call, stale bool) (*Hold, <-chan str
 	return nil, nil
 }
 
+// WentBack reports whether a fault has shown an actor the past.
+func (l *Layer) WentBack() bool {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return slices.ContainsFunc(l.holds, func(h *Hold) bool { return h.Revision != "" })
+}
+
 // Lags reports whether a fault keeps some cache of an actor's behind the cluster.
 func (l *Layer) Lags(a *Actor) bool {
 	l.mu.Lock()

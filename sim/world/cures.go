@@ -18,7 +18,8 @@ const (
 
 // TryCures nudges a stuck world, in rising order of force, until the goal that it missed holds. That nothing cures it
 // is said only after faults that have all ended: otherwise the goal may simply be out of reach.
-func TryCures(w *World) *result.Cures {
+// Without wait, it begins with the touch.
+func TryCures(w *World, wait bool) *result.Cures {
 	goals, faults, patience := w.Judge.Goals, w.Wire.FaultState(), realCureTime
 	if goals.Missed == nil {
 		return nil
@@ -33,7 +34,7 @@ func TryCures(w *World) *result.Cures {
 		return held
 	}
 	var cures result.Cures
-	if cures.Waiting = cured(patience); cures.Waiting {
+	if cures.Waiting = wait && cured(patience); cures.Waiting {
 		return &cures
 	}
 	patience = min(patience, time.Minute+goals.All().Limit)

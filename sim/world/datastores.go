@@ -11,6 +11,7 @@ import (
 	"net"
 	"slices"
 	"sync/atomic"
+	"time"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
@@ -120,9 +121,10 @@ func (d *Datastore) newPassword() string {
 }
 
 // beginMismatch declares a fault that lasts until the password is corrected, and fires when a client connects.
-func (d *Datastore) beginMismatch() {
+// With a length of 0, only a step corrects it.
+func (d *Datastore) beginMismatch(length time.Duration) {
 	fault := d.all.declare()
-	fault.Last(0, nil)
+	fault.Last(length, func() { d.all.run.Later(d.correct) })
 	d.mismatches.Store(new(append(slices.Clone(*d.mismatches.Load()), fault)))
 	if d.all.traits().Containers && len(d.all.hosts.Names) > 0 {
 		fault.Fire("the hosts' containers connect to the datastore directly")
@@ -130,15 +132,18 @@ func (d *Datastore) beginMismatch() {
 }
 
 // MistypePassword gives the user's copy a password that the server refuses.
-func (d *Datastore) MistypePassword() error {
-	d.beginMismatch()
+func (d *Datastore) MistypePassword() error { return d.MistypePasswordFor(0) }
+
+// MistypePasswordFor corrects it after a time, unless that is 0.
+func (d *Datastore) MistypePasswordFor(length time.Duration) error {
+	d.beginMismatch(length)
 	d.Login.Password = d.newPassword()
 	return d.writeLogin()
 }
 
 // RotatePassword gives the server a new one.
 func (d *Datastore) RotatePassword() error {
-	d.beginMismatch()
+	d.beginMismatch(0)
 	if d.password = d.newPassword(); d.away {
 		return nil
 	}
@@ -150,6 +155,10 @@ func (d *Datastore) CorrectPassword() error {
 	if d.Login.Password == d.password && !d.all.run.Retrying {
 		return result.BadInput("the password for datastore %q is right already; make it wrong, or rotate it, in an earlier step", d.Login.Name)
 	}
+	return d.correct()
+}
+
+func (d *Datastore) correct() error {
 	for _, fault := range *d.mismatches.Swap(new([]*wire.Fault)) {
 		fault.End()
 	}

@@ -20,9 +20,12 @@ type Mistakes struct {
 	Made []*Mistake
 	// Irreversible are the paths in which the scenario says that a mistake cannot be undone.
 	Irreversible []string
+	// Applied are the named objects that steps have applied, each as it first was.
+	Applied []Applied
 
 	user     *User
 	armed    []*Mistake
+	late     []lateness
 	supplied []Field
 }
 
@@ -31,9 +34,11 @@ type Mistake struct {
 	Object ref.Object
 	Path   fieldpath.Path
 	Wrong  any
-	// From is when it was made.
+	// From is when it was made. One that Lasts for 0 is never corrected.
 	From, Lasts time.Duration
-	fault       *wire.Fault
+	// Undo, if set, comes before the correction.
+	Undo  func() error
+	fault *wire.Fault
 }
 
 // Field is a value that a scenario supplies, and so a place for a mistake.
@@ -57,6 +62,10 @@ func (ms *Mistakes) Apply(cluster string, right ref.Manifest) error {
 	o := right.In(cluster)
 	if o.Name != "" {
 		ms.supply(o, "", right.Object)
+		ms.noteApplied(o, right)
+	}
+	if ms.postpone(cluster, right) {
+		return nil
 	}
 	due := ms.take(o, func(path fieldpath.Path) bool {
 		_, has := path.Get(right.Object)
@@ -84,6 +93,46 @@ func (ms *Mistakes) Set(o ref.Object, path fieldpath.Path, right any) error {
 		func() error { return ms.user.Set(o, path, right) })
 }
 
+// MakeNow makes the current step a mistake in a live object. A wrong value of nil removes the field.
+func (ms *Mistakes) MakeNow(m Mistake) error {
+	m.fault = ms.declare()
+	live, err := ms.user.Get(m.Object)
+	if err != nil {
+		return err
+	}
+	right, _ := m.Path.Get(live.Object)
+	if predicate.Encode(right) == predicate.Encode(m.Wrong) {
+		return nil // so the fault never fired
+	}
+	return ms.makeAndCorrect([]*Mistake{&m},
+		func(*Mistake) error { return ms.user.Set(m.Object, m.Path, m.Wrong) },
+		func() error { return ms.user.Set(m.Object, m.Path, right) })
+}
+
+// lateness is an object that the user is to apply later than a step says.
+type lateness struct {
+	object ref.Object
+	by     time.Duration
+	fault  *wire.Fault
+}
+
+// ArmLate makes the current step a fault, which the next apply of the object meets.
+func (ms *Mistakes) ArmLate(o ref.Object, by time.Duration) {
+	ms.late = append(ms.late, lateness{o, by, ms.declare()})
+}
+
+func (ms *Mistakes) postpone(cluster string, m ref.Manifest) bool {
+	at := slices.IndexFunc(ms.late, func(l lateness) bool { return ms.view.Identify(l.object) == ms.view.Identify(m.In(cluster)) })
+	if at < 0 {
+		return false
+	}
+	l := ms.late[at]
+	ms.late = slices.Delete(ms.late, at, at+1)
+	ms.user.ApplyAfter(l.by, l.fault, cluster, m)
+	l.fault.Fire(l.object.String() + " was held back")
+	return true
+}
+
 // take removes and returns the armed mistakes in an object's fields.
 func (ms *Mistakes) take(o ref.Object, supplies func(fieldpath.Path) bool) (taken []*Mistake) {
 	ms.armed = slices.DeleteFunc(ms.armed, func(m *Mistake) bool {
@@ -108,13 +157,23 @@ func (ms *Mistakes) makeAndCorrect(due []*Mistake, writeWrong func(*Mistake) err
 			return err
 		}
 		ms.Made = append(ms.Made, m)
+		where := fmt.Sprintf("%s gave %s of %s the value %s", UserName, m.Path, m.Object, predicate.Encode(m.Wrong))
+		if m.Lasts == 0 {
+			m.fault.Fire(where)
+			return nil
+		}
 		m.fault.Last(0, nil)
-		m.fault.Fire(fmt.Sprintf("%s gave %s of %s the value %s", UserName, m.Path, m.Object, predicate.Encode(m.Wrong)))
+		m.fault.Fire(where)
 		if err := ms.run.Sleep(m.Lasts); err != nil {
 			return err
 		}
 		m.fault.End()
 		m.Lasts = ms.run.Trace.Now() - m.From // with any wait for a cluster that was away
+		if m.Undo != nil {
+			if err := m.Undo(); err != nil {
+				return err
+			}
+		}
 	}
 	err := writeRight()
 	if _, refused := errors.AsType[Refusal](err); refused && len(ms.Made) > made {

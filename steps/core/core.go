@@ -17,7 +17,7 @@ import (
 
 // topics are in the order of the manual, which is also the order in which definitions are tried.
 var topics = []string{
-	"Clusters and services", "Controllers", "What the user does", "Faults in requests", "Faults in processes", "Faults in watches",
+	"Clusters and services", "Controllers", "What the user does", "What others do", "Faults in requests", "Faults in processes", "Faults in watches",
 	"Outages", "The fate of pods", "Datastores", "Hosts", "Recovery and its checks", refusals, "Time frames", "Statements", "Predicates",
 }
 

@@ -101,6 +101,7 @@ func (a attempt) runIn(ctx context.Context, w *world.World) plan.Outcome {
 		w.Trace.Secrets.AddAll(&a.baseline.secrets)
 	}
 	moves, atRest := search.FollowMoves(w), oracle.Attach(w)
+	writes := search.FollowWrites(w)
 	if a.atRest != nil {
 		atRest = func() error { return a.atRest(w) }
 	}
@@ -113,8 +114,13 @@ func (a attempt) runIn(ctx context.Context, w *world.World) plan.Outcome {
 	case !a.job.Trial: // a search's goals need none of the faults that it added
 		err = oracle.UnlessUnfired(w, err)
 	}
+	if err != nil && ctx.Err() == nil {
+		if err = oracle.UnlessGivenUp(w, err); err == nil {
+			execution.Excuse()
+		}
+	}
 	record(&o, w, execution)
-	if o.Moves = moves(); err != nil {
+	if o.Moves, o.Writes = moves(), writes(); err != nil {
 		a.explain(&o, w, err)
 	}
 	// A backend that broke is the likelier cause of a failure than the controller is.
@@ -146,8 +152,12 @@ func (a attempt) explain(o *plan.Outcome, w *world.World, err error) {
 	if o.Result.Verdict != result.Failed {
 		return
 	}
-	if w.Controllers.Explain(o.Result.Failure); a.job.Cures {
-		o.Result.Failure.Cures = world.TryCures(w)
+	if w.Controllers.Explain(o.Result.Failure); a.job.Trial {
+		o.Harm = oracle.HarmOf(w, o.Result.Failure)
+	}
+	// A search tells causes apart by their cures. Its grace has been the wait.
+	if a.job.Cures || a.job.Trial && a.job.Quiet && w.Config.VirtualTime {
+		o.Result.Failure.Cures = world.TryCures(w, a.job.Cures)
 	}
 }
 
@@ -163,4 +173,5 @@ func (a attempt) publish(o *plan.Outcome, w *world.World) {
 		f.Message = a.scope.Locate(f.Line, errors.New(f.Message)).Error()
 	}
 	r.Redact(w.Trace.Secrets.Redact)
+	o.Harm.What, o.Harm.Detail = w.Trace.Secrets.Redact(o.Harm.What), w.Trace.Secrets.Redact(o.Harm.Detail)
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/righting-harness/righting/sim/change"
 	"github.com/righting-harness/righting/sim/endstate"
+	"github.com/righting-harness/righting/sim/fault"
 	"github.com/righting-harness/righting/sim/oracle"
 	"github.com/righting-harness/righting/sim/plan"
 	"github.com/righting-harness/righting/sim/process"
@@ -27,7 +28,10 @@ type baseline struct {
 	secrets trace.Secrets
 	// states are the ends of the clean runs, the shortest of which took this long.
 	states []endstate.State
+	pasts  []endstate.Past
 	took   time.Duration
+	// runs counts the seeds that have been run.
+	runs int
 	// widened holds the baselines that have also learnt from a control run, by its delay.
 	widened map[time.Duration]*baseline
 }
@@ -39,40 +43,49 @@ func (a attempt) teacher(learnt *baseline, learn func(*world.World) error) attem
 		return learn(w)
 	})
 	twin.job.Seed, twin.job.Trace, twin.job.Quiet = 1, false, true
+	twin.steps = slices.DeleteFunc(twin.steps, oracle.IsForFaults)
 	return twin
 }
 
-// learnBaseline learns, once for all the faulty variants of a scenario, how its clean runs end. If one fails, it says
-// how many of the scenario's steps come before that failure.
-func (a attempt) learnBaseline(ctx context.Context) (learnt *baseline, passed int, err error) {
-	learnt = &baseline{widened: map[time.Duration]*baseline{}}
+// maxBaselines keeps a worker's memory flat, however many lives a search tries.
+const maxBaselines = 256
+
+// learnBaseline learns from at least so many runs, once for all the faulty variants of a scenario, how its clean runs end.
+// If one fails, it says how many of the scenario's steps come before that failure.
+func (a attempt) learnBaseline(ctx context.Context, runs int) (learnt *baseline, passed int, err error) {
+	learnt = &baseline{widened: map[time.Duration]*baseline{}, took: run.Forever}
 	noteEnd := func(w *world.World) error {
+		oracle.PastOf(w) // follows its kinds
 		state, err := oracle.EndStateAfter(w, w.Rest.LastWrites())
 		if err == nil {
-			learnt.states = append(learnt.states, state)
+			learnt.states, learnt.pasts = append(learnt.states, state), append(learnt.pasts, oracle.PastOf(w))
 		}
 		return err
 	}
 	twin := a.teacher(learnt, noteEnd)
-	key := a.job.Scenario.File + strings.Join(a.job.Defects, ",") + string(twin.scenario().Gherkin())
-	if known := a.runner.baselines[key]; known != nil {
+	scenario := twin.scenario()
+	scenario.Name = ""
+	key := a.job.Scenario.File + strings.Join(a.job.Defects, ",") + string(scenario.Gherkin())
+	if known := a.runner.baselines[key]; known != nil && known.runs >= runs {
 		return known, 0, nil
+	} else if known != nil {
+		learnt.states, learnt.pasts, learnt.took, learnt.runs = slices.Clone(known.states), slices.Clone(known.pasts), known.took, known.runs
+		learnt.secrets.AddAll(&known.secrets)
 	}
-	var took []time.Duration
-	for seed := range uint64(cleanRuns) {
-		twin.job.Seed = seed + 1
+	for ; learnt.runs < runs; learnt.runs++ {
+		twin.job.Seed = uint64(learnt.runs + 1)
 		outcome := twin.run(ctx)
 		if failure := outcome.Result.Failure; failure != nil {
 			failure.Message = fmt.Sprintf("it does not pass even without faults (seed %d): %s", twin.job.Seed, failure.Message)
-			if !a.job.Trial && len(twin.steps) < len(a.steps) {
+			if !a.job.Trial && slices.ContainsFunc(a.steps, fault.IsLeftOut) {
 				failure.Message += `; if its goals need one of its faults, write "in every run, " before that`
 			}
 			return nil, twin.steps[min(outcome.StepsPassed, len(twin.steps)-1)].Own - 1, failure
 		}
-		took = append(took, clockTime(outcome))
+		learnt.took = min(learnt.took, clockTime(outcome))
 	}
 	// Whatever the user's own retry changes may differ too. A run in which it fails teaches nothing.
-	if slices.ContainsFunc(a.steps, func(step plan.Step) bool { return len(plan.Find[oracle.Retry](step.Action)) > 0 }) {
+	if runs == cleanRuns && slices.ContainsFunc(a.steps, func(step plan.Step) bool { return len(plan.Find[oracle.Retry](step.Action)) > 0 }) {
 		retried := a.teacher(learnt, func(w *world.World) error {
 			if err := w.Judge.Goals.Retry(); err != nil {
 				return err
@@ -85,23 +98,55 @@ func (a attempt) learnBaseline(ctx context.Context) (learnt *baseline, passed in
 		retried.job.Seed = cleanRuns
 		retried.run(ctx)
 	}
-	if a.runner.baselines == nil {
+	if a.runner.baselines == nil || len(a.runner.baselines) >= maxBaselines {
 		a.runner.baselines = map[string]*baseline{}
 	}
-	learnt.Baseline, learnt.took, a.runner.baselines[key] = endstate.Learn(learnt.states), slices.Min(took), learnt
+	learnt.Baseline, a.runner.baselines[key] = endstate.Learn(learnt.states), learnt
+	learnt.Pasts = learnt.pasts
 	return learnt, 0, nil
+}
+
+// runLearning runs a job that compares with clean runs. More of those only allow more, so a search begins with one, and
+// learns from the rest when that shows a difference.
+func (a *attempt) runLearning(ctx context.Context) plan.Outcome {
+	var missed *plan.Outcome
+	runs, leaked := cleanRuns, false
+	if a.job.Trial {
+		runs = 1
+	}
+	for ; ; runs = cleanRuns {
+		learnt, passed, err := a.learnBaseline(ctx, runs)
+		if err != nil {
+			outcome := a.job.Ended(a.runner.Backend.Traits().Name, passed, err)
+			outcome.Unclean = true
+			return outcome
+		}
+		a.baseline = learnt
+		outcome := a.run(ctx)
+		leaked = leaked || outcome.Leaked
+		if missed != nil && outcome.Result.Verdict == result.Passed {
+			outcome = *missed // no baseline makes up for a goal that was missed, however seldom
+		}
+		failure := outcome.Result.Failure
+		if learnt.runs == cleanRuns || failure == nil || ctx.Err() != nil || !failure.Check.Compares() && !failure.Check.IsUnmetGoal() {
+			outcome.Leaked = leaked
+			return a.allowForTime(ctx, outcome)
+		}
+		if failure.Check.IsUnmetGoal() {
+			missed = &outcome
+		}
+	}
 }
 
 func clockTime(o plan.Outcome) time.Duration {
 	return time.Duration(o.Result.ClockSeconds * float64(time.Second))
 }
 
-// runCompared runs the attempt. If it ends unlike the clean runs, and time and restarts alone change something, it
-// runs again with a baseline that allows for that.
-func (a *attempt) runCompared(ctx context.Context) plan.Outcome {
-	outcome := a.run(ctx)
+// allowForTime takes a run that has ended. If that is unlike the clean runs, and time and restarts alone change something,
+// it runs again with a baseline that allows for that.
+func (a *attempt) allowForTime(ctx context.Context, outcome plan.Outcome) plan.Outcome {
 	failure := outcome.Result.Failure
-	if a.baseline == nil || failure == nil || ctx.Err() != nil || (failure.Check != result.CheckEndState && failure.Check != result.CheckLeftovers) ||
+	if failure == nil || ctx.Err() != nil || (failure.Check != result.CheckEndState && failure.Check != result.CheckLeftovers) ||
 		!oracle.Compares(a.steps[min(outcome.StepsPassed, len(a.steps)-1)].Action) {
 		return outcome
 	}
@@ -147,6 +192,7 @@ func (a attempt) widen(ctx context.Context, delay time.Duration) *baseline {
 	} else {
 		wider.Baseline = endstate.Learn(slices.Concat(narrow.states, waited[:]))
 		wider.Restarted(waited[1], restarted[0], restarted[1])
+		wider.Pasts = narrow.Pasts
 	}
 	if ctx.Err() == nil {
 		narrow.widened[delay] = wider

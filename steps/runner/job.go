@@ -1,6 +1,8 @@
 package runner
 
 import (
+	"fmt"
+	"path/filepath"
 	"slices"
 	"strconv"
 
@@ -65,10 +67,11 @@ func (r *Runner) Starts(jobs []Job) (starts []search.Start[Job]) {
 	for _, base := range jobs {
 		starts = append(starts, search.Start[Job]{
 			Name: base.Scenario.Name, Plan: plan.Plan{Steps: base.Checked.Steps, Seed: base.Seed}, VirtualTime: base.Checked.VirtualTime,
+			Setting: fmt.Sprint(filepath.Dir(base.Scenario.File), base.Defects),
 			Job: func(p plan.Plan, name string, purpose search.Purpose) Job {
-				job, clean := base, purpose == search.Clean
+				job, surveyed := base, purpose == search.Clean || purpose == search.Probe
 				job.Scenario, job.Seed, job.Trial = r.Vocabulary.Write(base.Scenario, p.Steps), p.Seed, true
-				job.Scenario.Name, job.Trace, job.Survey, job.Diagnose, job.Quiet = name, clean, clean, clean, purpose == search.Trial
+				job.Scenario.Name, job.Trace, job.Survey, job.Diagnose, job.Quiet = name, surveyed, surveyed, purpose == search.Clean, purpose == search.Trial
 				return job
 			},
 		})

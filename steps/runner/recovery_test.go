@@ -219,7 +219,8 @@ func TestWhatRecoveringMeans(t *testing.T) {
 func TestChaosIsToldOfTheFieldsWhereAMistakeCanBeUndone(t *testing.T) {
 	runner, job, _ := trial{steps: running + "And a mistake in spec.ports cannot be undone" + apply}.prepare(t)
 	job.Survey = true
-	if got := fmt.Sprint(runner.Run(t.Context(), job).Inventory); got != `&{[{cluster main 1}] [db] [] [{4 Database "orders" spec.replicas 1}]}` {
+	inventory := runner.Run(t.Context(), job).Inventory
+	if got := fmt.Sprint(inventory.Targets, inventory.Controllers, inventory.Fields); got != `[{cluster main 1}] [db] [{4 Database "orders" spec.replicas 1}]` {
 		t.Errorf("got %s", got)
 	}
 }

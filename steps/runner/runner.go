@@ -47,7 +47,6 @@ type Runner struct {
 // Run runs a job to its verdict.
 func (r *Runner) Run(ctx context.Context, job Job) plan.Outcome {
 	manager.SilenceGlobalLoggers()
-	passed := 0
 	s, err := r.scopeOf(job.Scenario)
 	if err == nil && len(r.Config.Controllers) > 0 {
 		err = r.build(ctx, s.Started)
@@ -57,13 +56,15 @@ func (r *Runner) Run(ctx context.Context, job Job) plan.Outcome {
 	if err == nil && job.Scenario.HasTag("@virtual-time") && !r.virtual(s) {
 		err = result.Errorf(result.CheckUnsupported, "it is tagged @virtual-time, and would run on a real clock here")
 	}
-	if err == nil && slices.ContainsFunc(s.Steps, func(step plan.Step) bool { return oracle.Compares(step.Action) }) {
-		a.baseline, passed, err = a.learnBaseline(ctx)
-	}
 	if err != nil {
-		return job.Ended(r.Backend.Traits().Name, passed, err)
+		return job.Ended(r.Backend.Traits().Name, 0, err)
 	}
-	outcome := a.runCompared(ctx)
+	var outcome plan.Outcome
+	if !slices.ContainsFunc(s.Steps, func(step plan.Step) bool { return oracle.Compares(step.Action) }) {
+		outcome = a.run(ctx)
+	} else if outcome = a.runLearning(ctx); outcome.Unclean {
+		return outcome
+	}
 	if job.Diagnose && !job.Quiet && outcome.Result.Verdict == result.Failed && r.virtual(s) {
 		a.diagnose(ctx, &outcome)
 	}

@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/righting-harness/righting/sim/result"
+	"github.com/righting-harness/righting/sim/search"
 	"github.com/righting-harness/righting/steps/runner"
 	"github.com/righting-harness/righting/test/internal/sweep"
 	"github.com/righting-harness/righting/test/miniatures/controllers"
@@ -35,5 +36,6 @@ func TestAKnownScenarioTellsTheFormsApart(t *testing.T) {
 
 func TestTheSweepFindsTheSecretThatIsNeverMade(t *testing.T) {
 	harness, jobs := load(t, "second-secret", buggy, "happy", "changed")
-	sweep.Run(t, harness, jobs).Expect(`Secret "sample-tls-internal" is missing`)
+	const want = `Secret "sample-tls-internal" is missing`
+	sweep.Until(t, harness, jobs, search.Options{Sweep: true}, func(s *sweep.Sweep) bool { return s.Says(want) }).Expect(want)
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/righting-harness/righting"
 	"github.com/righting-harness/righting/sim/result"
+	"github.com/righting-harness/righting/sim/search"
 	"github.com/righting-harness/righting/test/internal/sweep"
 )
 
@@ -50,12 +51,17 @@ func TestTheChecksOfARunsEnd(t *testing.T) {
 	}
 }
 
+// mostRuns ends the sweep of a correct controller. The tag sweeps lifts it.
+var mostRuns = 50
+
 func TestTheSweep(t *testing.T) {
 	runner, jobs := sweep.Load(t, suite(), "testdata/sweeps.feature", "")
 	for i, job := range jobs {
 		t.Run(job.Scenario.Name, func(t *testing.T) {
 			runner.T = t
-			sweep.Run(t, runner, jobs[i:i+1]).Expect(expected(job.Scenario.Name))
+			want := expected(job.Scenario.Name)
+			enough := func(s *sweep.Sweep) bool { return s.Says(want) || want == "" && s.Runs >= mostRuns }
+			sweep.Until(t, runner, jobs[i:i+1], search.Options{Sweep: true}, enough).Expect(want)
 		})
 	}
 }

@@ -35,7 +35,11 @@ func releases(mgr manager.Manager, _ *http.Client, bug bool) error {
 		if record.Data["state"] == "pending" && bug {
 			return errors.Join(errors.New("the release is locked"), release.setPhase(ctx, c, "AnotherOperationInProgress", ""))
 		}
-		if record.Data["state"] != "deployed" || record.Data["version"] != release.Spec.Version {
+		running := &corev1.ConfigMap{}
+		if err := mgr.GetAPIReader().Get(ctx, client.ObjectKeyFromObject(release), running); client.IgnoreNotFound(err) != nil {
+			return err
+		}
+		if record.Data["state"] != "deployed" || record.Data["version"] != release.Spec.Version || running.Data["version"] != release.Spec.Version {
 			if err := store(ctx, release, record.Name, "pending"); err != nil {
 				return err
 			}
@@ -48,5 +52,5 @@ func releases(mgr manager.Manager, _ *http.Client, bug bool) error {
 		}
 		return release.setPhase(ctx, c, "Deployed", "")
 	}
-	return builder.ControllerManagedBy(mgr).For(&object[releaseSpec]{}).Complete(each(c, sync))
+	return builder.ControllerManagedBy(mgr).For(&object[releaseSpec]{}).Owns(&corev1.ConfigMap{}).Complete(living(c, sync))
 }

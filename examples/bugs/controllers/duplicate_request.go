@@ -39,5 +39,5 @@ func certificates(mgr manager.Manager, _ *http.Client, bug bool) error {
 		}
 		return certificate.setPhase(ctx, c, "Requested", "")
 	}
-	return builder.ControllerManagedBy(mgr).For(&object[certificateSpec]{}).Owns(&object[requestSpec]{}).Complete(each(c, sync))
+	return builder.ControllerManagedBy(mgr).For(&object[certificateSpec]{}).Owns(&object[requestSpec]{}).Complete(living(c, sync))
 }

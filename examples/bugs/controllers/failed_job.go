@@ -38,5 +38,5 @@ func databases(mgr manager.Manager, _ *http.Client, bug bool) error {
 		}
 		return database.setPhase(ctx, c, "Initializing", "")
 	}
-	return builder.ControllerManagedBy(mgr).For(&object[databaseSpec]{}).Owns(&batchv1.Job{}).Complete(each(c, sync))
+	return builder.ControllerManagedBy(mgr).For(&object[databaseSpec]{}).Owns(&batchv1.Job{}).Complete(living(c, sync))
 }

@@ -31,9 +31,14 @@ func rollouts(mgr manager.Manager, _ *http.Client, bug bool) error {
 			set.Spec.Replicas, set.Spec.Selector = new(int32(1)), &metav1.LabelSelector{MatchLabels: set.Labels}
 			set.Spec.Template = podTemplate(rollout.Spec.Image, set.Labels, corev1.RestartPolicyAlways)
 			return c.Create(ctx, set)
-		case err != nil || set.Status.AvailableReplicas < *set.Spec.Replicas:
+		case err != nil:
 			return err
-		case *set.Spec.Replicas >= rollout.Spec.Replicas:
+		case set.Spec.Template.Spec.Containers[0].Image != rollout.Spec.Image || *set.Spec.Replicas > rollout.Spec.Replicas:
+			set.Spec.Template.Spec.Containers[0].Image, *set.Spec.Replicas = rollout.Spec.Image, min(*set.Spec.Replicas, rollout.Spec.Replicas)
+			return c.Update(ctx, set)
+		case set.Status.AvailableReplicas < *set.Spec.Replicas:
+			return nil
+		case *set.Spec.Replicas == rollout.Spec.Replicas:
 			return rollout.setPhase(ctx, c, "Healthy", "")
 		}
 		*set.Spec.Replicas++
@@ -44,5 +49,5 @@ func rollouts(mgr manager.Manager, _ *http.Client, bug bool) error {
 		}
 		return err
 	}
-	return builder.ControllerManagedBy(mgr).For(&object[rolloutSpec]{}).Owns(&appsv1.ReplicaSet{}).Complete(each(c, sync))
+	return builder.ControllerManagedBy(mgr).For(&object[rolloutSpec]{}).Owns(&appsv1.ReplicaSet{}).Complete(living(c, sync))
 }

@@ -47,7 +47,7 @@ func brokers(mgr manager.Manager, _ *http.Client, bug bool) error {
 		}
 		return second()
 	}
-	return builder.ControllerManagedBy(mgr).For(&object[brokerSpec]{}).Owns(&appsv1.StatefulSet{}).Complete(each(c, sync))
+	return builder.ControllerManagedBy(mgr).For(&object[brokerSpec]{}).Owns(&appsv1.StatefulSet{}).Complete(living(c, sync))
 }
 
 func statefulSetFor(broker *object[brokerSpec]) *appsv1.StatefulSet {

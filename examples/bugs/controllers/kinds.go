@@ -103,6 +103,16 @@ func each[Spec any](c client.Client, sync func(context.Context, *object[Spec]) e
 	return reconcile.AsReconciler(c, syncFunc[Spec](sync))
 }
 
+// living is each for a controller that has nothing to do for an object that is being deleted.
+func living[Spec any](c client.Client, sync func(context.Context, *object[Spec]) error) reconcile.Reconciler {
+	return each(c, func(ctx context.Context, o *object[Spec]) error {
+		if o.DeletionTimestamp != nil {
+			return nil
+		}
+		return sync(ctx, o)
+	})
+}
+
 type syncFunc[Spec any] func(context.Context, *object[Spec]) error
 
 func (f syncFunc[Spec]) Reconcile(ctx context.Context, o *object[Spec]) (reconcile.Result, error) {

@@ -6,6 +6,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	"sigs.k8s.io/controller-runtime/pkg/builder"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 )
 
@@ -29,7 +30,8 @@ func backups(mgr manager.Manager, _ *http.Client, bug bool) error {
 		if err := c.Create(ctx, &corev1.ConfigMap{ObjectMeta: backup.child(backup.Name + "-archive")}); err != nil {
 			return backup.setPhase(ctx, c, "Failed", err.Error())
 		}
-		return backup.setPhase(ctx, c, "Completed", "")
+		// The work is done, whoever has changed the object meanwhile.
+		return c.Status().Patch(ctx, backup, client.RawPatch(client.Merge.Type(), []byte(`{"status":{"phase":"Completed"}}`)))
 	}
 	return builder.ControllerManagedBy(mgr).For(&object[backupSpec]{}).Complete(each(c, sync))
 }

@@ -41,5 +41,5 @@ func kustomizations(mgr manager.Manager, _ *http.Client, bug bool) error {
 		k.Status.Inventory, k.Status.Phase = inventory, phase
 		return errors.Join(refusals, c.Status().Update(ctx, k))
 	}
-	return builder.ControllerManagedBy(mgr).For(&object[kustomizationSpec]{}).Complete(each(c, sync))
+	return builder.ControllerManagedBy(mgr).For(&object[kustomizationSpec]{}).Owns(&corev1.ConfigMap{}).Complete(living(c, sync))
 }

@@ -9,7 +9,9 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/builder"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
+	"sigs.k8s.io/controller-runtime/pkg/handler"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
+	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 )
 
 type ensembleSpec struct{}
@@ -50,5 +52,8 @@ func ensembles(mgr manager.Manager, _ *http.Client, bug bool) error {
 		}
 		return ensemble.setPhase(ctx, c, "Ready", "")
 	}
-	return builder.ControllerManagedBy(mgr).For(&object[ensembleSpec]{}).Complete(each(c, sync))
+	owner := handler.EnqueueRequestsFromMapFunc(func(_ context.Context, claim client.Object) []reconcile.Request {
+		return []reconcile.Request{{NamespacedName: client.ObjectKey{Namespace: claim.GetNamespace(), Name: claim.GetLabels()["owner"]}}}
+	})
+	return builder.ControllerManagedBy(mgr).For(&object[ensembleSpec]{}).Watches(&corev1.PersistentVolumeClaim{}, owner).Complete(each(c, sync))
 }

@@ -9,8 +9,8 @@ import (
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"sigs.k8s.io/controller-runtime/pkg/builder"
-	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 )
 
@@ -32,12 +32,15 @@ func externalSecrets(mgr manager.Manager, provider *http.Client, bug bool) error
 			return errors.Join(err, external.setPhase(ctx, c, "SyncFailed", message))
 		}
 		secret := &corev1.Secret{ObjectMeta: external.child(external.Name), Data: map[string][]byte{external.Spec.Key: value}}
-		if err := c.Create(ctx, secret); client.IgnoreAlreadyExists(err) != nil {
+		if err = c.Update(ctx, secret); apierrors.IsNotFound(err) {
+			err = c.Create(ctx, secret)
+		}
+		if err != nil {
 			return err
 		}
 		return external.setPhase(ctx, c, "Synced", "")
 	}
-	return builder.ControllerManagedBy(mgr).For(&object[externalSecretSpec]{}).Complete(each(c, sync))
+	return builder.ControllerManagedBy(mgr).For(&object[externalSecretSpec]{}).Owns(&corev1.Secret{}).Complete(living(c, sync))
 }
 
 func fetchSecret(ctx context.Context, provider *http.Client, key string) ([]byte, error) {

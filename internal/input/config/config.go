@@ -24,6 +24,8 @@ type File struct {
 	Dir         string                `json:"dir,omitempty"`
 	Controllers map[string]Controller `json:"controllers,omitempty"`
 	Kind        Kind                  `json:"kind,omitzero"`
+	// Accept holds the reason for each finding that is to stand, by its ID.
+	Accept map[string]string `json:"accept,omitempty"`
 }
 
 // Controller is a controller given as a Go main package, or as a command.

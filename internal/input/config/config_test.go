@@ -107,7 +107,7 @@ backend: sim
 	want := []string{
 		`r.yaml:2: the controller "a" has no command;`, `r.yaml:3: a controller has no key "comand"; did you mean command?`, "r.yaml:5: command must list",
 		"r.yaml:6: env must be a mapping;", `r.yaml:7: "c/d" cannot name`, `r.yaml:8: "{{prot}}" is no placeholder;`, `r.yaml:8: "{{service}}" is no placeholder;`,
-		`r.yaml:9: the file has no key "backend"; its keys are controllers, kind`,
+		`r.yaml:9: the file has no key "backend"; its keys are accept, controllers, kind`,
 	}
 	if err == nil || strings.Count(err.Error(), "\n") != len(want)-1 {
 		t.Fatalf("got %v", err)

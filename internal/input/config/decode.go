@@ -26,6 +26,7 @@ func (d decoder) file(node *yaml.Node, file *File) {
 			file.Controllers = map[string]Controller{}
 			d.entries(node, "controllers", func(name, value *yaml.Node) { file.Controllers[name.Value] = d.controller(name, value) })
 		},
+		"accept": func(node *yaml.Node) { file.Accept = d.accept(node) },
 		"kind": func(node *yaml.Node) {
 			d.fields(node, "kind", fields{"nodeImage": func(node *yaml.Node) { file.Kind.NodeImage = d.text(node, "nodeImage") }})
 		},

@@ -130,3 +130,21 @@ func LastOf(rows []Row, name string) Last {
 	}
 	return last
 }
+
+// FromTrouble drops the rows before the user's last act ahead of the first fault, or with no fault before the last act of all.
+func FromTrouble(rows []Row) []Row {
+	from, inWhen := 0, false
+	for i, row := range rows {
+		if row.Fault != 0 && row.Type != trace.Step {
+			break
+		}
+		if row.Type == trace.Step {
+			when := strings.HasPrefix(row.Text, "When ")
+			if when && !inWhen {
+				from = i
+			}
+			inWhen = when
+		}
+	}
+	return rows[from:]
+}

@@ -2,20 +2,22 @@
 package sweep
 
 import (
+	"cmp"
+	"context"
 	"fmt"
 	"strings"
+	"sync"
 	"testing"
-
-	"github.com/righting-harness/righting/sim/plan"
-	"github.com/righting-harness/righting/sim/search"
-	"github.com/righting-harness/righting/steps/runner"
-	"github.com/righting-harness/righting/steps/vocab"
 
 	"github.com/righting-harness/righting"
 	"github.com/righting-harness/righting/clusters/simulated"
 	"github.com/righting-harness/righting/internal/input/config"
 	"github.com/righting-harness/righting/internal/input/feature"
+	"github.com/righting-harness/righting/sim/plan"
 	"github.com/righting-harness/righting/sim/result"
+	"github.com/righting-harness/righting/sim/search"
+	"github.com/righting-harness/righting/steps/runner"
+	"github.com/righting-harness/righting/steps/vocab"
 )
 
 // Load checks the scenarios of a file whose names match, and returns them with a runner on the simulator.
@@ -42,22 +44,51 @@ func LoadWith(t *testing.T, suite *righting.Suite, settings config.File, file, n
 // Sweep is what a sweep came upon.
 type Sweep struct {
 	result.Chaos
-	// Failures describe the findings, each with its reproduction.
-	Failures []string
+	// Failures describe the findings, and Reproductions repeat them.
+	Failures      []string
+	Reproductions []runner.Job
 
 	t *testing.T
+	// running is held by the one run that a process may make at a time.
+	running sync.Mutex
+	check   func()
 }
 
 // Run sweeps. A scenario that fails without faults, a run that cannot be judged, and a sweep of nothing fail the test.
 func Run(t *testing.T, harness *runner.Runner, jobs []runner.Job) *Sweep {
 	t.Helper()
+	return Until(t, harness, jobs, search.Options{Sweep: true}, func(*Sweep) bool { return false })
+}
+
+// Until is Run for any search, which ends early once it has seen enough. No run is under way while that is asked.
+func Until(t *testing.T, harness *runner.Runner, jobs []runner.Job, options search.Options, enough func(*Sweep) bool) *Sweep {
+	t.Helper()
+	ctx, stop := context.WithCancel(t.Context())
+	defer stop()
 	s := &Sweep{t: t}
-	sweep := search.Search[runner.Job]{Options: search.Options{Seed: 1, Sweep: true, Parallel: 1}, Run: harness.Run, Observer: observer{s}, Result: &s.Chaos}
-	sweep.Explore(t.Context(), harness.Starts(jobs))
-	if len(s.Coverage) == 0 {
+	s.check = func() {
+		s.running.Lock()
+		defer s.running.Unlock()
+		if ctx.Err() == nil && enough(s) {
+			stop()
+		}
+	}
+	options.Seed, options.Parallel = cmp.Or(options.Seed, 1), 1
+	sweep := search.Search[runner.Job]{Options: options, Observer: observer{s}, Result: &s.Chaos, Run: func(ctx context.Context, job runner.Job) plan.Outcome {
+		s.running.Lock()
+		defer s.running.Unlock()
+		return harness.Run(ctx, job)
+	}}
+	sweep.Explore(ctx, harness.Starts(jobs))
+	if len(s.Coverage) == 0 && len(s.Failures) == 0 {
 		t.Errorf("no fault fired in %d runs", s.Runs)
 	}
 	return s
+}
+
+// Says reports whether some finding says a text.
+func (s *Sweep) Says(text string) bool {
+	return text != "" && strings.Contains(strings.Join(s.Failures, "\n"), text)
 }
 
 // Expect demands that some finding says a text or, with "", that there is none.
@@ -81,7 +112,7 @@ func (o observer) Clean(job runner.Job, outcome plan.Outcome) {
 }
 
 func (o observer) Reproduce(job runner.Job, _ string, failure *result.Failure, _ string) result.Scenario {
-	o.Failures = append(o.Failures, describe(job, failure))
+	o.Failures, o.Reproductions = append(o.Failures, describe(job, failure)), append(o.Reproductions, job)
 	return result.Scenario{}
 }
 
@@ -90,6 +121,11 @@ func (o observer) Broke(job runner.Job, outcome plan.Outcome) result.Scenario {
 	return outcome.Result
 }
 
-func (observer) Found(result.Finding)                      {}
+func (o observer) Found(f result.Finding) {
+	o.Failures[len(o.Failures)-1] += strings.Join(f.Run.Notes, "\n")
+}
+
+func (observer) Sighted(result.Finding) {}
+
 func (observer) Confirmed(result.Finding, result.Scenario) {}
-func (observer) Progress(string)                           {}
+func (o observer) Progress(string)                         { o.check() }

@@ -1,0 +1,7 @@
+//go:build sweeps
+
+package search
+
+import "math"
+
+func init() { mostRuns = math.MaxInt }
