@@ -11,6 +11,7 @@ import (
 	"github.com/righting-harness/righting/sim/sched"
 
 	"github.com/righting-harness/righting/clusters/internal/remote"
+	"github.com/righting-harness/righting/clusters/internal/standins/certmanager"
 	"github.com/righting-harness/righting/clusters/kind/internal/fates"
 	"github.com/righting-harness/righting/sim/backend"
 )
@@ -23,6 +24,7 @@ var (
 // cluster is one scenario's use of a kindCluster.
 type cluster struct {
 	*remote.Server
+	*certmanager.StandIn
 	provider    *provider
 	kindCluster *kindCluster
 	name        string
@@ -119,7 +121,10 @@ func (c *cluster) Close(how backend.Closing) (notes []string, err error) {
 	return notes, c.provider.release(c.kindCluster)
 }
 
-// Start has nothing to do: the cluster's nodes and controllers are real.
-func (*cluster) Start(context.Context, sched.Gate, func(string) http.RoundTripper) error { return nil }
+// Start only readies the add-ons: the cluster's nodes and controllers are real.
+func (c *cluster) Start(_ context.Context, gate sched.Gate, transport func(string) http.RoundTripper) error {
+	c.StandIn = &certmanager.StandIn{Cluster: c.name, API: c, Gate: gate, Connect: transport}
+	return nil
+}
 
-func (*cluster) StandIns() []string { return nil }
+func (c *cluster) StandIns() []string { return c.Used() }

@@ -3,6 +3,7 @@ package kind
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -57,6 +58,8 @@ func (c *cluster) watchPods(ctx context.Context) error {
 // AddPodRule implements backend.Pods. The rule's image becomes the workload, whatever it was.
 func (c *cluster) AddPodRule(ctx context.Context, rule backend.PodRule) (func(context.Context) error, error) {
 	switch name, ok := fates.FullName(rule.Image); {
+	case rule.Fate == backend.CannotPull || rule.Fate == backend.StaysPending:
+		return nil, errors.ErrUnsupported
 	case !ok:
 		return nil, fmt.Errorf("%q cannot name the test workload: give an image as name:tag, with no digest", rule.Image)
 	case slices.Contains(c.kindCluster.ownImages, name):

@@ -38,9 +38,8 @@ func TestAskingAStandInForWhatItLacksIsInconclusive(t *testing.T) {
 		return apply("apps/v1", kind, spec+", "+pods) + "And I set spec.template.spec.containers[0].image of " + kind + " \"x\" to next\nAnd I wait 5s"
 	}
 	runStories(t, core.Vocabulary(), map[string]story{
-		"StatefulSet": {update("StatefulSet", "replicas: 2, updateStrategy: {rollingUpdate: {maxUnavailable: 2}}"), result.CheckUnmodelled, "maxUnavailable"},
-		"DaemonSet":   {update("DaemonSet", "updateStrategy: {rollingUpdate: {maxSurge: 1, maxUnavailable: 0}}"), result.CheckUnmodelled, "maxSurge"},
-		"Job": {apply("batch/v1", "Job", `podFailurePolicy: {rules: [{action: FailJob, onExitCodes: {operator: In, values: [3]}}]},
-			template: {spec: {restartPolicy: Never, containers: [{name: app, image: app}]}}`), result.CheckUnmodelled, "podFailurePolicy"},
+		"DaemonSet": {update("DaemonSet", "updateStrategy: {rollingUpdate: {maxSurge: 1, maxUnavailable: 0}}"), result.CheckUnmodelled, "maxSurge"},
+		"Job": {apply("batch/v1", "Job", `backoffLimitPerIndex: 1, completionMode: Indexed, completions: 2,
+			template: {spec: {restartPolicy: Never, containers: [{name: app, image: app}]}}`), result.CheckUnmodelled, "backoffLimitPerIndex"},
 	})
 }

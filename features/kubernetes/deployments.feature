@@ -53,3 +53,14 @@ Feature: Deployments and ReplicaSets
     Given the next pod with image "righting.test/app:1" vanishes
     When I set spec.replicas of Deployment "web" to 3
     Then within 1m Deployment "web" has status.availableReplicas 3
+
+  Scenario: Scaling up in a stuck rollout adds working pods, and scaling to zero leaves none
+    Given pods with image "righting.test/app:broken" never become ready
+    When I set spec.strategy.rollingUpdate of Deployment "web" to {maxSurge: 25%, maxUnavailable: 25%}
+    And I set spec.template.spec.containers[0].image of Deployment "web" to righting.test/app:broken
+    Then within 1m the number of Pod labelled "app=web" is 3
+    When I set spec.replicas of Deployment "web" to 8
+    Then within 1m Deployment "web" satisfies "self.status.availableReplicas >= 6"
+    And Deployment "web" has condition Available=True
+    When I set spec.replicas of Deployment "web" to 0
+    Then within 1m the number of Pod labelled "app=web" is 0

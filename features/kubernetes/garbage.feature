@@ -49,3 +49,11 @@ Feature: Garbage collection
     And for 2s StatefulSet "db" is being deleted
     When I remove metadata.finalizers from Pod "db-0"
     Then within 1m StatefulSet "db" is gone
+
+  Scenario: A dependent that names its owner in a version that is not served is never collected
+    When I apply "manifests/statefulset.yaml"
+    Then within 1m StatefulSet "db" has status.readyReplicas 2
+    When I set metadata.ownerReferences[0].apiVersion of Pod "db-0" to apps/v9
+    And I delete StatefulSet "db"
+    Then within 1m Pod "db-1" is gone
+    And for 5s Pod "db-0" has no metadata.deletionTimestamp

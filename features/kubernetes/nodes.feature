@@ -64,3 +64,28 @@ Feature: Nodes and DaemonSets
     Then within 2m Node "node-2" has condition Ready=True
     And within 2m Pod "db-0" has no metadata.deletionTimestamp
     And within 2m Pod "db-0" has condition Ready=True
+
+  Scenario: An evicted pod says why, and goes once its node is declared out of service
+    When I apply "manifests/impatient-pod.yaml"
+    Then within 1m Pod "app" has condition Ready=True
+    When node "node-2" goes offline
+    Then within 2m Pod "app" is being deleted
+    And Pod "app" has condition DisruptionTarget=True with reason "DeletionByTaintManager"
+    When I set spec.taints of Node "node-2" to [{key: node.kubernetes.io/out-of-service, value: nodeshutdown, effect: NoExecute}]
+    Then within 1m Pod "app" is gone
+
+  Scenario: When every node is silent, no pod is evicted
+    When I apply "manifests/impatient-pod.yaml"
+    Then within 1m Pod "app" has condition Ready=True
+    When node "node-1" goes offline
+    And I wait 10s
+    And node "node-2" goes offline
+    Then within 2m Node "node-2" has condition Ready=Unknown
+    And for 25s Pod "app" has no metadata.deletionTimestamp
+
+  Scenario: The pods of a node that never returns go after the node does
+    When I apply "manifests/impatient-pod.yaml"
+    Then within 1m Pod "app" has condition Ready=True
+    When node "node-2" never returns, and is removed after 5s
+    Then within 30s Node "node-2" is gone
+    And within 2m Pod "app" is gone

@@ -10,6 +10,8 @@ Feature: Pods
     When I apply "manifests/pod.yaml"
     Then within 1m Pod "app" has condition Ready=True
     And Pod "app" has spec.nodeName "node-1"
+    And Pod "app" has status.containerStatuses[0].containerID containing "containerd://"
+    And Pod "app" has status.containerStatuses[0].imageID containing "sha256:"
     When I delete Pod "app"
     Then within 1m Pod "app" is gone
 
@@ -89,4 +91,30 @@ Feature: Pods
     And I apply "manifests/pod.yaml"
     Then within 30s Pod "app" has condition PodScheduled=False with reason "Unschedulable"
     When I set spec.unschedulable of Node "node-1" to false
+    Then within 1m Pod "app" has condition Ready=True
+
+  Scenario: A pod waits for a key that its volume names
+    When I apply:
+      """yaml
+      {apiVersion: v1, kind: ConfigMap, metadata: {name: settings}, data: {other: x}}
+      ---
+      apiVersion: v1
+      kind: Pod
+      metadata: {name: app}
+      spec:
+        volumes: [{name: settings, configMap: {name: settings, items: [{key: wanted, path: wanted}]}}]
+        containers: [{name: app, image: "righting.test/app:1", volumeMounts: [{name: settings, mountPath: /settings}]}]
+      """
+    Then within 1m Pod "app" has status.containerStatuses[0].state.waiting.reason "ContainerCreating"
+    And for 3s Pod "app" has status.phase "Pending"
+    When I set data.wanted of ConfigMap "settings" to x
+    Then within 3m Pod "app" has condition Ready=True
+
+  Scenario: An image that cannot be pulled is tried again, with back-off
+    Given pods with image "righting.test/app:1" cannot pull it
+    When I apply "manifests/pod.yaml"
+    Then within 1m Pod "app" has status.containerStatuses[0].state.waiting.reason "ErrImagePull"
+    And within 1m Pod "app" has status.containerStatuses[0].state.waiting.reason "ImagePullBackOff"
+    And Pod "app" has status.phase "Pending"
+    When pods with image "righting.test/app:1" run normally again
     Then within 1m Pod "app" has condition Ready=True

@@ -65,6 +65,9 @@ const (
 // MaxPods is how many pods a cluster can have.
 const MaxPods = 5000
 
+// RootCA names the ConfigMap that Kubernetes keeps in every namespace.
+const RootCA = "kube-root-ca.crt"
+
 // Spec describes a cluster.
 type Spec struct {
 	Name  string
@@ -84,10 +87,14 @@ type Cluster interface {
 	APIServer
 	Machines
 	Pods
+	Volumes
+	AddOns
 	// Start starts the stand-ins, if it has any. Each gets its own way to the API server.
 	Start(ctx context.Context, gate sched.Gate, transport func(standIn string) http.RoundTripper) error
 	// StandIns names those that have acted.
 	StandIns() []string
+	// Unserved lists what it holds now that nothing acts on, and that a whole cluster would.
+	Unserved() []Unserved
 }
 
 // APIServer holds a cluster's objects.

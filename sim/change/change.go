@@ -14,7 +14,7 @@ import (
 const topic = "What the user does"
 
 // Kinds lists them.
-var Kinds = slices.Concat(installKinds, applyKinds, editKinds, bulkKinds, deleteKinds, copyKinds, []plan.Kind{{
+var Kinds = slices.Concat(installKinds, certManagerKinds, applyKinds, editKinds, bulkKinds, deleteKinds, copyKinds, []plan.Kind{{
 	Topic: topic, Role: plan.Pause, Sentence: `I wait {for:duration}`, Action: Wait{},
 	Example: `I wait 10m`, Doc: `Time passes, with invariants and checks on. A duration may also be spelled "10 minutes".`,
 }, {

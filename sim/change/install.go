@@ -39,6 +39,11 @@ func (a Install) Do(w *world.World) error {
 	if err != nil {
 		return err
 	}
+	if NeedCertManager(all) {
+		if err := (CertManager{c.Name}).Do(w); err != nil {
+			return err
+		}
+	}
 	kinds, err := c.Served()
 	if err != nil {
 		return err
@@ -55,6 +60,9 @@ func (a Install) Do(w *world.World) error {
 	w.User.Installing.Store(true)
 	defer w.User.Installing.Store(false)
 	if err := w.User.Apply(c.Name, manifests, w.User.ApplyOne); err != nil {
+		return err
+	}
+	if err := awaitCertificates(w, c.Name, manifests); err != nil {
 		return err
 	}
 	if err := awaitWebhooks(); err != nil {

@@ -8,6 +8,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/labels"
 
+	"github.com/righting-harness/righting/sim/backend"
 	"github.com/righting-harness/righting/sim/ref"
 	"github.com/righting-harness/righting/sim/result"
 	"github.com/righting-harness/righting/sim/view"
@@ -147,6 +148,9 @@ func selectedBy(v *view.View, s ref.Selection, test rowTest) (*selected, error) 
 		err = result.BadInput("a %s has no namespace; leave that out", t.Kind.Kind)
 	}
 	return &selected{table: t, test: test, seen: -1, matches: func(row view.Row) bool {
+		if row.Name == backend.RootCA && t.Kind.Kind == "ConfigMap" {
+			return false // every namespace has it, and no scenario means it
+		}
 		return ((s.Namespace == "" && !row.OfSystem) || row.Namespace == s.Namespace) && selector.Matches(labels.Set(row.Object.GetLabels()))
 	}}, errors.Join(selectorErr, err)
 }

@@ -73,20 +73,32 @@ type NodeOutage struct {
 
 // Do implements plan.Action.
 func (a NodeOutage) Do(w *world.World) error {
-	c, err := w.View.Cluster(a.Cluster)
+	c, err := clusterWithNode(w, a.Cluster, a.Node)
 	if err != nil {
 		return err
+	}
+	return w.Outages.Begin(nodeLoss(w, c, a.Node, a.How, a.For))
+}
+
+func clusterWithNode(w *world.World, cluster, node string) (*view.Cluster, error) {
+	c, err := w.View.Cluster(cluster)
+	if err != nil {
+		return nil, err
 	}
 	nodes := make([]string, c.Nodes)
 	for i := range nodes {
 		nodes[i] = backend.NodeName(i)
 	}
-	if !slices.Contains(nodes, a.Node) {
-		return result.BadInput("cluster %q has no node %q; its nodes are %v", c.Name, a.Node, nodes)
+	if !slices.Contains(nodes, node) {
+		return nil, result.BadInput("cluster %q has no node %q; its nodes are %v", c.Name, node, nodes)
 	}
-	outage := machineOutage(w, c, a.Node, a.How, a.For)
-	outage.Link, outage.NodeLoss = wire.Link{Target: c.Name + "/" + a.Node, State: wire.Cut}, fmt.Sprintf("%s of cluster %q was %s", a.Node, c.Name, a.How)
-	return w.Outages.Begin(outage)
+	return c, nil
+}
+
+func nodeLoss(w *world.World, c *view.Cluster, node string, how backend.Outage, d time.Duration) world.Outage {
+	outage := machineOutage(w, c, node, how, d)
+	outage.Link, outage.NodeLoss = wire.Link{Target: c.Name + "/" + node, State: wire.Cut}, fmt.Sprintf("%s of cluster %q was %s", node, c.Name, how)
+	return outage
 }
 
 // NodeBack ends that.

@@ -76,6 +76,8 @@ type World struct {
 	Observers []func(wire.Observation)
 
 	states sync.Map
+	// installed has a key for each ref.Object that an installation made.
+	installed sync.Map
 }
 
 // Exemptions are kinds, or with a path one of their fields.
@@ -119,6 +121,9 @@ func (w *World) observe(o wire.Observation) {
 		return
 	}
 	defer w.Sched.Wake()
+	if o.Created && o.Role == trace.Scenario && w.User.Installing.Load() {
+		w.installed.Store(ref.ObjectOf(o.Call), true)
+	}
 	if o.Role != trace.StandIn {
 		for _, observe := range w.Observers {
 			observe(o)

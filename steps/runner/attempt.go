@@ -112,7 +112,7 @@ func (a attempt) runIn(ctx context.Context, w *world.World) plan.Outcome {
 	case ctx.Err() != nil:
 		err = context.Cause(ctx) // whatever failed did so because the run was cut short
 	case !a.job.Trial: // a search's goals need none of the faults that it added
-		err = oracle.UnlessUnfired(w, err)
+		err = world.UnlessUnserved(w, oracle.UnlessUnfired(w, err))
 	}
 	if err != nil && ctx.Err() == nil {
 		if err = oracle.UnlessGivenUp(w, err); err == nil {

@@ -45,7 +45,12 @@ func (s *Scope) checkManifestsOf(action plan.Action) error {
 	case change.Install:
 		manifests, err := s.Load(a.Path)
 		s.open = s.open || err != nil // or each use of its kinds would be reported too
+		if change.NeedCertManager(manifests) {
+			manifests = append(change.CertManager{}.Definitions(), manifests...)
+		}
 		return errors.Join(err, s.checkManifests(a.Cluster, manifests))
+	case change.CertManager:
+		return s.checkManifests(a.Cluster, a.Definitions())
 	}
 	return nil
 }

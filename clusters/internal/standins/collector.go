@@ -10,6 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/righting-harness/righting/clusters/internal/standins/internal/control"
+	"github.com/righting-harness/righting/sim/backend"
 )
 
 // collectTime passes before each move of the collector. An instant cascade would hide what a controller does while
@@ -57,12 +58,17 @@ func (g *collector) observe(c change) {
 	}
 }
 
-// knownOwner finds no owner in another namespace, just as Kubernetes does not.
 func (g *collector) knownOwner(e *control.Entry, ref metav1.OwnerReference) *control.Entry {
-	if owner := g.cache.ByUID(ref.UID); owner != nil && (!owner.Kind.Namespaced || owner.GetNamespace() == e.GetNamespace()) {
+	if owner := g.cache.ByUID(ref.UID); refersTo(e, ref, owner) {
 		return owner
 	}
 	return nil
+}
+
+// refersTo goes by kind, namespace and name, as Kubernetes does when it looks an owner up.
+func refersTo(e *control.Entry, ref metav1.OwnerReference, owner *control.Entry) bool {
+	return owner != nil && owner.Kind.GroupKind() == schema.FromAPIVersionAndKind(ref.APIVersion, ref.Kind).GroupKind() &&
+		owner.GetName() == ref.Name && (!owner.Kind.Namespaced || owner.GetNamespace() == e.GetNamespace())
 }
 
 func (g *collector) sync(ctx context.Context, id string) error {
@@ -116,12 +122,19 @@ func (s standIn) dropFinalizer(ctx context.Context, e *control.Entry, finalizer 
 func (g *collector) collect(ctx context.Context, e *control.Entry) error {
 	var living []metav1.OwnerReference
 	awaited := false
+	served, err := g.set.config.Cluster.Kinds(ctx)
+	if err != nil {
+		return err
+	}
 	for _, ref := range e.Owners {
+		kind, found := served.Find(schema.FromAPIVersionAndKind(ref.APIVersion, ref.Kind))
+		if (!found && !g.wentWithItsKind(e, ref)) || (kind.Namespaced && !e.Kind.Namespaced) {
+			return nil // an owner that cannot be looked up keeps its dependents for ever
+		}
 		owner := g.knownOwner(e, ref)
 		alive := owner != nil && !awaitsDependents(owner)
-		if owner == nil {
-			var err error
-			if alive, err = g.mayExist(ctx, e, ref); err != nil {
+		if owner == nil && !refersTo(e, ref, g.cache.Retired(ref.UID)) {
+			if alive, err = g.exists(ctx, kind, e.GetNamespace(), ref); err != nil {
 				return err
 			}
 		}
@@ -148,19 +161,19 @@ func (g *collector) collect(ctx context.Context, e *control.Entry) error {
 	return g.api.Delete(ctx, e.Kind, e, options)
 }
 
-// mayExist asks the API server about an owner that the cache lacks. One that cannot be looked up keeps its dependents.
-func (g *collector) mayExist(ctx context.Context, e *control.Entry, ref metav1.OwnerReference) (bool, error) {
-	kind, served := g.cache.Kind(schema.FromAPIVersionAndKind(ref.APIVersion, ref.Kind).GroupKind())
-	if !served {
-		return !g.cache.Retired(ref.UID), nil
+// wentWithItsKind reports whether an owner was deleted while the version in a reference was still served.
+func (g *collector) wentWithItsKind(e *control.Entry, ref metav1.OwnerReference) bool {
+	owner := g.cache.Retired(ref.UID)
+	if !refersTo(e, ref, owner) {
+		return false
 	}
-	if kind.Namespaced && !e.Kind.Namespaced {
-		return true, nil
-	}
-	if g.cache.Retired(ref.UID) {
-		return false, nil
-	}
-	found, err := g.api.Identify(ctx, kind, e.GetNamespace(), ref.Name)
+	_, stillServed := g.cache.Kind(owner.Kind.GroupKind())
+	return !stillServed || owner.GetAPIVersion() == ref.APIVersion
+}
+
+// exists asks the API server about an owner that the cache lacks.
+func (g *collector) exists(ctx context.Context, kind backend.Kind, namespace string, ref metav1.OwnerReference) (bool, error) {
+	found, err := g.api.Identify(ctx, kind, namespace, ref.Name)
 	if apierrors.IsNotFound(err) {
 		return false, nil
 	}

@@ -1,6 +1,7 @@
 package standins
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -19,6 +20,9 @@ const (
 	backOffResetAfter   = 10 * time.Minute
 )
 
+// killedCode is the exit code after SIGKILL.
+const killedCode = 137
+
 // container is one container of a sandbox, through all its restarts.
 type container struct {
 	image    string
@@ -33,6 +37,9 @@ type container struct {
 	// exits counts the recent ends, and restartAt is when the back-off after the last one is over.
 	exits     int
 	restartAt time.Time
+	// failedPulls counts those since the last that worked, the latest of which was at pulled.
+	failedPulls int
+	pulled      time.Time
 }
 
 // podRun is one sync of one pod.
@@ -90,6 +97,9 @@ func (r podRun) advanceContainer(spec corev1.Container, c *container, policy cor
 	if c.state.Terminated != nil && (policy == corev1.RestartPolicyNever || (policy == corev1.RestartPolicyOnFailure && c.succeeded())) {
 		return false
 	}
+	if c.failedPulls > 0 && c.image != spec.Image {
+		c.failedPulls = 0
+	}
 	if !c.started.IsZero() && c.image != spec.Image {
 		c.end(0, "Completed", "")
 		c.exits, c.restartAt = 0, time.Now()
@@ -99,11 +109,14 @@ func (r podRun) advanceContainer(spec corev1.Container, c *container, policy cor
 			c.backOff()
 			return false
 		}
+		if !r.pull(spec, c) {
+			return false
+		}
 		if missing := r.missingVariables(spec); missing != "" {
 			c.wait("CreateContainerConfigError", missing)
 			return false
 		}
-		if c.rule = r.set.rules.meet(r.key, r.identity, spec.Image); c.rule != nil && c.rule.Fate == backend.Vanishes {
+		if c.rule = r.set.rules.meet(r.key, r.identity, spec.Image, fatesAtStart...); c.rule != nil && c.rule.Fate == backend.Vanishes {
 			return true
 		}
 		c.start(spec, policy)
@@ -116,6 +129,28 @@ func (r podRun) advanceContainer(spec corev1.Container, c *container, policy cor
 		r.queue.AddAfter(r.key, time.Until(c.restartAt))
 		c.backOff()
 	}
+	return false
+}
+
+// pull reports whether a container has its image. After a failure the kubelet backs off as it does from a crash.
+func (r podRun) pull(spec corev1.Container, c *container) bool {
+	if c.failedPulls == 0 && c.image == spec.Image && spec.ImagePullPolicy != corev1.PullAlways {
+		return true
+	}
+	if c.failedPulls > 0 && !r.queue.Reached(r.key, c.pulled.Add(control.Backoff(firstRestartDelay, c.failedPulls-1, longestRestartDelay))) {
+		if r.queue.Reached(r.key, c.pulled.Add(time.Second)) {
+			c.wait("ImagePullBackOff", fmt.Sprintf("Back-off pulling image %q", spec.Image))
+		}
+		return false
+	}
+	if r.set.rules.meet(r.key, r.identity, spec.Image, backend.CannotPull) == nil {
+		c.failedPulls = 0
+		return true
+	}
+	c.image, c.pulled = spec.Image, time.Now()
+	c.failedPulls++
+	c.wait("ErrImagePull", fmt.Sprintf("failed to pull and unpack image %q: not found", spec.Image))
+	r.queue.AddAfter(r.key, time.Second)
 	return false
 }
 
@@ -163,7 +198,7 @@ func (r podRun) act(spec corev1.Container, c *container) {
 	case workload.Fail:
 		c.end(int32(command.Code), "Error", command.Message)
 	case workload.EatMemory:
-		c.end(137, "OOMKilled", "")
+		c.end(killedCode, "OOMKilled", "")
 	case workload.Install:
 		if err := r.install(spec, command.From, command.To); err != nil {
 			c.end(1, "Error", err.Error())

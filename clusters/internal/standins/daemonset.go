@@ -22,7 +22,7 @@ func newDaemonSets(s *Set) *daemonSets {
 
 func (d *daemonSets) observe(c change) {
 	d.observeFamily(c, daemonSetKind.Kind, podKind.Kind)
-	if c.is(nodeKind.Kind) {
+	if c.Is(nodeKind.Kind) {
 		d.addAll(daemonSetKind.Kind, "")
 	}
 }
@@ -31,6 +31,9 @@ func (d *daemonSets) observe(c change) {
 var daemonTolerations = []corev1.Toleration{
 	{Key: corev1.TaintNodeNotReady, Operator: corev1.TolerationOpExists, Effect: corev1.TaintEffectNoExecute},
 	{Key: corev1.TaintNodeUnreachable, Operator: corev1.TolerationOpExists, Effect: corev1.TaintEffectNoExecute},
+	{Key: corev1.TaintNodeDiskPressure, Operator: corev1.TolerationOpExists, Effect: corev1.TaintEffectNoSchedule},
+	{Key: corev1.TaintNodeMemoryPressure, Operator: corev1.TolerationOpExists, Effect: corev1.TaintEffectNoSchedule},
+	{Key: corev1.TaintNodePIDPressure, Operator: corev1.TolerationOpExists, Effect: corev1.TaintEffectNoSchedule},
 	{Key: corev1.TaintNodeUnschedulable, Operator: corev1.TolerationOpExists, Effect: corev1.TaintEffectNoSchedule},
 }
 
@@ -48,7 +51,7 @@ func (d *daemonSets) sync(ctx context.Context, key string) error {
 	if set == nil || set.DeletionTimestamp != nil {
 		return nil
 	}
-	revisions, err := d.record(ctx, set, set.Spec.Selector, &set.Spec.Template)
+	revisions, err := d.record(ctx, set, set.Spec.Selector, &set.Spec.Template, appsv1.DefaultDaemonSetUniqueLabelKey)
 	if err != nil {
 		return err
 	}
@@ -56,8 +59,12 @@ func (d *daemonSets) sync(ctx context.Context, key string) error {
 	if err != nil {
 		return err
 	}
-	model := podFrom(&set.Spec.Template, set, labels.Set{appsv1.ControllerRevisionHashLabelKey: templateHash(&set.Spec.Template)})
-	model.Spec.Tolerations = append(model.Spec.Tolerations, daemonTolerations...)
+	model := podFrom(&set.Spec.Template, set, labels.Set{
+		appsv1.ControllerRevisionHashLabelKey: templateHash(&set.Spec.Template), "pod-template-generation": set.Annotations[appsv1.DeprecatedTemplateGeneration],
+	})
+	for _, wanted := range daemonTolerations {
+		model.Spec.Tolerations = append(filter(model.Spec.Tolerations, func(t corev1.Toleration) bool { return !t.MatchToleration(&wanted) }), wanted)
+	}
 	plan := d.plan(key, set, model, pods)
 
 	var errs []error
@@ -93,6 +100,9 @@ func (d *daemonSets) plan(key string, set *appsv1.DaemonSet, model *corev1.Pod, 
 		}
 		if !mayStay || !toleratesAll(&model.Spec, node, corev1.TaintEffectNoSchedule) {
 			status.NumberMisscheduled += int32(min(1, len(here)))
+			if mayStay {
+				plan.unwanted = append(plan.unwanted, filter(here, finished)...)
+			}
 			continue
 		}
 		status.DesiredNumberScheduled++

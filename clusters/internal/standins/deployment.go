@@ -4,16 +4,27 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
+	"maps"
 	"slices"
 	"strconv"
+	"strings"
 
 	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/util/intstr"
 )
 
-const revisionAnnotation = "deployment.kubernetes.io/revision"
+const (
+	revisionAnnotation = "deployment.kubernetes.io/revision"
+	// pastRevisions lists the numbers that a set had before it was rolled back to.
+	pastRevisions = "deployment.kubernetes.io/revision-history"
+	// These say what the Deployment wanted, without and with its surge, when a set was last resized.
+	desiredReplicas = "deployment.kubernetes.io/desired-replicas"
+	maxReplicas     = "deployment.kubernetes.io/max-replicas"
+)
 
 type deployments struct{ standIn }
 
@@ -33,8 +44,8 @@ type rollout struct {
 	current *appsv1.ReplicaSet
 	// old is the others, oldest first.
 	old []*appsv1.ReplicaSet
-	// begun says that this sync has made or revived current.
-	begun bool
+	// created says that this sync has made current.
+	created bool
 }
 
 func (d *deployments) sync(ctx context.Context, key string) error {
@@ -47,32 +58,44 @@ func (d *deployments) sync(ctx context.Context, key string) error {
 		return err
 	}
 	r := &rollout{Deployment: deployment, hash: templateHash(&deployment.Spec.Template)}
-	slices.SortStableFunc(sets, func(a, b *appsv1.ReplicaSet) int { return cmp.Compare(revisionOf(a), revisionOf(b)) })
+	slices.SortStableFunc(sets, func(a, b *appsv1.ReplicaSet) int {
+		return cmp.Or(a.CreationTimestamp.Compare(b.CreationTimestamp.Time), byRevision(a, b))
+	})
 	for _, set := range sets {
+		set = set.DeepCopy() // resize keeps it up to date
 		if set.Labels[appsv1.DefaultDeploymentUniqueLabelKey] == r.hash {
 			r.current = set
 		} else {
 			r.old = append(r.old, set)
 		}
 	}
+	if wrote, err := d.refreshCurrent(ctx, r); wrote || err != nil {
+		return err
+	}
+	rolling := false
 	switch {
 	case r.DeletionTimestamp != nil:
-	case r.Spec.Paused:
-		err = d.scaleOnly(ctx, r)
+	case r.Spec.Paused || r.wasScaled():
+		err = d.scale(ctx, r)
 	case r.Spec.Strategy.Type == appsv1.RecreateDeploymentStrategyType:
-		err = d.recreate(ctx, r)
+		rolling, err = true, d.recreate(ctx, r)
 	default:
-		err = d.roll(ctx, r)
+		rolling, err = true, d.roll(ctx, r)
 	}
 	if err != nil {
 		return err
 	}
-	return errors.Join(d.publishStatus(ctx, key, r), d.trimHistory(ctx, r))
+	return errors.Join(d.publishStatus(ctx, key, r, rolling), d.trimHistory(ctx, r))
 }
 
-func revisionOf(set *appsv1.ReplicaSet) int {
-	revision, _ := strconv.Atoi(set.Annotations[revisionAnnotation]) // none is the oldest
-	return revision
+// noted reads a number in a set's annotations. None is 0.
+func noted(set *appsv1.ReplicaSet, annotation string) int32 {
+	n, _ := strconv.ParseInt(set.Annotations[annotation], 10, 32)
+	return int32(n)
+}
+
+func byRevision(a, b *appsv1.ReplicaSet) int {
+	return cmp.Compare(noted(a, revisionAnnotation), noted(b, revisionAnnotation))
 }
 
 func (r *rollout) sets() []*appsv1.ReplicaSet {
@@ -117,8 +140,8 @@ func (d *deployments) roll(ctx context.Context, r *rollout) error {
 		have = wantedReplicas(r.current)
 	}
 	room := max(0, *r.Spec.Replicas+surge-total(r.sets(), wantedReplicas))
-	if wrote, err := d.setCurrent(ctx, r, min(*r.Spec.Replicas, have+room)); wrote || err != nil {
-		return err
+	if size := min(*r.Spec.Replicas, have+room); r.current == nil || size != have {
+		return d.setCurrent(ctx, r, size)
 	}
 	// Old pods that are not available go first, and only while that cannot hold up the rollout. A set's status may
 	// still count pods that it has been told to drop.
@@ -126,11 +149,17 @@ func (d *deployments) roll(ctx context.Context, r *rollout) error {
 	floor := *r.Spec.Replicas - unavailable
 	allowance := total(r.old, wantedReplicas) + serving(r.current) - floor
 	spare := max(0, total(r.sets(), serving)-floor)
-	for _, set := range r.old {
-		broken := max(0, min(allowance, wantedReplicas(set)-serving(set)))
-		working := max(0, min(allowance-broken, spare, serving(set)))
-		allowance, spare = allowance-broken-working, spare-working
-		if err := d.resize(ctx, set, wantedReplicas(set)-broken-working); err != nil {
+	broken := make([]int32, len(r.old))
+	for i, set := range r.old {
+		broken[i] = max(0, min(allowance, wantedReplicas(set)-serving(set)))
+		allowance -= broken[i]
+	}
+	for i, set := range r.old {
+		working := min(spare, wantedReplicas(set)-broken[i])
+		if spare -= working; broken[i]+working == 0 {
+			continue
+		}
+		if err := d.resize(ctx, r, set, wantedReplicas(set)-broken[i]-working); err != nil {
 			return err
 		}
 	}
@@ -140,69 +169,84 @@ func (d *deployments) roll(ctx context.Context, r *rollout) error {
 func (d *deployments) recreate(ctx context.Context, r *rollout) error {
 	lingering := false
 	for _, set := range r.old {
-		if err := d.resize(ctx, set, 0); err != nil {
-			return err
-		}
 		leaving := set.Status.TerminatingReplicas != nil && *set.Status.TerminatingReplicas > 0
-		lingering = lingering || leaving || wantedReplicas(set) > 0 || set.Status.Replicas > 0 || set.Status.ObservedGeneration < set.Generation
+		lingering = lingering || leaving || inUse(set) || set.Status.Replicas > 0 || set.Status.ObservedGeneration < set.Generation
 	}
 	if lingering {
+		return d.empty(ctx, r, r.old)
+	}
+	if r.current != nil && wantedReplicas(r.current) == *r.Spec.Replicas {
 		return nil
 	}
-	_, err := d.setCurrent(ctx, r, *r.Spec.Replicas)
-	return err
+	return d.setCurrent(ctx, r, *r.Spec.Replicas)
 }
 
-// scaleOnly keeps a paused Deployment at its size by way of its newest set that has pods.
-func (d *deployments) scaleOnly(ctx context.Context, r *rollout) error {
-	sets := r.sets()
-	if inUse := filter(sets, func(set *appsv1.ReplicaSet) bool { return wantedReplicas(set) > 0 }); len(inUse) > 0 {
-		sets = inUse
+func inUse(set *appsv1.ReplicaSet) bool { return wantedReplicas(set) > 0 }
+
+func (d *deployments) empty(ctx context.Context, r *rollout, sets []*appsv1.ReplicaSet) error {
+	for _, set := range filter(sets, inUse) {
+		if err := d.resize(ctx, r, set, 0); err != nil {
+			return err
+		}
 	}
-	if len(sets) == 0 {
-		return nil
-	}
+	return nil
+}
+
+// resize also notes in the set what the Deployment wants now.
+func (d *deployments) resize(ctx context.Context, r *rollout, set *appsv1.ReplicaSet, replicas int32) error {
+	before := set.DeepCopy()
+	r.setSize(set, replicas)
+	return save(ctx, d.api, replicaSetKind, before, set)
+}
+
+func (r *rollout) setSize(set *appsv1.ReplicaSet, replicas int32) {
 	surge, _ := r.limits()
-	if have := total(sets, wantedReplicas); len(sets) > 1 && have >= *r.Spec.Replicas && have <= *r.Spec.Replicas+surge {
-		return nil
-	}
-	others, newest := sets[:len(sets)-1], sets[len(sets)-1]
-	return d.resize(ctx, newest, max(0, *r.Spec.Replicas-total(others, wantedReplicas)))
-}
-
-func (d *deployments) resize(ctx context.Context, set *appsv1.ReplicaSet, replicas int32) error {
-	if wantedReplicas(set) == replicas {
-		return nil
-	}
-	set = set.DeepCopy()
 	set.Spec.Replicas = &replicas
-	return d.api.Update(ctx, replicaSetKind.Kind, set)
+	metav1.SetMetaDataAnnotation(&set.ObjectMeta, desiredReplicas, fmt.Sprint(*r.Spec.Replicas))
+	metav1.SetMetaDataAnnotation(&set.ObjectMeta, maxReplicas, fmt.Sprint(*r.Spec.Replicas+surge))
 }
 
-// setCurrent makes sure that the Deployment's template has a set of this size, with the highest revision.
-func (d *deployments) setCurrent(ctx context.Context, r *rollout, replicas int32) (wrote bool, err error) {
-	revision := 1
-	if len(r.old) > 0 {
-		revision += revisionOf(r.old[len(r.old)-1])
+// setCurrent makes sure that the Deployment's template has a set of this size.
+func (d *deployments) setCurrent(ctx context.Context, r *rollout, replicas int32) error {
+	if r.current != nil {
+		return d.resize(ctx, r, r.current, replicas)
 	}
-	exists := r.current != nil
-	if exists {
-		r.current = r.current.DeepCopy()
-	} else {
-		r.current = newReplicaSet(r)
-	}
-	set := r.current
-	if r.begun = revisionOf(set) < revision; r.begun {
-		metav1.SetMetaDataAnnotation(&set.ObjectMeta, revisionAnnotation, strconv.Itoa(revision))
-	} else if wantedReplicas(set) == replicas && set.Spec.MinReadySeconds == r.Spec.MinReadySeconds {
+	r.current, r.created = newReplicaSet(r), true
+	r.setSize(r.current, replicas)
+	r.describeCurrent()
+	return save(ctx, d.api, replicaSetKind, nil, r.current)
+}
+
+// refreshCurrent passes on what the Deployment has changed beside its template and size.
+func (d *deployments) refreshCurrent(ctx context.Context, r *rollout) (wrote bool, err error) {
+	if r.current == nil {
 		return false, nil
 	}
-	set.Spec.Replicas, set.Spec.MinReadySeconds = &replicas, r.Spec.MinReadySeconds
-	if exists {
-		return true, d.api.Update(ctx, replicaSetKind.Kind, set)
+	annotations, minReady := maps.Clone(r.current.Annotations), r.current.Spec.MinReadySeconds
+	if r.describeCurrent(); maps.Equal(annotations, r.current.Annotations) && minReady == r.current.Spec.MinReadySeconds {
+		return false, nil
 	}
-	_, err = d.api.Create(ctx, replicaSetKind.Kind, set)
-	return true, err
+	return true, d.api.Update(ctx, replicaSetKind.Kind, r.current)
+}
+
+// describeCurrent gives that set the highest revision, and the Deployment's annotations.
+func (r *rollout) describeCurrent() {
+	set, revision := r.current, int32(1)
+	if len(r.old) > 0 {
+		revision += noted(slices.MaxFunc(r.old, byRevision), revisionAnnotation)
+	}
+	if noted(set, revisionAnnotation) < revision {
+		if was := set.Annotations[revisionAnnotation]; was != "" {
+			set.Annotations[pastRevisions] = strings.TrimPrefix(set.Annotations[pastRevisions]+","+was, ",")
+		}
+		metav1.SetMetaDataAnnotation(&set.ObjectMeta, revisionAnnotation, fmt.Sprint(revision))
+	}
+	for key, value := range r.Annotations {
+		if !slices.Contains([]string{corev1.LastAppliedConfigAnnotation, revisionAnnotation, pastRevisions, desiredReplicas, maxReplicas}, key) {
+			set.Annotations[key] = value
+		}
+	}
+	set.Spec.MinReadySeconds = r.Spec.MinReadySeconds
 }
 
 func newReplicaSet(r *rollout) *appsv1.ReplicaSet {
@@ -218,11 +262,13 @@ func newReplicaSet(r *rollout) *appsv1.ReplicaSet {
 }
 
 func (d *deployments) trimHistory(ctx context.Context, r *rollout) error {
-	if r.Spec.RevisionHistoryLimit == nil || !complete(r.Deployment, r.Status) {
+	if r.Spec.RevisionHistoryLimit == nil || r.DeletionTimestamp != nil || (!r.Spec.Paused && !complete(r.Deployment, r.Status)) {
 		return nil
 	}
-	for _, set := range r.old[:max(0, len(r.old)-int(*r.Spec.RevisionHistoryLimit))] {
-		if wantedReplicas(set) == 0 && set.Status.Replicas == 0 && set.DeletionTimestamp == nil {
+	old := filter(r.old, func(set *appsv1.ReplicaSet) bool { return set.DeletionTimestamp == nil })
+	slices.SortStableFunc(old, byRevision)
+	for _, set := range old[:max(0, len(old)-int(*r.Spec.RevisionHistoryLimit))] {
+		if !inUse(set) && set.Status.Replicas == 0 {
 			if err := d.api.Delete(ctx, replicaSetKind.Kind, set, gracefully); err != nil {
 				return err
 			}

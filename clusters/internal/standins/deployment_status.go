@@ -3,6 +3,7 @@ package standins
 import (
 	"context"
 	"fmt"
+	"math"
 	"slices"
 	"time"
 
@@ -19,9 +20,11 @@ const (
 	rolloutPause = "DeploymentPaused"
 )
 
-func (d *deployments) publishStatus(ctx context.Context, key string, r *rollout) error {
+// publishStatus judges progress only while the Deployment is rolling, and not while it is paused or being scaled.
+func (d *deployments) publishStatus(ctx context.Context, key string, r *rollout, rolling bool) error {
 	next := r.DeepCopy()
 	status := &next.Status
+	r.noteBeginning(status)
 	status.ObservedGeneration = r.Generation
 	status.Replicas, status.UpdatedReplicas, status.ReadyReplicas, status.TerminatingReplicas = 0, 0, 0, new(int32(0))
 	status.AvailableReplicas = total(r.sets(), availableReplicas)
@@ -33,7 +36,7 @@ func (d *deployments) publishStatus(ctx context.Context, key string, r *rollout)
 		if set.Status.TerminatingReplicas != nil {
 			*status.TerminatingReplicas += *set.Status.TerminatingReplicas
 		}
-		failure = append(failure, set.Status.Conditions...)
+		failure = slices.Concat(set.Status.Conditions, failure)
 	}
 	if r.current != nil {
 		status.UpdatedReplicas = r.current.Status.Replicas
@@ -45,11 +48,13 @@ func (d *deployments) publishStatus(ctx context.Context, key string, r *rollout)
 	} else {
 		setCondition(status, appsv1.DeploymentAvailable, corev1.ConditionFalse, "MinimumReplicasUnavailable", "Deployment does not have minimum availability.")
 	}
-	d.judgeProgress(key, r, status)
-	if len(failure) > 0 {
-		setCondition(status, appsv1.DeploymentReplicaFailure, corev1.ConditionTrue, failure[0].Reason, failure[0].Message)
-	} else {
-		status.Conditions = filter(status.Conditions, func(c appsv1.DeploymentCondition) bool { return c.Type != appsv1.DeploymentReplicaFailure })
+	if rolling {
+		d.judgeProgress(key, r, status)
+		if len(failure) > 0 {
+			setCondition(status, appsv1.DeploymentReplicaFailure, corev1.ConditionTrue, failure[0].Reason, failure[0].Message)
+		} else {
+			dropCondition(status, appsv1.DeploymentReplicaFailure)
+		}
 	}
 	if equality.Semantic.DeepEqual(r.Status, *status) && r.Annotations[revisionAnnotation] == next.Annotations[revisionAnnotation] {
 		return nil
@@ -57,41 +62,54 @@ func (d *deployments) publishStatus(ctx context.Context, key string, r *rollout)
 	return d.api.UpdateStatus(ctx, deploymentKind.Kind, next)
 }
 
+func (r *rollout) hasDeadline() bool {
+	return r.Spec.ProgressDeadlineSeconds != nil && *r.Spec.ProgressDeadlineSeconds != math.MaxInt32
+}
+
+// noteBeginning sets the Progressing condition for a pause, its end, or a new set.
+func (r *rollout) noteBeginning(status *appsv1.DeploymentStatus) {
+	name := r.Name + "-" + r.hash
+	switch last := conditionOf(status, appsv1.DeploymentProgressing); {
+	case !r.hasDeadline() || r.DeletionTimestamp != nil:
+	case r.created:
+		setProgress(status, corev1.ConditionTrue, "NewReplicaSetCreated", fmt.Sprintf("Created new replica set %q", name))
+	case last.Reason == rolloutLate:
+	case r.Spec.Paused:
+		setProgress(status, corev1.ConditionUnknown, rolloutPause, "Deployment is paused")
+	case last.Reason == rolloutPause:
+		setProgress(status, corev1.ConditionUnknown, "DeploymentResumed", "Deployment is resumed")
+	case last.Reason == "" && r.current != nil:
+		setProgress(status, corev1.ConditionTrue, "FoundNewReplicaSet", fmt.Sprintf("Found new replica set %q", name))
+	}
+}
+
 // judgeProgress sets the Progressing condition. As in Kubernetes, a finished rollout stays finished whatever becomes
 // of its pods.
 func (d *deployments) judgeProgress(key string, r *rollout, status *appsv1.DeploymentStatus) {
-	set := func(value corev1.ConditionStatus, reason, message string) *appsv1.DeploymentCondition {
-		return setCondition(status, appsv1.DeploymentProgressing, value, reason, message)
+	subject, was := fmt.Sprintf("Deployment %q", r.Name), r.Status
+	if r.current != nil {
+		subject = fmt.Sprintf("ReplicaSet %q", r.current.Name)
 	}
-	var last appsv1.DeploymentCondition
-	if at := conditionAt(status, appsv1.DeploymentProgressing); at >= 0 {
-		last = status.Conditions[at]
-	}
-	name, was := r.Name+"-"+r.hash, r.Status
 	advanced := status.UpdatedReplicas > was.UpdatedReplicas || status.Replicas-status.UpdatedReplicas < was.Replicas-was.UpdatedReplicas ||
 		status.ReadyReplicas > was.ReadyReplicas || status.AvailableReplicas > was.AvailableReplicas
-	// The status that should have recorded a new set may have lost a conflict.
-	begun := r.begun || (r.current != nil && r.current.Annotations[revisionAnnotation] != r.Annotations[revisionAnnotation])
-	switch {
-	case r.Spec.Paused && last.Reason != rolloutLate:
-		set(corev1.ConditionUnknown, rolloutPause, "Deployment is paused")
-		return
-	case r.current != nil && complete(r.Deployment, *status):
-		set(corev1.ConditionTrue, rolledOut, fmt.Sprintf("ReplicaSet %q has successfully progressed.", name))
-		return
-	case begun:
-		last = *touch(set(corev1.ConditionTrue, "NewReplicaSetCreated", fmt.Sprintf("Created new replica set %q", name)))
-	case last.Reason == rolloutPause:
-		last = *set(corev1.ConditionUnknown, "DeploymentResumed", "Deployment is resumed")
+	switch last := conditionOf(status, appsv1.DeploymentProgressing); {
+	case !r.hasDeadline():
+		dropCondition(status, appsv1.DeploymentProgressing)
 	case last.Reason == rolledOut && status.Replicas == status.UpdatedReplicas:
-	case advanced || last.Reason == "":
-		last = *touch(set(corev1.ConditionTrue, "ReplicaSetUpdated", fmt.Sprintf("ReplicaSet %q is progressing.", name)))
+	case complete(r.Deployment, *status):
+		setProgress(status, corev1.ConditionTrue, rolledOut, subject+" has successfully progressed.")
+	case advanced:
+		setProgress(status, corev1.ConditionTrue, "ReplicaSetUpdated", subject+" is progressing.")
+		c := &status.Conditions[conditionAt(status, appsv1.DeploymentProgressing)]
+		c.Message, c.LastUpdateTime = subject+" is progressing.", now()
 	}
-	if deadline := r.Spec.ProgressDeadlineSeconds; deadline != nil && last.Reason != rolledOut && last.Reason != rolloutLate {
-		// The stored time is rounded down, hence one second more.
-		if d.queue.Reached(key, last.LastUpdateTime.Add(seconds(*deadline)+time.Second)) {
-			set(corev1.ConditionFalse, rolloutLate, fmt.Sprintf("ReplicaSet %q has timed out progressing.", name))
-		}
+	last := conditionOf(status, appsv1.DeploymentProgressing)
+	if last.Reason == "" || last.Reason == rolledOut || last.Reason == rolloutLate {
+		return
+	}
+	// The stored time is rounded down, hence one second more.
+	if d.queue.Reached(key, last.LastUpdateTime.Add(seconds(*r.Spec.ProgressDeadlineSeconds)+time.Second)) {
+		setProgress(status, corev1.ConditionFalse, rolloutLate, subject+" has timed out progressing.")
 	}
 }
 
@@ -104,24 +122,31 @@ func conditionAt(status *appsv1.DeploymentStatus, kind appsv1.DeploymentConditio
 	return slices.IndexFunc(status.Conditions, func(c appsv1.DeploymentCondition) bool { return c.Type == kind })
 }
 
-func setCondition(
-	status *appsv1.DeploymentStatus, kind appsv1.DeploymentConditionType, value corev1.ConditionStatus, reason, message string,
-) *appsv1.DeploymentCondition {
-	at := conditionAt(status, kind)
-	if at < 0 {
-		at, status.Conditions = len(status.Conditions), append(status.Conditions, appsv1.DeploymentCondition{Type: kind})
+func conditionOf(status *appsv1.DeploymentStatus, kind appsv1.DeploymentConditionType) appsv1.DeploymentCondition {
+	if at := conditionAt(status, kind); at >= 0 {
+		return status.Conditions[at]
 	}
-	c := &status.Conditions[at]
+	return appsv1.DeploymentCondition{}
+}
+
+func dropCondition(status *appsv1.DeploymentStatus, kind appsv1.DeploymentConditionType) {
+	status.Conditions = filter(status.Conditions, func(c appsv1.DeploymentCondition) bool { return c.Type != kind })
+}
+
+// setCondition moves a condition to the end if its status or reason changes, and otherwise leaves even its message.
+func setCondition(status *appsv1.DeploymentStatus, kind appsv1.DeploymentConditionType, value corev1.ConditionStatus, reason, message string) {
+	c := conditionOf(status, kind)
+	if c.Status == value && c.Reason == reason {
+		return
+	}
 	if c.Status != value {
 		c.LastTransitionTime = now()
 	}
-	if c.Status != value || c.Reason != reason || c.Message != message {
-		c.Status, c.Reason, c.Message, c.LastUpdateTime = value, reason, message, now()
-	}
-	return c
+	c.Type, c.Status, c.Reason, c.Message, c.LastUpdateTime = kind, value, reason, message, now()
+	dropCondition(status, kind)
+	status.Conditions = append(status.Conditions, c)
 }
 
-func touch(c *appsv1.DeploymentCondition) *appsv1.DeploymentCondition {
-	c.LastUpdateTime = now()
-	return c
+func setProgress(status *appsv1.DeploymentStatus, value corev1.ConditionStatus, reason, message string) {
+	setCondition(status, appsv1.DeploymentProgressing, value, reason, message)
 }

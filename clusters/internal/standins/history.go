@@ -9,6 +9,7 @@ import (
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/runtime"
 
 	"github.com/righting-harness/righting/clusters/internal/standins/internal/control"
@@ -19,18 +20,23 @@ type history []*appsv1.ControllerRevision
 
 type revisionData struct {
 	Spec struct {
-		Template corev1.PodTemplateSpec `json:"template"`
+		Template struct {
+			// Patch makes the data a strategic merge patch, as "kubectl rollout undo" expects.
+			Patch string `json:"$patch"`
+			corev1.PodTemplateSpec
+		} `json:"template"`
 	} `json:"spec"`
 }
 
 // record makes sure that an owner's template is its newest revision, and returns them all.
-func (s standIn) record(ctx context.Context, owner control.Object, selector *metav1.LabelSelector, template *corev1.PodTemplateSpec) (history, error) {
+func (s standIn) record(ctx context.Context, owner control.Object, selector *metav1.LabelSelector, template *corev1.PodTemplateSpec, hashLabel string) (history, error) {
 	all, err := children(ctx, s, revisionKind, owner, selector)
 	if err != nil {
 		return nil, err
 	}
 	slices.SortStableFunc(all, func(a, b *appsv1.ControllerRevision) int { return cmp.Compare(a.Revision, b.Revision) })
-	name, number := owner.GetName()+"-"+templateHash(template), int64(1)
+	hash := templateHash(template)
+	name, number := owner.GetName()+"-"+hash, int64(1)
 	if len(all) > 0 {
 		if all[len(all)-1].Name == name {
 			return all, nil
@@ -43,14 +49,17 @@ func (s standIn) record(ctx context.Context, owner control.Object, selector *met
 		return append(slices.Delete(all, at, at+1), revived), s.api.Update(ctx, revisionKind.Kind, revived)
 	}
 	var data revisionData
-	data.Spec.Template = *template
+	data.Spec.Template.Patch, data.Spec.Template.PodTemplateSpec = "replace", *template
 	text, err := json.Marshal(data)
 	if err != nil {
 		return nil, err
 	}
 	revision := &appsv1.ControllerRevision{
-		ObjectMeta: metav1.ObjectMeta{Namespace: owner.GetNamespace(), Name: name, Labels: template.Labels, OwnerReferences: ownedBy(owner)},
-		Data:       runtime.RawExtension{Raw: text}, Revision: number,
+		ObjectMeta: metav1.ObjectMeta{
+			Namespace: owner.GetNamespace(), Name: name, OwnerReferences: ownedBy(owner),
+			Labels: labels.Merge(template.Labels, labels.Set{hashLabel: hash}), Annotations: owner.GetAnnotations(),
+		},
+		Data: runtime.RawExtension{Raw: text}, Revision: number,
 	}
 	_, err = s.api.Create(ctx, revisionKind.Kind, revision)
 	return append(all, revision), err

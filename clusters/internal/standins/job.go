@@ -27,9 +27,9 @@ const (
 type jobs struct {
 	standIn
 	countsByJob sync.Map // the Job's key → *podCounts
-	// goneSucceeded holds, by UID, the index of each pod that was deleted after it had succeeded. In Kubernetes a
-	// finalizer keeps such a pod until it is counted.
-	goneSucceeded sync.Map
+	// gone holds, by UID, the last state of each pod that has been deleted. In Kubernetes a finalizer keeps such a
+	// pod until it is counted.
+	gone sync.Map
 }
 
 func newJobs(s *Set) *jobs {
@@ -39,10 +39,8 @@ func newJobs(s *Set) *jobs {
 }
 
 func (j *jobs) observe(c change) {
-	if owner := controllerOf(c.Entry); c.gone && c.is(podKind.Kind) && owner != nil && owner.Kind == jobKind.Kind.Kind {
-		if pod := podKind.Of(c.Entry); pod.Status.Phase == corev1.PodSucceeded {
-			j.goneSucceeded.Store(pod.UID, indexOf(pod))
-		}
+	if owner := controllerOf(c.Entry); c.gone && c.Is(podKind.Kind) && owner != nil && owner.Kind == jobKind.Kind.Kind {
+		j.gone.Store(c.GetUID(), podKind.Of(c.Entry))
 	}
 	j.observeFamily(c, jobKind.Kind, podKind.Kind)
 }
@@ -61,15 +59,15 @@ func (j *jobs) sync(ctx context.Context, key string) error {
 			return nil
 		}
 	}
-	if job.Spec.PodFailurePolicy != nil || job.Spec.SuccessPolicy != nil || job.Spec.BackoffLimitPerIndex != nil {
-		j.unmodelled(job, "podFailurePolicy, successPolicy or backoffLimitPerIndex")
+	if job.Spec.BackoffLimitPerIndex != nil {
+		j.unmodelled(job, "backoffLimitPerIndex")
 	}
 	pods, err := children(ctx, j.standIn, podKind, job, job.Spec.Selector)
 	if err != nil {
 		return err
 	}
 	t := j.podCountsOf(key, job.UID)
-	j.take(t, pods)
+	j.take(t, job, pods)
 	next := job.DeepCopy()
 	if goesOn := j.judge(key, next, t, pods); goesOn {
 		err = j.manageActivePods(ctx, key, job, t, pods)
@@ -93,6 +91,11 @@ func (j *jobs) podCountsOf(key string, uid types.UID) *podCounts {
 
 func suspended(job *batchv1.Job) bool { return job.Spec.Suspend != nil && *job.Spec.Suspend }
 
+// awaitsFailure says that a pod which is being deleted has not failed yet, and is not replaced.
+func awaitsFailure(job *batchv1.Job) bool {
+	return job.Spec.PodFailurePolicy != nil || (job.Spec.PodReplacementPolicy != nil && *job.Spec.PodReplacementPolicy == batchv1.Failed)
+}
+
 func indexed(job *batchv1.Job) bool {
 	return job.Spec.CompletionMode != nil && *job.Spec.CompletionMode == batchv1.IndexedCompletion
 }
@@ -112,7 +115,7 @@ func (j *jobs) manageActivePods(ctx context.Context, key string, job *batchv1.Jo
 	if t.consecutiveFailures > 0 && !j.queue.Reached(key, t.lastFailure.Add(control.Backoff(firstJobRetry, t.consecutiveFailures-1, longestJobRetry))) {
 		return nil
 	}
-	if policy := job.Spec.PodReplacementPolicy; policy != nil && *policy == batchv1.Failed {
+	if awaitsFailure(job) {
 		running = filter(pods, func(pod *corev1.Pod) bool { return !finished(pod) })
 	}
 	for index := 0; len(running) < wanted; index++ {
@@ -137,6 +140,16 @@ func giveIndex(pod *corev1.Pod, job *batchv1.Job, index string) {
 	pod.Labels, pod.Annotations = labels.Merge(pod.Labels, mark), labels.Merge(pod.Annotations, mark)
 	pod.Spec.Hostname = job.Name + "-" + index
 	pod.GenerateName = pod.Spec.Hostname + "-"
+	variable := corev1.EnvVar{Name: "JOB_COMPLETION_INDEX", ValueFrom: &corev1.EnvVarSource{
+		FieldRef: &corev1.ObjectFieldSelector{FieldPath: "metadata.labels['" + batchv1.JobCompletionIndexAnnotation + "']"},
+	}}
+	for _, containers := range [][]corev1.Container{pod.Spec.InitContainers, pod.Spec.Containers} {
+		for i, c := range containers {
+			if !slices.ContainsFunc(c.Env, func(v corev1.EnvVar) bool { return v.Name == variable.Name }) {
+				containers[i].Env = append(c.Env, variable)
+			}
+		}
+	}
 }
 
 // deletePods deletes pods. Those that are excused do not count as failures.

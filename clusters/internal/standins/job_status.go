@@ -1,6 +1,7 @@
 package standins
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"strconv"
@@ -23,35 +24,41 @@ type podCounts struct {
 	// consecutiveFailures is the number of failures since the last success.
 	consecutiveFailures int
 	lastFailure         time.Time
+	// fatal says which failure the Job's policy does not forgive, if any.
+	fatal string
 }
 
 // take counts the pods that have ended. One that is deleted before it succeeds has failed.
-func (j *jobs) take(t *podCounts, pods []*corev1.Pod) {
-	succeed := func(uid types.UID, index int) {
-		t.counted[uid], t.completed[index], t.succeeded, t.consecutiveFailures = true, true, t.succeeded+1, 0
-	}
-	fail := func(uid types.UID) {
-		t.counted[uid], t.failed, t.consecutiveFailures, t.lastFailure = true, t.failed+1, t.consecutiveFailures+1, time.Now()
-	}
+func (j *jobs) take(t *podCounts, job *batchv1.Job, pods []*corev1.Pod) {
 	for _, pod := range pods {
 		switch {
 		case t.counted[pod.UID]:
-		case pod.Status.Phase == corev1.PodSucceeded:
-			succeed(pod.UID, indexOf(pod))
-		case active(pod):
+		case active(pod), terminating(pod) && awaitsFailure(job):
 			t.counted[pod.UID] = false
 		default:
-			fail(pod.UID)
+			t.add(job, pod)
 		}
 	}
-	for uid, counted := range t.counted {
-		switch index, succeeded := j.goneSucceeded.LoadAndDelete(uid); {
-		case counted:
-		case succeeded:
-			succeed(uid, index.(int))
-		case j.cache.ByUID(uid) == nil:
-			fail(uid)
+	for _, uid := range slices.Sorted(maps.Keys(t.counted)) {
+		if pod, gone := j.gone.LoadAndDelete(uid); gone && !t.counted[uid] {
+			t.add(job, pod.(*corev1.Pod))
 		}
+	}
+}
+
+func (t *podCounts) add(job *batchv1.Job, pod *corev1.Pod) {
+	t.counted[pod.UID] = true
+	if pod.Status.Phase == corev1.PodSucceeded {
+		t.completed[indexOf(pod)], t.succeeded, t.consecutiveFailures = true, t.succeeded+1, 0
+		return
+	}
+	t.consecutiveFailures, t.lastFailure = t.consecutiveFailures+1, time.Now()
+	action, why := failureAction(job.Spec.PodFailurePolicy, pod)
+	if action != batchv1.PodFailurePolicyActionIgnore {
+		t.failed++
+	}
+	if action == batchv1.PodFailurePolicyActionFailJob {
+		t.fatal = cmp.Or(t.fatal, why)
 	}
 }
 
@@ -70,17 +77,20 @@ func (j *jobs) judge(key string, job *batchv1.Job, t *podCounts, pods []*corev1.
 	if indexed(job) {
 		status.CompletedIndexes = ranges(slices.Sorted(maps.Keys(t.completed)))
 	}
+	decided := jobCondition(status, batchv1.JobFailureTarget) != nil || jobCondition(status, batchv1.JobSuccessCriteriaMet) != nil
 	switch {
+	case decided:
 	case suspended(job):
 		setJobCondition(status, batchv1.JobSuspended, true, "JobSuspended", "Job suspended")
+		status.StartTime = nil
 	case jobCondition(status, batchv1.JobSuspended) != nil:
 		setJobCondition(status, batchv1.JobSuspended, false, "JobResumed", "Job resumed")
 		status.StartTime = new(now())
 	case status.StartTime == nil:
 		status.StartTime = new(now())
 	}
-	if jobCondition(status, batchv1.JobFailureTarget) == nil && jobCondition(status, batchv1.JobSuccessCriteriaMet) == nil {
-		j.decide(key, job, running)
+	if !decided {
+		j.decide(key, job, t, running)
 	}
 	quiet := status.Active == 0 && *status.Terminating == 0
 	if c := jobCondition(status, batchv1.JobFailureTarget); c != nil {
@@ -99,7 +109,7 @@ func (j *jobs) judge(key string, job *batchv1.Job, t *podCounts, pods []*corev1.
 	return !suspended(job)
 }
 
-func (j *jobs) decide(key string, job *batchv1.Job, running []*corev1.Pod) {
+func (j *jobs) decide(key string, job *batchv1.Job, t *podCounts, running []*corev1.Pod) {
 	status, spec := &job.Status, job.Spec
 	var restarts int32
 	for _, pod := range running {
@@ -111,9 +121,13 @@ func (j *jobs) decide(key string, job *batchv1.Job, running []*corev1.Pod) {
 	if spec.Completions != nil {
 		enough = status.Succeeded >= *spec.Completions
 	}
-	switch {
+	switch rule := successRule(spec.SuccessPolicy, t.completed); {
+	case t.fatal != "":
+		setJobCondition(status, batchv1.JobFailureTarget, true, batchv1.JobReasonPodFailurePolicy, t.fatal)
 	case status.Failed > *spec.BackoffLimit || (spec.Template.Spec.RestartPolicy == corev1.RestartPolicyOnFailure && restarts >= max(1, *spec.BackoffLimit)):
 		setJobCondition(status, batchv1.JobFailureTarget, true, batchv1.JobReasonBackoffLimitExceeded, "Job has reached the specified backoff limit")
+	case rule >= 0:
+		setJobCondition(status, batchv1.JobSuccessCriteriaMet, true, batchv1.JobReasonSuccessPolicy, "Matched rules at index "+strconv.Itoa(rule))
 	case enough && len(running) == 0:
 		setJobCondition(status, batchv1.JobSuccessCriteriaMet, true, batchv1.JobReasonCompletionsReached, "Reached expected number of succeeded pods")
 	case spec.ActiveDeadlineSeconds != nil && !suspended(job) && j.queue.Reached(key, status.StartTime.Add(seconds(*spec.ActiveDeadlineSeconds))):

@@ -8,6 +8,8 @@ import (
 	appsv1 "k8s.io/api/apps/v1"
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
+	discoveryv1 "k8s.io/api/discovery/v1"
+	policyv1 "k8s.io/api/policy/v1"
 	storagev1 "k8s.io/api/storage/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
@@ -22,6 +24,12 @@ var (
 	serviceAccountKind = control.Namespaced[*corev1.ServiceAccount](corev1.SchemeGroupVersion, "serviceaccounts")
 	eventKind          = control.Namespaced[*corev1.Event](corev1.SchemeGroupVersion, "events")
 	claimKind          = control.Namespaced[*corev1.PersistentVolumeClaim](corev1.SchemeGroupVersion, "persistentvolumeclaims")
+	serviceKind        = control.Namespaced[*corev1.Service](corev1.SchemeGroupVersion, "services")
+	endpointsKind      = control.Namespaced[*endpoints](corev1.SchemeGroupVersion, "endpoints")
+	quotaKind          = control.Namespaced[*corev1.ResourceQuota](corev1.SchemeGroupVersion, "resourcequotas")
+	sliceKind          = control.Namespaced[*discoveryv1.EndpointSlice](discoveryv1.SchemeGroupVersion, "endpointslices")
+	budgetKind         = control.Namespaced[*policyv1.PodDisruptionBudget](policyv1.SchemeGroupVersion, "poddisruptionbudgets")
+	cronJobKind        = control.Namespaced[*batchv1.CronJob](batchv1.SchemeGroupVersion, "cronjobs")
 	volumeKind         = control.ClusterWide[*corev1.PersistentVolume](corev1.SchemeGroupVersion, "persistentvolumes")
 	nodeKind           = control.ClusterWide[*corev1.Node](corev1.SchemeGroupVersion, "nodes")
 	namespaceKind      = control.ClusterWide[*corev1.Namespace](corev1.SchemeGroupVersion, "namespaces")
@@ -69,7 +77,7 @@ func newCustomKinds(s *Set) *customKinds {
 }
 
 func (k *customKinds) observe(c change) {
-	if c.is(definitionKind) {
+	if c.Is(definitionKind) {
 		k.queue.Add(c.Key)
 	}
 }

@@ -11,6 +11,7 @@ import (
 	"k8s.io/apimachinery/pkg/api/equality"
 
 	"github.com/righting-harness/righting/clusters/internal/standins/internal/control"
+	"github.com/righting-harness/righting/sim/backend"
 )
 
 // Pods are quick, so that runs on a real clock are short, but never so quick that a controller sees no step between.
@@ -27,6 +28,8 @@ type kubelet struct {
 	mu        sync.Mutex
 	sandboxes map[string]*sandbox
 	addresses int
+	// mishaps holds, by UID, what the next sync of a pod is to do to it.
+	mishaps sync.Map
 }
 
 // sandbox is what a node knows of a pod. Only the sync of its key touches it.
@@ -39,10 +42,18 @@ type sandbox struct {
 	created  time.Time
 	boots    int
 	// stopping is when the node learnt of the pod's deletion.
-	stopping   time.Time
-	overdue    bool
+	stopping time.Time
+	// failure is set once the kubelet itself has ended the pod.
+	failure    *podFailure
 	containers map[string]*container
 }
+
+type podFailure struct{ reason, message string }
+
+var (
+	overdue = &podFailure{"DeadlineExceeded", "Pod was active on the node longer than the specified deadline"}
+	evicted = &podFailure{backend.EvictedReason, backend.EvictedMessage}
+)
 
 func newKubelet(s *Set) *kubelet {
 	k := &kubelet{sandboxes: map[string]*sandbox{}}
@@ -53,11 +64,11 @@ func newKubelet(s *Set) *kubelet {
 
 func (k *kubelet) observe(c change) {
 	switch {
-	case c.is(podKind.Kind) && nodeOf(c.Entry) != "":
+	case c.Is(podKind.Kind) && nodeOf(c.Entry) != "":
 		k.queue.Add(c.Key)
-	case c.is(nodeKind.Kind) && c.before == nil:
+	case c.Is(nodeKind.Kind) && c.before == nil:
 		k.addAll(podKind.Kind, "")
-	case !c.gone && (c.is(configMapKind.Kind) || c.is(secretKind.Kind) || c.is(claimKind.Kind)):
+	case !c.gone && (c.Is(configMapKind.Kind) || c.Is(secretKind.Kind) || c.Is(claimKind.Kind)):
 		for _, pod := range podKind.List(k.cache, c.GetNamespace()) {
 			if pod.Spec.NodeName != "" && active(pod) && !ready(pod) {
 				k.queue.Add(control.KeyOf(pod))
@@ -89,17 +100,20 @@ func (k *kubelet) sync(ctx context.Context, key string) error {
 		box.boots = machine.boots
 		run.killAll(255, "Unknown")
 	}
+	if mishap, struck := k.mishaps.LoadAndDelete(pod.UID); struck {
+		run.suffer(mishap.(backend.Mishap))
+	}
 	switch deadline := pod.Spec.ActiveDeadlineSeconds; {
+	case box.failure != nil:
 	case pod.DeletionTimestamp != nil:
 		if box.stopping.IsZero() {
 			box.stopping = time.Now()
 		}
-		if !k.queue.Reached(key, box.stopping.Add(timeToStop(pod))) {
+		if !run.terminate() {
 			return nil
 		}
-		run.stopAll()
 	case deadline != nil && k.queue.Reached(key, box.created.Add(seconds(*deadline))):
-		box.overdue = true
+		box.failure = overdue
 		run.stopAll()
 	case !k.queue.Reached(key, box.created.Add(startTime)):
 		return nil
@@ -116,12 +130,50 @@ func (k *kubelet) sync(ctx context.Context, key string) error {
 	return k.api.UpdateStatus(ctx, podKind.Kind, next)
 }
 
+// Strike implements backend.Pods.
+func (s *Set) Strike(_ context.Context, pod *corev1.Pod, mishap backend.Mishap) error {
+	s.kubelet.mishaps.Store(pod.UID, mishap)
+	s.kubelet.queue.Add(control.KeyOf(pod))
+	return nil
+}
+
+func (r podRun) suffer(mishap backend.Mishap) {
+	if mishap == backend.KubeletEviction {
+		r.failure = evicted
+		r.killAll(killedCode, "Error")
+		return
+	}
+	for _, spec := range r.pod.Spec.Containers {
+		if c := r.peek(spec.Name); c.state.Running != nil {
+			c.end(killedCode, "Error", "")
+			return
+		}
+	}
+}
+
+// terminate ends the containers of a deleted pod once their time has come, and reports whether it has.
+func (r podRun) terminate() bool {
+	grace := r.pod.DeletionGracePeriodSeconds
+	if grace != nil && r.pod.Status.Phase == corev1.PodRunning && r.set.rules.befalls(r.pod, backend.SlowToEnd) {
+		if !r.queue.Reached(r.key, r.stopping.Add(seconds(*grace))) {
+			return false
+		}
+		r.killAll(killedCode, "Error")
+		return true
+	}
+	if !r.queue.Reached(r.key, r.stopping.Add(timeToStop(r.pod))) {
+		return false
+	}
+	r.stopAll()
+	return true
+}
+
 // release tells the API server that nothing of a deleted pod runs any more.
-func (k *kubelet) release(ctx context.Context, pod *corev1.Pod) error {
+func (s standIn) release(ctx context.Context, pod *corev1.Pod) error {
 	if grace := pod.DeletionGracePeriodSeconds; grace != nil && *grace == 0 {
 		return nil
 	}
-	return k.api.Delete(ctx, podKind.Kind, pod, atOnce)
+	return s.api.Delete(ctx, podKind.Kind, pod, atOnce)
 }
 
 // timeToStop honours a preStop hook that sleeps, as far as the grace period goes.

@@ -22,18 +22,38 @@ func (r podRun) secret(name string) *corev1.Secret {
 }
 
 func (r podRun) volumesExist() bool {
+	for _, name := range claimsOf(r.pod) {
+		if claim := claimKind.Get(r.cache, control.Key(r.pod.Namespace, name)); claim == nil || claim.Status.Phase != corev1.ClaimBound {
+			return false
+		}
+	}
 	return !slices.ContainsFunc(r.pod.Spec.Volumes, func(v corev1.Volume) bool {
 		switch {
 		case v.ConfigMap != nil:
-			return required(v.ConfigMap.Optional) && r.configMap(v.ConfigMap.Name) == nil
+			return required(v.ConfigMap.Optional) && r.lacksConfigMap(v.ConfigMap.Name, v.ConfigMap.Items)
 		case v.Secret != nil:
-			return required(v.Secret.Optional) && r.secret(v.Secret.SecretName) == nil
-		case v.PersistentVolumeClaim != nil:
-			claim := claimKind.Get(r.cache, control.Key(r.pod.Namespace, v.PersistentVolumeClaim.ClaimName))
-			return claim == nil || claim.Status.Phase != corev1.ClaimBound
+			return required(v.Secret.Optional) && r.lacksSecret(v.Secret.SecretName, v.Secret.Items)
+		case v.Projected != nil:
+			return slices.ContainsFunc(v.Projected.Sources, func(p corev1.VolumeProjection) bool {
+				return (p.ConfigMap != nil && required(p.ConfigMap.Optional) && r.lacksConfigMap(p.ConfigMap.Name, p.ConfigMap.Items)) ||
+					(p.Secret != nil && required(p.Secret.Optional) && r.lacksSecret(p.Secret.Name, p.Secret.Items))
+			})
 		}
 		return false
 	})
+}
+
+func (r podRun) lacksConfigMap(name string, items []corev1.KeyToPath) bool {
+	source := r.configMap(name)
+	return source == nil || slices.ContainsFunc(items, func(item corev1.KeyToPath) bool {
+		_, text := source.Data[item.Key]
+		_, binary := source.BinaryData[item.Key]
+		return !text && !binary
+	})
+}
+
+func (r podRun) lacksSecret(name string, items []corev1.KeyToPath) bool {
+	return r.secret(name) == nil || slices.ContainsFunc(items, func(item corev1.KeyToPath) bool { return r.missingInSecret(name, item.Key) != "" })
 }
 
 // missingVariables says which source of a container's environment is absent, or returns "".

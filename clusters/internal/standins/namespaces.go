@@ -9,7 +9,6 @@ import (
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/righting-harness/righting/clusters/internal/standins/internal/control"
@@ -26,7 +25,7 @@ func newNamespaces(s *Set) *namespaces {
 
 func (n *namespaces) observe(c change) {
 	key := c.Key
-	if !c.is(namespaceKind.Kind) {
+	if !c.Is(namespaceKind.Kind) {
 		key = control.Key("", c.GetNamespace())
 	}
 	if namespace := n.cache.Get(namespaceKind.GroupKind(), key); namespace != nil && namespace.Deleting {
@@ -93,40 +92,4 @@ func (n *namespaces) sayWhatRemains(ctx context.Context, namespace *corev1.Names
 	}
 	namespace.Status.Conditions = conditions
 	return n.api.UpdateStatus(ctx, namespaceKind.Kind, namespace)
-}
-
-// serviceAccounts keeps a default ServiceAccount in the default namespace and in each that a scenario makes.
-type serviceAccounts struct{ standIn }
-
-func newServiceAccounts(s *Set) *serviceAccounts {
-	a := &serviceAccounts{}
-	a.standIn = s.standIn("serviceaccount-controller", a.sync)
-	return a
-}
-
-func (a *serviceAccounts) observe(c change) {
-	switch {
-	case c.is(namespaceKind.Kind) && c.before == nil && a.set.started.Load():
-		a.queue.Add(c.GetName())
-	case c.is(serviceAccountKind.Kind) && c.gone:
-		a.queue.Add(c.GetNamespace())
-	}
-}
-
-func (a *serviceAccounts) sync(ctx context.Context, name string) error {
-	if namespace := a.cache.Get(namespaceKind.GroupKind(), control.Key("", name)); namespace == nil || namespace.Deleting {
-		return nil
-	}
-	return ensureServiceAccount(ctx, a.api, a.cache, name)
-}
-
-func ensureServiceAccount(ctx context.Context, api *control.Client, cache *control.Cache, namespace string) error {
-	account := &corev1.ServiceAccount{ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: "default"}}
-	if cache.Get(serviceAccountKind.GroupKind(), control.KeyOf(account)) != nil {
-		return nil
-	}
-	if _, err := api.Create(ctx, serviceAccountKind.Kind, account); !apierrors.IsAlreadyExists(err) {
-		return err
-	}
-	return nil
 }

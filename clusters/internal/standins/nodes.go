@@ -19,11 +19,14 @@ const nodeGracePeriod = 50 * time.Second
 
 const silentNode = "NodeStatusUnknown"
 
+// room is what a node has. It is large, so that a sample written for production fits on one.
+var room = corev1.ResourceList{
+	corev1.ResourceCPU: resource.MustParse("64"), corev1.ResourceMemory: resource.MustParse("256Gi"),
+	corev1.ResourceEphemeralStorage: resource.MustParse("1Ti"), corev1.ResourcePods: *resource.NewQuantity(backend.MaxPods, resource.DecimalSI),
+}
+
 func registerNode(ctx context.Context, api *control.Client, cache *control.Cache, index int) error {
 	name := backend.NodeName(index)
-	room := corev1.ResourceList{
-		corev1.ResourceCPU: resource.MustParse("4"), corev1.ResourceMemory: resource.MustParse("16Gi"), corev1.ResourcePods: resource.MustParse("110"),
-	}
 	node := &corev1.Node{
 		ObjectMeta: metav1.ObjectMeta{
 			Name: name, Labels: map[string]string{corev1.LabelHostname: name, corev1.LabelOSStable: "linux", corev1.LabelArchStable: "amd64"},
@@ -71,9 +74,35 @@ func newNodeLifecycle(s *Set) *nodeLifecycle {
 }
 
 func (n *nodeLifecycle) observe(c change) {
-	if c.is(nodeKind.Kind) && n.set.started.Load() {
-		n.queue.Add(c.Key)
+	if !c.Is(nodeKind.Kind) || !n.set.started.Load() {
+		return
 	}
+	n.queue.Add(c.Key)
+	if c.gone || c.before == nil || isReady(nodeKind.Of(c.before)) != isReady(nodeKind.Of(c.Entry)) {
+		for _, node := range filter(nodeKind.List(n.cache, ""), func(node *corev1.Node) bool { return !isReady(node) }) {
+			n.queue.Add(control.KeyOf(node))
+		}
+	}
+}
+
+func isReady(node *corev1.Node) bool {
+	return slices.ContainsFunc(node.Status.Conditions, func(c corev1.NodeCondition) bool {
+		return c.Type == corev1.NodeReady && c.Status == corev1.ConditionTrue
+	})
+}
+
+// mayEvictFrom says whether the pods of a node that is not ready have to go. When too many nodes are so, Kubernetes
+// suspects the network: with all of them it stops evicting, and with most of a small cluster it begins no more.
+func (n *nodeLifecycle) mayEvictFrom(node *corev1.Node) bool {
+	const mostPercent, smallCluster = 55, 50
+	nodes := nodeKind.List(n.cache, "")
+	lost := len(nodes) - int(count(nodes, isReady))
+	if lost > 2 && lost < len(nodes) && len(nodes) <= smallCluster && 100*lost >= mostPercent*len(nodes) {
+		return slices.ContainsFunc(node.Spec.Taints, func(t corev1.Taint) bool {
+			return evicts(t) && (t.Key == corev1.TaintNodeNotReady || t.Key == corev1.TaintNodeUnreachable)
+		})
+	}
+	return lost < len(nodes)
 }
 
 func (n *nodeLifecycle) sync(ctx context.Context, key string) error {
@@ -91,7 +120,7 @@ func (n *nodeLifecycle) sync(ctx context.Context, key string) error {
 		node.Status.Conditions[at] = readiness(!silent)
 		return n.api.UpdateStatus(ctx, nodeKind.Kind, node)
 	}
-	if taints, changed := taintsFor(node.Spec.Taints, condition.Status); changed {
+	if taints, changed := n.taintsFor(node, condition.Status); changed {
 		node.Spec.Taints = taints
 		return n.api.Update(ctx, nodeKind.Kind, node)
 	}
@@ -110,15 +139,29 @@ func (n *nodeLifecycle) sync(ctx context.Context, key string) error {
 	return nil
 }
 
-func taintsFor(taints []corev1.Taint, readiness corev1.ConditionStatus) (next []corev1.Taint, changed bool) {
-	key := map[corev1.ConditionStatus]string{corev1.ConditionFalse: corev1.TaintNodeNotReady, corev1.ConditionUnknown: corev1.TaintNodeUnreachable}[readiness]
-	next = filter(taints, func(t corev1.Taint) bool {
-		return t.Key == key || (t.Key != corev1.TaintNodeNotReady && t.Key != corev1.TaintNodeUnreachable)
+// taintsFor leaves the taints of others alone.
+func (n *nodeLifecycle) taintsFor(node *corev1.Node, readiness corev1.ConditionStatus) (next []corev1.Taint, changed bool) {
+	var wanted []corev1.Taint
+	if key := map[corev1.ConditionStatus]string{corev1.ConditionFalse: corev1.TaintNodeNotReady, corev1.ConditionUnknown: corev1.TaintNodeUnreachable}[readiness]; key != "" {
+		wanted = append(wanted, corev1.Taint{Key: key, Effect: corev1.TaintEffectNoSchedule})
+		if n.mayEvictFrom(node) {
+			wanted = append(wanted, corev1.Taint{Key: key, Effect: corev1.TaintEffectNoExecute})
+		}
+	}
+	if node.Spec.Unschedulable {
+		wanted = append(wanted, cordon)
+	}
+	among := func(taints []corev1.Taint, t corev1.Taint) bool {
+		return slices.ContainsFunc(taints, func(other corev1.Taint) bool { return t.MatchTaint(&other) })
+	}
+	next = filter(node.Spec.Taints, func(t corev1.Taint) bool {
+		return among(wanted, t) || !slices.Contains([]string{corev1.TaintNodeNotReady, corev1.TaintNodeUnreachable, cordon.Key}, t.Key)
 	})
-	changed = len(next) != len(taints)
-	for _, effect := range []corev1.TaintEffect{corev1.TaintEffectNoSchedule, corev1.TaintEffectNoExecute} {
-		if key != "" && !slices.ContainsFunc(next, func(t corev1.Taint) bool { return t.Key == key && t.Effect == effect }) {
-			next, changed = append(next, corev1.Taint{Key: key, Effect: effect, TimeAdded: new(now())}), true
+	changed = len(next) != len(node.Spec.Taints)
+	for _, t := range wanted {
+		if !among(next, t) {
+			t.TimeAdded = new(now())
+			next, changed = append(next, t), true
 		}
 	}
 	return next, changed

@@ -19,10 +19,10 @@ import (
 
 // observeFamily queues an owner when it changes, when its children do, and when there is an orphan that it may adopt.
 func (s standIn) observeFamily(c change, owner, child backend.Kind) {
-	if c.is(owner) {
+	if c.Is(owner) {
 		s.queue.Add(c.Key)
 	}
-	if !c.is(child) {
+	if !c.Is(child) {
 		return
 	}
 	for _, state := range []*control.Entry{c.before, c.Entry} {

@@ -38,7 +38,7 @@ func TestMisfit(t *testing.T) {
 		if err := yaml.UnmarshalStrict([]byte(c.spec), &pod.Spec); err != nil {
 			t.Fatal(err)
 		}
-		if got := misfit(&pod, node, nil); (got == "") != (c.want == "") || !strings.Contains(got, c.want) {
+		if got := (layout{nodes: []*corev1.Node{node}}).misfit(&pod, node); (got == "") != (c.want == "") || !strings.Contains(got, c.want) {
 			t.Errorf("%s: got %q, want %q", c.spec, got, c.want)
 		}
 	}

@@ -1,8 +1,10 @@
 package standins
 
 import (
+	"crypto/sha256"
 	"fmt"
 	"slices"
+	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -30,7 +32,7 @@ func (r podRun) phase() corev1.PodPhase {
 	})
 	stopped := !r.stopping.IsZero()
 	switch {
-	case r.overdue:
+	case r.failure != nil:
 		return corev1.PodFailed
 	case every((*container).succeeded) && (stopped || policy != corev1.RestartPolicyAlways):
 		return corev1.PodSucceeded
@@ -45,8 +47,11 @@ func (r podRun) phase() corev1.PodPhase {
 // describe writes the kubelet's part of a status, and leaves the conditions of others alone.
 func (r podRun) describe(status *corev1.PodStatus, node *corev1.Node) {
 	status.Phase, status.ObservedGeneration = r.phase(), r.pod.Generation
-	if r.overdue {
-		status.Reason, status.Message = "DeadlineExceeded", "Pod was active on the node longer than the specified deadline"
+	if r.failure != nil {
+		status.Reason, status.Message = r.failure.reason, r.failure.message
+	}
+	if r.failure == evicted {
+		markDisrupted(status, corev1.PodReasonTerminationByKubelet, evicted.message)
 	}
 	status.StartTime = new(metav1.NewTime(r.created).Rfc3339Copy())
 	status.PodIP, status.PodIPs = r.address, []corev1.PodIP{{IP: r.address}}
@@ -79,6 +84,13 @@ func (r podRun) describeContainer(spec corev1.Container) corev1.ContainerStatus 
 		Name: spec.Name, Image: spec.Image, State: c.state, LastTerminationState: c.last,
 		RestartCount: c.restarts, Ready: c.ready, Started: new(c.state.Running != nil),
 	}
+	if !c.started.IsZero() {
+		status.ImageID = fmt.Sprintf("%s@sha256:%x", repositoryOf(c.image), sha256.Sum256([]byte(c.image)))
+		if _, digest, pinned := strings.Cut(c.image, "@"); pinned {
+			status.ImageID = repositoryOf(c.image) + "@" + digest
+		}
+		status.ContainerID = fmt.Sprintf("containerd://%x", sha256.Sum256(fmt.Append(nil, r.identity, spec.Name, c.restarts)))
+	}
 	if c.state == (corev1.ContainerState{}) {
 		status.State.Waiting = &corev1.ContainerStateWaiting{Reason: "ContainerCreating"}
 		if len(r.pod.Spec.InitContainers) > 0 {
@@ -86,6 +98,15 @@ func (r podRun) describeContainer(spec corev1.Container) corev1.ContainerStatus 
 		}
 	}
 	return status
+}
+
+// repositoryOf leaves out an image's tag and digest.
+func repositoryOf(image string) string {
+	image, _, _ = strings.Cut(image, "@")
+	if colon := strings.LastIndex(image, ":"); colon > strings.LastIndex(image, "/") {
+		return image[:colon]
+	}
+	return image
 }
 
 func (r podRun) describeConditions(status *corev1.PodStatus, unready []string) {
@@ -103,6 +124,7 @@ func (r podRun) describeConditions(status *corev1.PodStatus, unready []string) {
 		reason, message = "PodFailed", ""
 	}
 	set(corev1.PodScheduled, true, "", "")
+	set(corev1.PodReadyToStartContainers, len(r.containers) > 0 && status.Phase != corev1.PodSucceeded && status.Phase != corev1.PodFailed, "", "")
 	set(corev1.PodInitialized, r.initialized(), "ContainersNotInitialized", "")
 	set(corev1.ContainersReady, len(unready) == 0, reason, message)
 	gated := slices.ContainsFunc(r.pod.Spec.ReadinessGates, func(gate corev1.PodReadinessGate) bool {

@@ -73,6 +73,11 @@ func setPodCondition(status *corev1.PodStatus, c corev1.PodCondition) {
 	status.Conditions[at] = c
 }
 
+// markDisrupted says that a pod ends through no fault of its own.
+func markDisrupted(status *corev1.PodStatus, reason, message string) {
+	setPodCondition(status, corev1.PodCondition{Type: corev1.DisruptionTarget, Status: corev1.ConditionTrue, Reason: reason, Message: message})
+}
+
 func isMirror(pod metav1.Object) bool {
 	_, mirror := pod.GetAnnotations()[corev1.MirrorPodAnnotationKey]
 	return mirror

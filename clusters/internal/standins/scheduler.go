@@ -8,13 +8,16 @@ import (
 	"net/http"
 	"slices"
 	"strings"
+	"sync"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/righting-harness/righting/clusters/internal/standins/internal/control"
+	"github.com/righting-harness/righting/sim/backend"
 )
 
 // everything is the scheduler's one key: each choice must know of all those before it.
@@ -30,6 +33,12 @@ type scheduler struct {
 type placed struct {
 	*corev1.Pod
 	node *corev1.Node
+	// requests adds them up when they are first asked for. Only a pod that is running has it.
+	requests func() corev1.ResourceList
+}
+
+func place(pod *corev1.Pod, node *corev1.Node) placed {
+	return placed{pod, node, sync.OnceValue(func() corev1.ResourceList { return requestsOf(pod) })}
 }
 
 func newScheduler(s *Set) *scheduler {
@@ -44,9 +53,12 @@ func nodeOf(pod *control.Entry) string {
 }
 
 func (s *scheduler) observe(c change) {
-	if !c.is(podKind.Kind) && !c.is(nodeKind.Kind) && !c.is(claimKind.Kind) {
-		return
+	if slices.ContainsFunc([]backend.Kind{podKind.Kind, nodeKind.Kind, claimKind.Kind, volumeKind.Kind, storageClassKind.Kind, namespaceKind.Kind}, c.Is) {
+		s.wake()
 	}
+}
+
+func (s *scheduler) wake() {
 	if slices.ContainsFunc(s.cache.List(podKind.GroupKind(), ""), func(pod *control.Entry) bool { return nodeOf(pod) == "" }) {
 		s.queue.Add(everything)
 	}
@@ -54,7 +66,7 @@ func (s *scheduler) observe(c change) {
 
 func (s *scheduler) sync(ctx context.Context, _ string) error {
 	var waiting []*corev1.Pod
-	var running []placed
+	l := layout{nodes: nodeKind.List(s.cache, ""), namespaceLabels: s.namespaceLabels}
 	assumed := s.assumed
 	s.assumed = map[types.UID]string{}
 	for _, pod := range podKind.List(s.cache, "") {
@@ -63,16 +75,20 @@ func (s *scheduler) sync(ctx context.Context, _ string) error {
 			name, s.assumed[pod.UID] = assumed[pod.UID], assumed[pod.UID]
 		}
 		if node := nodeKind.Get(s.cache, control.Key("", name)); node != nil && !finished(pod) {
-			running = append(running, placed{pod, node})
+			l.running = append(l.running, place(pod, node))
 		} else if name == "" && active(pod) && len(pod.Spec.SchedulingGates) == 0 && pod.Spec.SchedulerName == corev1.DefaultSchedulerName {
 			waiting = append(waiting, pod)
 		}
 	}
 	var errs []error
 	for _, pod := range waiting {
-		node, obstacle := s.choose(pod, running)
+		node, obstacle := s.choose(pod, l)
 		if node == nil {
 			errs = append(errs, s.refuse(ctx, pod, obstacle))
+			continue
+		}
+		if unbound := s.unboundClaims(pod); len(unbound) > 0 {
+			errs, l.running = append(errs, s.askForVolumes(ctx, unbound, node)), append(l.running, place(pod, node))
 			continue
 		}
 		err := s.api.Subresource(ctx, http.MethodPost, podKind.Kind, &corev1.Binding{
@@ -81,25 +97,38 @@ func (s *scheduler) sync(ctx context.Context, _ string) error {
 			Target:     corev1.ObjectReference{Kind: "Node", Name: node.Name},
 		}, "binding")
 		if errs = append(errs, err); err == nil {
-			s.assumed[pod.UID], running = node.Name, append(running, placed{pod, node})
+			s.assumed[pod.UID], l.running = node.Name, append(l.running, place(pod, node))
 		}
 	}
 	return errors.Join(errs...)
 }
 
+func (s *scheduler) namespaceLabels(name string) labels.Set {
+	if namespace := namespaceKind.Get(s.cache, control.Key("", name)); namespace != nil {
+		return namespace.Labels
+	}
+	return nil
+}
+
 // choose returns the fitting node with the fewest pods, or why there is none.
-func (s *scheduler) choose(pod *corev1.Pod, running []placed) (best *corev1.Node, obstacle string) {
-	nodes := nodeKind.List(s.cache, "")
-	explain := func(why string) string { return fmt.Sprintf("0/%d nodes are available: %s.", len(nodes), why) }
+func (s *scheduler) choose(pod *corev1.Pod, l layout) (best *corev1.Node, obstacle string) {
+	explain := func(why string) string { return fmt.Sprintf("0/%d nodes are available: %s.", len(l.nodes), why) }
 	if why := s.unusableClaim(pod); why != "" {
 		return nil, explain(why)
 	}
+	if s.set.rules.befalls(pod, backend.StaysPending) {
+		return nil, explain(fmt.Sprintf("%d Insufficient cpu", len(l.nodes)))
+	}
 	load := func(node *corev1.Node) int32 {
-		return count(running, func(p placed) bool { return p.node.Name == node.Name })
+		return count(l.running, func(p placed) bool { return p.node.Name == node.Name })
 	}
 	refusals := map[string]int{}
-	for _, node := range nodes {
-		if why := misfit(pod, node, running); why != "" {
+	for _, node := range l.nodes {
+		why := l.misfit(pod, node)
+		if why == "" {
+			why = s.volumeMisfit(pod, node)
+		}
+		if why != "" {
 			refusals[why]++
 		} else if best == nil || load(node) < load(best) {
 			best = node
@@ -107,7 +136,7 @@ func (s *scheduler) choose(pod *corev1.Pod, running []placed) (best *corev1.Node
 	}
 	var reasons []string
 	for _, why := range slices.Sorted(maps.Keys(refusals)) {
-		reasons = append(reasons, fmt.Sprintf("%d node(s) %s", refusals[why], why))
+		reasons = append(reasons, fmt.Sprintf("%d %s", refusals[why], why))
 	}
 	return best, explain(strings.Join(reasons, ", "))
 }
@@ -119,11 +148,53 @@ func (s *scheduler) unusableClaim(pod *corev1.Pod) string {
 			return fmt.Sprintf("persistentvolumeclaim %q not found", name)
 		case claim.DeletionTimestamp != nil:
 			return fmt.Sprintf("persistentvolumeclaim %q is being deleted", name)
-		case claim.Status.Phase != corev1.ClaimBound:
+		case claim.Status.Phase == corev1.ClaimLost:
+			return fmt.Sprintf("persistentvolumeclaim %q bound to non-existent persistentvolume %q", name, claim.Spec.VolumeName)
+		case claim.Status.Phase != corev1.ClaimBound && !waitsForPod(s.classOf(claim)):
 			return "pod has unbound immediate PersistentVolumeClaims"
 		}
 	}
 	return ""
+}
+
+func (s *scheduler) claims(pod *corev1.Pod) (claims []*corev1.PersistentVolumeClaim) {
+	for _, name := range claimsOf(pod) {
+		if claim := claimKind.Get(s.cache, control.Key(pod.Namespace, name)); claim != nil {
+			claims = append(claims, claim)
+		}
+	}
+	return claims
+}
+
+func (s *scheduler) unboundClaims(pod *corev1.Pod) []*corev1.PersistentVolumeClaim {
+	return filter(s.claims(pod), func(claim *corev1.PersistentVolumeClaim) bool { return claim.Status.Phase != corev1.ClaimBound })
+}
+
+// volumeMisfit says why a pod could not have its volumes on a node, or returns "".
+func (s *scheduler) volumeMisfit(pod *corev1.Pod, node *corev1.Node) string {
+	for _, claim := range s.claims(pod) {
+		if volume := s.volumeOf(claim); volume != nil && !reaches(node, volume) {
+			return "node(s) didn't match PersistentVolume's node affinity"
+		} else if volume == nil && !provisions(s.classOf(claim), claim) && s.freeVolume(claim, node) == nil {
+			return "node(s) didn't find available persistent volumes to bind"
+		}
+	}
+	return ""
+}
+
+// askForVolumes tells the claims that wait for a pod where it will run. It is bound once they are.
+func (s *scheduler) askForVolumes(ctx context.Context, claims []*corev1.PersistentVolumeClaim, node *corev1.Node) error {
+	for _, claim := range claims {
+		if claim.Annotations[selectedNode] == node.Name || s.volumeOf(claim) != nil {
+			continue
+		}
+		claim = claim.DeepCopy()
+		metav1.SetMetaDataAnnotation(&claim.ObjectMeta, selectedNode, node.Name)
+		if err := s.api.Update(ctx, claimKind.Kind, claim); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func (s *scheduler) refuse(ctx context.Context, pod *corev1.Pod, obstacle string) error {

@@ -1,5 +1,5 @@
 // Package standins acts for the parts of Kubernetes that a bare API server lacks: the scheduler, the kubelets and the
-// controllers of workloads, volumes, namespaces and garbage. The same code serves the simulator and envtest.
+// controllers of workloads, services, volumes, namespaces and garbage. The same code serves the simulator and envtest.
 //
 // Each stand-in is told of every change, and queues the keys that it has to look at.
 //
@@ -8,10 +8,14 @@ package standins
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"net/http"
 	"slices"
 	"sync/atomic"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/righting-harness/righting/clusters/internal/standins/internal/control"
 	"github.com/righting-harness/righting/sim/backend"
@@ -29,6 +33,8 @@ type Config struct {
 	Transport func(standIn string) http.RoundTripper
 	// Unmodelled, if set, is told of each object that asks for something which the stand-ins do not model.
 	Unmodelled func(what string)
+	// LeaveOut names the stand-ins that are to do nothing, because the real controllers are running.
+	LeaveOut []string
 }
 
 // Set is the stand-ins of one cluster. None of its methods parks.
@@ -41,15 +47,18 @@ type Set struct {
 	started   atomic.Bool
 	pods      atomic.Int64
 
-	machines machines
-	rules    podRules
-	kubelet  *kubelet
-	nodes    *nodeLifecycle
+	machines  machines
+	rules     podRules
+	kubelet   *kubelet
+	scheduler *scheduler
+	claims    *claimBinder
+	nodes     *nodeLifecycle
 }
 
 var (
 	_ backend.Pods     = (*Set)(nil)
 	_ backend.Machines = (*Set)(nil)
+	_ backend.Volumes  = (*Set)(nil)
 )
 
 // observer is a stand-in as the cache sees it. observe must not block.
@@ -60,10 +69,6 @@ type change struct {
 	*control.Entry
 	before *control.Entry
 	gone   bool
-}
-
-func (c change) is(kind backend.Kind) bool {
-	return c.Kind.Kind == kind.Kind && c.Kind.Group == kind.Group
 }
 
 // standIn is what every stand-in works with.
@@ -78,11 +83,12 @@ type standIn struct {
 func Start(ctx context.Context, config Config) (*Set, error) {
 	s := &Set{config: config, loop: control.NewLoop(ctx, config.Gate, config.Name)}
 	s.cache = control.NewCache(config.Cluster, s.changed)
-	s.kubelet, s.nodes = newKubelet(s), newNodeLifecycle(s)
+	s.kubelet, s.nodes, s.scheduler, s.claims = newKubelet(s), newNodeLifecycle(s), newScheduler(s), newClaimBinder(s)
 	s.observers = []observer{
-		s.kubelet, s.kubelet.static, s.nodes, newScheduler(s), newEvictor(s),
-		newReplicaSets(s), newDeployments(s), newStatefulSets(s), newDaemonSets(s), newJobs(s),
-		newClaimBinder(s), newCollector(s), newNamespaces(s), newServiceAccounts(s), newCustomKinds(s),
+		s.kubelet, s.kubelet.static, s.nodes, s.scheduler, newEvictor(s),
+		newReplicaSets(s), newDeployments(s), newStatefulSets(s), newDaemonSets(s), newJobs(s), newCronJobs(s),
+		s.claims, newResizer(s), newEndpoints(s), newEndpointSlices(s), newBudgets(s), newQuotas(s),
+		newCollector(s), newNamespaces(s), newServiceAccounts(s), newTokens(s), newCustomKinds(s),
 	}
 	s.loop.Freeze(true) // no stand-in may judge by a half-filled cache
 	if err := s.populate(ctx); err != nil {
@@ -104,7 +110,21 @@ func (s *Set) populate(ctx context.Context) error {
 			return err
 		}
 	}
-	return ensureServiceAccount(ctx, direct, s.cache, "default")
+	return errors.Join(
+		ensure(ctx, direct, s.cache, storageClassKind.Kind, standardClass()),
+		furnish(ctx, direct, s.cache, metav1.NamespaceDefault),
+	)
+}
+
+// ensure creates an object, unless there is one of its name.
+func ensure(ctx context.Context, api *control.Client, cache *control.Cache, kind backend.Kind, o control.Object) error {
+	if cache.Get(kind.GroupKind(), control.KeyOf(o)) != nil {
+		return nil
+	}
+	if _, err := api.Create(ctx, kind, o); !apierrors.IsAlreadyExists(err) {
+		return err
+	}
+	return nil
 }
 
 func (s *Set) changed(before, after *control.Entry) {
@@ -121,7 +141,7 @@ func (s *Set) changed(before, after *control.Entry) {
 // countPods reports the pod that is one too many, whichever workloads have added up to it.
 func (s *Set) countPods(c change) {
 	switch {
-	case !c.is(podKind.Kind):
+	case !c.Is(podKind.Kind):
 	case c.gone:
 		s.pods.Add(-1)
 	case c.before == nil && s.pods.Add(1) > backend.MaxPods && s.config.Unmodelled != nil:
@@ -130,6 +150,9 @@ func (s *Set) countPods(c change) {
 }
 
 func (s *Set) standIn(name string, sync func(context.Context, string) error) standIn {
+	if slices.Contains(s.config.LeaveOut, name) {
+		sync = func(context.Context, string) error { return nil }
+	}
 	api := control.NewClient(name, s.cache, func() http.RoundTripper { return s.config.Transport(name) })
 	s.clients = append(s.clients, api)
 	return standIn{cache: s.cache, api: api, queue: s.loop.Queue(name, sync), set: s}

@@ -13,7 +13,6 @@ import (
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/righting-harness/righting/clusters/internal/standins/internal/control"
@@ -29,7 +28,7 @@ func newStatefulSets(s *Set) *statefulSets {
 
 func (s *statefulSets) observe(c change) {
 	s.observeFamily(c, statefulSetKind.Kind, podKind.Kind)
-	if c.is(claimKind.Kind) && c.gone {
+	if c.Is(claimKind.Kind) && (c.gone || (c.before != nil && len(c.before.Owners) != len(c.Owners))) {
 		s.addAll(statefulSetKind.Kind, c.GetNamespace())
 	}
 }
@@ -49,7 +48,7 @@ func (s *statefulSets) sync(ctx context.Context, key string) error {
 	if set == nil || set.DeletionTimestamp != nil {
 		return nil
 	}
-	revisions, err := s.record(ctx, set, set.Spec.Selector, &set.Spec.Template)
+	revisions, err := s.record(ctx, set, set.Spec.Selector, &set.Spec.Template, "controller.kubernetes.io/hash")
 	if err != nil {
 		return err
 	}
@@ -86,42 +85,83 @@ func (r statefulRun) converge(ctx context.Context) error {
 	ordered := r.Spec.PodManagementPolicy != appsv1.ParallelPodManagement
 	for ordinal := r.first; ordinal < r.end; ordinal++ {
 		var err error
-		switch pod := r.pods[ordinal]; {
+		pod := r.pods[ordinal]
+		switch {
 		case pod == nil:
 			err = r.createPod(ctx, ordinal)
 		case pod.DeletionTimestamp != nil:
 		case finished(pod):
-			err = r.api.Delete(ctx, podKind.Kind, pod, gracefully)
+			err = r.deletePod(ctx, pod)
 		case pod.Status.Phase == corev1.PodPending:
 			err = r.createClaims(ctx, ordinal)
 		}
-		if err != nil || (ordered && !r.healthy(r.pods[ordinal])) {
+		if err != nil || (ordered && !r.healthy(pod)) {
+			return err
+		}
+		if err := r.settleClaims(ctx, ordinal); err != nil {
 			return err
 		}
 	}
-	for _, ordinal := range slices.Backward(slices.Sorted(maps.Keys(r.pods))) {
-		if ordinal < r.first || ordinal >= r.end {
-			if err := r.removePod(ctx, ordinal); err != nil || ordered {
-				return err
-			}
-		}
+	surplus := filter(slices.Sorted(maps.Keys(r.pods)), func(ordinal int) bool { return ordinal < r.first || ordinal >= r.end })
+	if err := r.scaleDown(ctx, surplus, ordered); err != nil || (ordered && len(surplus) > 0) {
+		return err
 	}
 	if r.Spec.UpdateStrategy.Type == appsv1.OnDeleteStatefulSetStrategyType {
 		return nil
 	}
-	for ordinal := r.end - 1; ordinal >= r.partition(); ordinal-- {
-		pod := r.pods[ordinal]
-		if pod != nil && pod.DeletionTimestamp == nil && revisionLabel(pod) != r.update.Name {
-			if update := r.Spec.UpdateStrategy.RollingUpdate; update != nil && scaled(update.MaxUnavailable, *r.Spec.Replicas, false) > 1 {
-				r.unmodelled(r.StatefulSet, "a rolling update with maxUnavailable above 1")
-			}
-			return r.api.Delete(ctx, podKind.Kind, pod, gracefully)
+	return r.roll(ctx)
+}
+
+// scaleDown removes pods from the top. An ordered set takes one at a time, and an unhealthy one only if none below it is.
+func (r statefulRun) scaleDown(ctx context.Context, surplus []int, ordered bool) error {
+	for _, ordinal := range surplus {
+		if err := r.settleClaims(ctx, ordinal); err != nil {
+			return err
 		}
-		if !r.healthy(pod) {
-			break
+	}
+	unhealthy := func(ordinal int) bool { return !r.healthy(r.pods[ordinal]) }
+	for i, ordinal := range slices.Backward(surplus) {
+		if ordered && unhealthy(ordinal) && slices.ContainsFunc(surplus[:i], unhealthy) {
+			return nil
+		}
+		if err := r.deletePod(ctx, r.pods[ordinal]); err != nil || ordered {
+			return err
 		}
 	}
 	return nil
+}
+
+// roll replaces outdated pods from the top, as far as maxUnavailable allows. Those that are down already go first.
+func (r statefulRun) roll(ctx context.Context) error {
+	allowed := int32(1)
+	if update := r.Spec.UpdateStrategy.RollingUpdate; update != nil {
+		allowed = max(1, scaled(update.MaxUnavailable, *r.Spec.Replicas, false))
+	}
+	var up, down []*corev1.Pod
+	for ordinal := r.end - 1; ordinal >= r.first; ordinal-- {
+		pod := r.pods[ordinal]
+		outdated := pod != nil && ordinal >= r.partition() && revisionLabel(pod) != r.update.Name
+		if !r.healthy(pod) {
+			if allowed--; outdated {
+				down = append(down, pod)
+			}
+		} else if outdated {
+			up = append(up, pod)
+		}
+	}
+	for _, pod := range append(down, up[:max(0, min(int(allowed), len(up)))]...) {
+		if err := r.deletePod(ctx, pod); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (r statefulRun) deletePod(ctx context.Context, pod *corev1.Pod) error {
+	if pod.DeletionTimestamp != nil {
+		return nil
+	}
+	return r.api.Delete(ctx, podKind.Kind, pod, gracefully)
 }
 
 // partition is the lowest ordinal that an update reaches.
@@ -134,16 +174,17 @@ func (r statefulRun) partition() int {
 
 func (r statefulRun) podName(ordinal int) string { return r.Name + "-" + strconv.Itoa(ordinal) }
 
-func (r statefulRun) claimName(template corev1.PersistentVolumeClaim, ordinal int) string {
-	return template.Name + "-" + r.podName(ordinal)
-}
-
 func (r statefulRun) createPod(ctx context.Context, ordinal int) error {
+	if r.claimsAreLeaving(ordinal) {
+		return nil
+	}
 	if err := r.createClaims(ctx, ordinal); err != nil {
 		return err
 	}
 	revision := r.update
-	if ordinal < r.partition() {
+	// A rolling update with no settings has no partition, and goes by how far it has come.
+	bare := r.Spec.UpdateStrategy.Type == appsv1.RollingUpdateStatefulSetStrategyType && r.Spec.UpdateStrategy.RollingUpdate == nil
+	if ordinal < r.partition() || (bare && ordinal < r.first+int(r.Status.CurrentReplicas)) {
 		revision = r.current
 	}
 	var data revisionData
@@ -151,55 +192,17 @@ func (r statefulRun) createPod(ctx context.Context, ordinal int) error {
 		return fmt.Errorf("reading ControllerRevision %s: %w", revision.Name, err)
 	}
 	name := r.podName(ordinal)
-	pod := podFrom(&data.Spec.Template, r.StatefulSet, labels.Set{
+	pod := podFrom(&data.Spec.Template.PodTemplateSpec, r.StatefulSet, labels.Set{
 		appsv1.ControllerRevisionHashLabelKey: revision.Name, appsv1.StatefulSetPodNameLabel: name, appsv1.PodIndexLabel: strconv.Itoa(ordinal),
 	})
 	pod.Name, pod.Spec.Hostname, pod.Spec.Subdomain = name, name, r.Spec.ServiceName
 	for _, template := range r.Spec.VolumeClaimTemplates {
 		source := corev1.VolumeSource{PersistentVolumeClaim: &corev1.PersistentVolumeClaimVolumeSource{ClaimName: r.claimName(template, ordinal)}}
 		others := filter(pod.Spec.Volumes, func(v corev1.Volume) bool { return v.Name != template.Name })
-		pod.Spec.Volumes = append(others, corev1.Volume{Name: template.Name, VolumeSource: source})
+		pod.Spec.Volumes = append([]corev1.Volume{{Name: template.Name, VolumeSource: source}}, others...)
 	}
 	_, err := r.api.Create(ctx, podKind.Kind, pod)
 	return err
-}
-
-func (r statefulRun) createClaims(ctx context.Context, ordinal int) error {
-	for _, template := range r.Spec.VolumeClaimTemplates {
-		claim := &corev1.PersistentVolumeClaim{Spec: template.Spec, ObjectMeta: metav1.ObjectMeta{
-			Namespace: r.Namespace, Name: r.claimName(template, ordinal),
-			Labels: labels.Merge(template.Labels, r.Spec.Selector.MatchLabels), Annotations: template.Annotations,
-		}}
-		if existing := claimKind.Get(r.cache, control.KeyOf(claim)); existing != nil && existing.DeletionTimestamp != nil {
-			return fmt.Errorf("pvc %s is being deleted", claim.Name)
-		} else if existing != nil {
-			continue
-		}
-		if policy := r.Spec.PersistentVolumeClaimRetentionPolicy; policy != nil && policy.WhenDeleted == appsv1.DeletePersistentVolumeClaimRetentionPolicyType {
-			claim.OwnerReferences = ownedBy(r.StatefulSet)
-		}
-		if _, err := r.api.Create(ctx, claimKind.Kind, claim); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func (r statefulRun) removePod(ctx context.Context, ordinal int) error {
-	pod := r.pods[ordinal]
-	if pod.DeletionTimestamp != nil {
-		return nil
-	}
-	if policy := r.Spec.PersistentVolumeClaimRetentionPolicy; policy != nil && policy.WhenScaled == appsv1.DeletePersistentVolumeClaimRetentionPolicyType {
-		for _, template := range r.Spec.VolumeClaimTemplates {
-			if claim := claimKind.Get(r.cache, control.Key(r.Namespace, r.claimName(template, ordinal))); claim != nil {
-				if err := r.api.SetOwners(ctx, claimKind.Kind, claim, ownedBy(pod)); err != nil {
-					return err
-				}
-			}
-		}
-	}
-	return r.api.Delete(ctx, podKind.Kind, pod, gracefully)
 }
 
 func (r statefulRun) publishStatus(ctx context.Context) error {

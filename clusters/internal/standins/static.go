@@ -41,7 +41,7 @@ func newStaticPods(kubelet standIn) *staticPods {
 }
 
 func (s *staticPods) observe(c change) {
-	if c.is(podKind.Kind) && c.gone && isMirror(c) {
+	if c.Is(podKind.Kind) && c.gone && isMirror(c) {
 		s.queue.Add(c.Key)
 	}
 }

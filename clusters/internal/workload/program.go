@@ -48,7 +48,7 @@ func runUnderFate(ctx context.Context, args []string) (int, error) {
 	for {
 		fate := currentFate()
 		underFate, revoked := context.WithCancel(ctx)
-		if fate != "" {
+		if fate != "" && fate != slowToEnd {
 			go func() {
 				for currentFate() == fate && pause(underFate, 200*time.Millisecond) {
 					continue
@@ -63,11 +63,18 @@ func runUnderFate(ctx context.Context, args []string) (int, error) {
 		}
 		again := underFate.Err() != nil && ctx.Err() == nil
 		revoked()
-		if !again {
-			return code, err
+		if again {
+			continue
 		}
+		for ctx.Err() != nil && currentFate() == slowToEnd {
+			time.Sleep(200 * time.Millisecond)
+		}
+		return code, err
 	}
 }
+
+// slowToEnd is the fate under which the program outlasts SIGTERM.
+const slowToEnd = "slow"
 
 func currentFate() string {
 	text, _ := os.ReadFile(os.Getenv(FateFileVariable)) // no file is no fate

@@ -7,7 +7,10 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync/atomic"
 	"testing"
+	"testing/synctest"
+	"time"
 
 	"github.com/righting-harness/righting/sim/backend"
 )
@@ -50,6 +53,29 @@ func TestExitCodes(t *testing.T) {
 			t.Errorf("%q under the fate %q: exit code %d, want %d", test.line, test.fate, code, test.want)
 		}
 	}
+}
+
+func TestAProgramThatIsSlowToEndOutlastsItsSignalUntilTheFateIsLifted(t *testing.T) {
+	file := filepath.Join(t.TempDir(), "fate")
+	t.Setenv(FateFileVariable, file)
+	synctest.Test(t, func(t *testing.T) {
+		ctx, stop := context.WithCancel(t.Context())
+		var ended atomic.Bool
+		go func() {
+			_, _ = runUnderFate(ctx, []string{"succeed", "--after", "1h"})
+			ended.Store(true)
+		}()
+		synctest.Wait()
+		for _, fate := range []backend.Fate{backend.SlowToEnd, ""} {
+			if err := os.WriteFile(file, []byte(fate), 0o600); err != nil {
+				t.Fatal(err)
+			}
+			stop()
+			if time.Sleep(time.Second); ended.Load() != (fate == "") {
+				t.Errorf("under the fate %q, ended is %v", fate, ended.Load())
+			}
+		}
+	})
 }
 
 func TestFatesAreSpelledAsTheHarnessSpellsThem(t *testing.T) {

@@ -126,14 +126,12 @@ func (j *Judge) judge(d *podState) (err error) {
 		started := hasStarted(d.pod, container.Name)
 		r, judged := d.ruleByImage[container.Image]
 		if r == nil && j.concerns(container.Image) {
-			if !started {
-				r = j.take(container.Image, d.pod)
-			}
+			r = j.take(container.Image, d.pod, started)
 			if r != nil || !judged {
 				err = errors.Join(err, j.applyRule(d, container.Image, r))
 			}
 		}
-		if r != nil && r.Fate != backend.Vanishes && started && !d.fired[r] {
+		if r != nil && r.Fate != backend.Vanishes && started && !d.fired[r] && (r.Fate != backend.SlowToEnd || d.pod.DeletionTimestamp != nil) {
 			d.fired[r] = true
 			r.fire(d.pod)
 		}
@@ -141,10 +139,11 @@ func (j *Judge) judge(d *podState) (err error) {
 	return err
 }
 
-// take uses up one turn of the earliest rule for an image that has any left.
-func (j *Judge) take(image string, pod *core.Pod) *rule {
+// take uses up one turn of the earliest rule for an image that has any left. Only one about the end
+// reaches a container that has started.
+func (j *Judge) take(image string, pod *core.Pod, started bool) *rule {
 	for _, r := range j.rules {
-		if r.Image == image && (r.Count == 0 || r.used < r.Count) && pod.DeletionTimestamp == nil {
+		if r.Image == image && (r.Count == 0 || r.used < r.Count) && pod.DeletionTimestamp == nil && (!started || r.Fate == backend.SlowToEnd) {
 			r.used++
 			return r
 		}

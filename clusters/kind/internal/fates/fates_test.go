@@ -1,6 +1,7 @@
 package fates
 
 import (
+	"errors"
 	"os"
 	"path/filepath"
 	"slices"
@@ -76,5 +77,20 @@ func TestRulesBecomeVerdicts(t *testing.T) {
 	}
 	if must(revokeVanish()); waiting() {
 		t.Error("containers wait though no rule is left")
+	}
+}
+
+func TestSlownessReachesARunningPodAndFiresAtItsDeletion(t *testing.T) {
+	fired, judge, pod := 0, &Judge{Dir: t.TempDir()}, boundPod("old", true)
+	_, addErr := judge.Add(backend.PodRule{Image: image, Fate: backend.SlowToEnd, Fired: func(string) { fired++ }})
+	runErr := judge.Observe(pod, false)
+	verdict, readErr := os.ReadFile(filepath.Join(judge.Dir, verdictFile(pod, image)))
+	before := fired
+	pod.DeletionTimestamp = new(metav1.Now())
+	if err := errors.Join(addErr, runErr, readErr, judge.Observe(pod, false)); err != nil {
+		t.Fatal(err)
+	}
+	if string(verdict) != string(backend.SlowToEnd) || before != 0 || fired != 1 {
+		t.Errorf("the verdict is %q, and it fired %d times before the deletion and %d in all", verdict, before, fired)
 	}
 }

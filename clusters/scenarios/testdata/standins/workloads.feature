@@ -134,3 +134,46 @@ Feature: What the stand-ins promise of workloads and volumes, beyond features/ku
     When I delete and recreate DaemonSet "agent"
     Then within 2s DaemonSet "agent" has status.numberReady 1
     And within 2s the number of Pod labelled "app=agent" is 1
+
+  Scenario: A pod's ephemeral volume comes and goes with it
+    When I apply:
+      """
+      apiVersion: v1
+      kind: Pod
+      metadata: {name: app}
+      spec:
+        containers: [{name: app, image: app}]
+        volumes: [{name: scratch, ephemeral: {volumeClaimTemplate: {spec: {accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}}}}}}]
+      """
+    Then within 2s Pod "app" has condition Ready=True
+    And PersistentVolumeClaim "app-scratch" has status.phase "Bound"
+    When I delete Pod "app"
+    Then within 2s the number of PersistentVolume is 0
+
+  Scenario: A success policy ends a Job before all its indexes have
+    Given the next pod with image "app" never finishes
+    When I apply:
+      """
+      apiVersion: batch/v1
+      kind: Job
+      metadata: {name: work}
+      spec:
+        completionMode: Indexed
+        completions: 3
+        parallelism: 3
+        successPolicy: {rules: [{succeededIndexes: "0-2", succeededCount: 2}]}
+        template: {spec: {restartPolicy: Never, containers: [{name: app, image: app}]}}
+      """
+    Then within 2s Job "work" has condition Complete=True with reason "SuccessPolicy"
+    And Job "work" has status.succeeded 2
+
+  Scenario: A namespace of Kubernetes' own gets its root certificate once it is used
+    When I apply:
+      """
+      apiVersion: v1
+      kind: Pod
+      metadata: {name: app, namespace: kube-system}
+      spec: {volumes: [{name: ca, configMap: {name: kube-root-ca.crt}}], containers: [{name: app, image: app}]}
+      """
+    Then within 2s Pod "kube-system/app" has condition Ready=True
+    And the number of ConfigMap is 0

@@ -36,6 +36,11 @@ type Entry struct {
 // ID names the object within its cluster.
 func (e *Entry) ID() string { return e.Kind.Kind + "." + e.Kind.Group + " " + e.Key }
 
+// Is reports whether the object is of a kind, in any version.
+func (e *Entry) Is(kind backend.Kind) bool {
+	return e.Kind.Kind == kind.Kind && e.Kind.Group == kind.Group
+}
+
 // Cache holds every object of the kinds that it follows. It shows the stand-ins' own writes at once.
 type Cache struct {
 	cluster backend.APIServer
@@ -46,7 +51,7 @@ type Cache struct {
 	byUID      map[types.UID]*Entry
 	dependents map[types.UID]map[types.UID]*Entry
 	// retired holds the deleted owners that left dependents behind.
-	retired map[types.UID]bool
+	retired map[types.UID]*Entry
 }
 
 type table struct {
@@ -61,7 +66,7 @@ func NewCache(cluster backend.APIServer, changed func(before, after *Entry)) *Ca
 	return &Cache{
 		cluster: cluster, changed: changed,
 		tables: map[schema.GroupKind]*table{}, byUID: map[types.UID]*Entry{}, dependents: map[types.UID]map[types.UID]*Entry{},
-		retired: map[types.UID]bool{},
+		retired: map[types.UID]*Entry{},
 	}
 }
 
@@ -145,7 +150,7 @@ func (c *Cache) store(t *table, change backend.Change, delivered bool) {
 	if change.Deleted {
 		after = nil
 		if len(c.dependents[o.GetUID()]) > 0 {
-			c.retired[o.GetUID()] = true
+			c.retired[o.GetUID()] = before
 		}
 	} else {
 		c.insert(t, after)

@@ -72,6 +72,15 @@ func (c *Client) Subresource(ctx context.Context, method string, kind backend.Ki
 	return err
 }
 
+// Ask posts a request to a subresource of the object that has its name, and reads the answer into it.
+func (c *Client) Ask(ctx context.Context, kind backend.Kind, request Object, subresource string) error {
+	answer, err := c.roundTrip(ctx, http.MethodPost, kind.Path(request.GetNamespace(), request.GetName())+"/"+subresource, request)
+	if err != nil {
+		return err
+	}
+	return json.Unmarshal(answer, request)
+}
+
 // SetOwners replaces an object's owners, unless it has changed since it was read.
 func (c *Client) SetOwners(ctx context.Context, kind backend.Kind, o metav1.Object, owners []metav1.OwnerReference) error {
 	return c.patchMetadata(ctx, kind, o, "ownerReferences", owners)

@@ -1,11 +1,15 @@
 package control
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
+
+	"github.com/righting-harness/righting/sim/backend"
 )
 
 // Get returns an object, or nil.
@@ -31,8 +35,8 @@ func (c *Cache) ByUID(uid types.UID) *Entry {
 	return c.byUID[uid]
 }
 
-// Retired reports whether an owner was seen to be deleted.
-func (c *Cache) Retired(uid types.UID) bool {
+// Retired returns the last state of an owner that was seen to be deleted, or nil.
+func (c *Cache) Retired(uid types.UID) *Entry {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	return c.retired[uid]
@@ -65,6 +69,20 @@ func (c *Cache) Dependents(owner types.UID) []*Entry {
 		found = append(found, e)
 	}
 	return sorted(found)
+}
+
+// Unserved describes an object of which a part is not acted on.
+func (c *Cache) Unserved(e *Entry, what, affects string) backend.Unserved {
+	const deepest = 8 // owners may form a circle
+	root := e
+	for range deepest {
+		if ref := metav1.GetControllerOfNoCopy(root); ref != nil {
+			root = cmp.Or(c.ByUID(ref.UID), root)
+		}
+	}
+	return backend.Unserved{
+		Kind: e.Kind.Kind, Namespace: e.GetNamespace(), Name: e.GetName(), What: what, Affects: affects, RootKind: root.Kind.Kind, RootName: root.GetName(),
+	}
 }
 
 func (t *table) appendTo(found []*Entry, namespace string) []*Entry {
