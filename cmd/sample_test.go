@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -30,7 +31,7 @@ func sample() *righting.Suite {
 	s.Defect("copier/copies-once", "A copy is never updated")
 	s.Defect("copier/panics", "An error makes a goroutine panic")
 	s.Defect("copier/dies", "An error kills the whole process")
-	s.Defect("copier/flaky", "The first error in a process is dropped")
+	s.Defect("copier/flaky", "The first server error in a process is dropped")
 	s.Step("the copier is running", "the copier is running", func(w *righting.World, _ righting.Args) error {
 		onError := func(err error) error { return err }
 		switch {
@@ -45,7 +46,9 @@ func sample() *righting.Suite {
 			onError = func(error) error { return syscall.Kill(os.Getpid(), syscall.SIGKILL) }
 		case w.Defect("copier/flaky"):
 			onError = func(err error) error {
-				firstError.Do(func() { err = nil })
+				if apierrors.IsInternalError(err) { // a run without faults may meet a conflict
+					firstError.Do(func() { err = nil })
+				}
 				return err
 			}
 		}
