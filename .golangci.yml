@@ -35,7 +35,7 @@ linters:
             - github.com/righting-harness/righting/sim/result
           deny: *the-rest
         sources:
-          files: ["${config-path}/internal/{source,yamldoc}/**"]
+          files: ["${config-path}/internal/{source,yamldoc,gomodule}/**"]
           list-mode: lax
           allow:
             - github.com/righting-harness/righting/sim/numbers
@@ -49,6 +49,7 @@ linters:
           list-mode: lax
           allow:
             - github.com/righting-harness/righting/sim/
+            - github.com/righting-harness/righting/internal/gomodule
             - github.com/righting-harness/righting/internal/source
             - github.com/righting-harness/righting/internal/yamldoc
           deny: *the-rest

@@ -75,24 +75,6 @@ func withConfig(c *cobra.Command, action func(context.Context, config.File, []st
 	return c
 }
 
-func (a *app) doctorCommand() *cobra.Command {
-	c := &cobra.Command{Use: "doctor", Short: "Say which backends can run here, and how to mend the others", Args: cobra.NoArgs}
-	return withConfig(c, func(ctx context.Context, settings config.File, _ []string) error {
-		for _, name := range backendNames {
-			backend, err := a.backend(name, settings)
-			if err == nil {
-				err = backend.Check(ctx)
-			}
-			if err != nil {
-				a.printf("%-8s cannot run: %v\n", name, err)
-			} else {
-				a.printf("%-8s ready\n", name)
-			}
-		}
-		return ctx.Err()
-	})
-}
-
 // preparable is a backend that needs something downloaded or built.
 type preparable interface {
 	Setup(ctx context.Context, progress io.Writer, fromSource bool) error

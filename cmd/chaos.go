@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"math/rand/v2"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -14,7 +13,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/righting-harness/righting/internal/worker"
 	"github.com/righting-harness/righting/sim/result"
 )
 
@@ -47,6 +45,11 @@ func (a *app) chaosCommand() *cobra.Command {
 			return a.search(c.Context(), in, f)
 		},
 	}
+	f.add(c)
+	return c
+}
+
+func (f *chaosFlags) add(c *cobra.Command) {
 	f.addAll(c)
 	seed := c.Flags().Lookup("seed")
 	seed.DefValue, seed.Usage = "0", "the `number` that decides the search (default: drawn, and printed)"
@@ -56,12 +59,11 @@ func (a *app) chaosCommand() *cobra.Command {
 	c.Flags().DurationVar(&f.search.Grace, "grace", 0, "the time for back-off after the last fault (default 20m of virtual time, 30s of real)")
 	c.Flags().StringVar(&f.shard, "shard", "", "do part `I/N` of the work, with I from 0")
 	c.Flags().StringVar(&f.confirm, "confirm", "", "replay each finding on a real `backend`: envtest or kind")
-	return c
 }
 
 // settle checks the flags, and fills in what they leave open.
 func (f *chaosFlags) settle(c *cobra.Command) error {
-	var problems []error
+	problems := []error{checkConfirm(f.confirm)}
 	for _, flag := range []struct {
 		name     string
 		positive bool
@@ -69,9 +71,6 @@ func (f *chaosFlags) settle(c *cobra.Command) error {
 		if c.Flags().Changed(flag.name) && !flag.positive {
 			problems = append(problems, fmt.Errorf("--%s must be above zero", flag.name))
 		}
-	}
-	if f.confirm != "" && !slices.Contains(backendNames[1:], f.confirm) {
-		problems = append(problems, fmt.Errorf("--confirm is %q; choose envtest or kind", f.confirm))
 	}
 	if c.Flags().Changed("shard") {
 		index, total, _ := strings.Cut(f.shard, "/")
@@ -96,18 +95,9 @@ func (a *app) search(ctx context.Context, in *input, f chaosFlags) error {
 	if err != nil {
 		return err
 	}
-	var confirmers *worker.Pool
-	if f.confirm != "" {
-		settings := worker.Settings{Backend: f.confirm}
-		backend, err := a.backend(f.confirm, in.runner.Config)
-		if err == nil {
-			err = errors.Join(usable(ctx, backend), in.runner.Build(ctx, in.selected))
-		}
-		if err != nil {
-			return err
-		}
-		settings.Config = in.runner.Config
-		confirmers = worker.NewPool(1, settings)
+	confirmers, err := a.confirmers(ctx, in, f.confirm)
+	if err != nil {
+		return err
 	}
 	o, err := a.begin(ctx, in)
 	if err != nil {
@@ -121,9 +111,10 @@ func (a *app) search(ctx context.Context, in *input, f chaosFlags) error {
 	}
 	o.report.Chaos, f.search.Parallel = &result.Chaos{}, o.workers.Size()
 	f.search.Accept = o.runner.Config.Accept
-	s := search.Search[runner.Job]{Options: f.search, Run: o.workers.Run, Observer: &observer{output: o}, Result: o.report.Chaos}
+	covered := o.followCoverage()
+	s := search.Search[runner.Job]{Options: f.search, Run: covered.run, Observer: &observer{output: o}, Result: o.report.Chaos}
 	s.Explore(o.ctx, o.runner.Starts(o.selected))
-	if o.ctx.Err() == nil {
+	if covered.report(); o.ctx.Err() == nil {
 		o.report.Error = strings.Join(unsearched(named, &o.report), "\n")
 	}
 	if confirmers != nil {

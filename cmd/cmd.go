@@ -103,7 +103,7 @@ func (a *app) execute(ctx context.Context, args []string) int {
 			"Exit codes: 0 passed, 1 a controller failed, 2 bad input, 3 inconclusive, 130 interrupted.",
 		SilenceErrors: true, SilenceUsage: true,
 	}
-	root.AddCommand(a.runCommand(), a.chaosCommand(), a.defectsCommand(), a.stepsCommand(), a.reportCommand(), a.initCommand(),
+	root.AddCommand(a.exploreCommand(), a.runCommand(), a.chaosCommand(), a.defectsCommand(), a.stepsCommand(), a.reportCommand(), a.initCommand(),
 		a.doctorCommand(), a.setupCommand(), a.cleanCommand(), a.versionCommand(), a.workerCommand())
 	root.SetFlagErrorFunc(func(c *cobra.Command, err error) error {
 		return fmt.Errorf("%w; see \"%s --help\"", err, c.CommandPath())

@@ -48,28 +48,33 @@ func (f *flags) addAll(c *cobra.Command) {
 	c.Flags().BoolVar(&f.keep, "keep", false, "leave the kind clusters of a failed scenario running")
 }
 
+func (f *flags) check(c *cobra.Command) error {
+	if c.Flags().Changed("jobs") && f.jobs < 1 {
+		return fmt.Errorf("--jobs is %d; give 1 or more", f.jobs)
+	}
+	return nil
+}
+
 // input is what a command is to run, all checked.
 type input struct {
 	flags
 	paths    []string
 	runner   *runner.Runner
 	selected []runner.Job
+	// workers are made when they are first needed.
+	workers *worker.Pool
 }
 
 // read loads and checks everything before anything starts, and reports all that is wrong at once.
 func (a *app) read(c *cobra.Command, f flags, paths []string) (*input, error) {
 	f.SeedChosen = f.SeedChosen || c.Flags().Changed("seed")
-	var jobsErr error
-	if c.Flags().Changed("jobs") && f.jobs < 1 {
-		jobsErr = fmt.Errorf("--jobs is %d; give 1 or more", f.jobs)
-	}
 	settings, configErr := config.Load(f.config)
 	in := &input{flags: f, paths: paths}
 	scenarios, loadErr := a.load(paths)
 	var backendErr error
 	in.runner, backendErr = a.runner(worker.Settings{Backend: f.backend, Config: settings})
-	in.runner.Building = a.showBuild()
-	err := errors.Join(jobsErr, configErr, loadErr)
+	in.runner.Building, in.runner.Debuggable = a.showBuild(), f.debug
+	err := errors.Join(f.check(c), configErr, loadErr)
 	if err != nil || backendErr != nil {
 		return nil, cmp.Or(err, backendErr)
 	}
@@ -136,6 +141,9 @@ func (in *input) files() []string {
 
 // pool returns the workers, if the backend can run.
 func (in *input) pool(ctx context.Context) (*worker.Pool, error) {
+	if in.workers != nil {
+		return in.workers, nil
+	}
 	if err := usable(ctx, in.runner.Backend); err != nil {
 		return nil, err
 	}
@@ -143,5 +151,6 @@ func (in *input) pool(ctx context.Context) (*worker.Pool, error) {
 		return nil, err
 	}
 	settings := worker.Settings{Backend: in.backend, Config: in.runner.Config, Debug: in.debug}
-	return worker.NewPool(cmp.Or(in.jobs, defaultJobs(in.runner.Backend)), settings), nil
+	in.workers = worker.NewPool(cmp.Or(in.jobs, defaultJobs(in.runner.Backend)), settings)
+	return in.workers, nil
 }

@@ -12,7 +12,6 @@ import (
 	"github.com/righting-harness/righting/steps/runner"
 
 	"github.com/righting-harness/righting/internal/repro"
-	"github.com/righting-harness/righting/internal/worker"
 	"github.com/righting-harness/righting/reports"
 	"github.com/righting-harness/righting/sim/result"
 )
@@ -24,7 +23,6 @@ type output struct {
 	console *reports.Console
 	folder  *reports.Folder
 	report  result.Report
-	workers *worker.Pool
 	// ctx ends on an interrupt, or when results can no longer be saved.
 	ctx   context.Context
 	abort context.CancelCauseFunc
@@ -39,7 +37,7 @@ func (a *app) begin(ctx context.Context, in *input) (*output, error) {
 	if err != nil {
 		return nil, err
 	}
-	o := &output{input: in, app: a, console: reports.NewConsole(a.out), folder: folder, workers: workers}
+	o := &output{input: in, app: a, console: reports.NewConsole(a.out), folder: folder}
 	workers.Say = o.console.Line
 	o.report = result.Report{Version: version(), Backend: in.backend, Seed: in.Seed}
 	o.ctx, o.abort = context.WithCancelCause(ctx)

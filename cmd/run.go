@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/righting-harness/righting/internal/worker"
 	"github.com/righting-harness/righting/sim/plan"
 	"github.com/righting-harness/righting/steps/runner"
 
@@ -13,13 +14,14 @@ import (
 
 func (a *app) runCommand() *cobra.Command {
 	var f flags
+	var confirm string
 	c := &cobra.Command{
 		Use:     "run [PATH[:LINE]...]",
 		Short:   "Run scenarios",
 		Long:    "Runs the scenarios at the paths. With none, it runs ./features or, outside a project, the bundled ones.",
 		Example: "  " + a.name + " run --tags '@headline and @autopilot' --defect autopilot/plan-edit-ignored",
 		RunE: func(c *cobra.Command, paths []string) error {
-			if err := a.needFeatures(f, paths); err != nil {
+			if err := errors.Join(checkConfirm(confirm), a.needFeatures(f, paths)); err != nil {
 				return err
 			}
 			in, err := a.read(c, f, paths)
@@ -29,16 +31,23 @@ func (a *app) runCommand() *cobra.Command {
 			if f.debug && !debuggable(in) {
 				return errors.New("--debug is for one scenario that runs a main on sim; give its FILE:LINE, or a reproduction")
 			}
+			confirmers, err := a.confirmers(c.Context(), in, confirm)
+			if err != nil {
+				return err
+			}
 			o, err := a.begin(c.Context(), in)
 			if err != nil {
 				return err
 			}
-			o.runAll()
+			if o.runAll(confirmers); confirmers != nil {
+				o.must(confirmers.Close())
+			}
 			o.finish()
 			return nil
 		},
 	}
 	f.addAll(c)
+	c.Flags().StringVar(&confirm, "confirm", "", "run each scenario that fails again on a real `backend`: envtest or kind")
 	c.Flags().BoolVar(&f.debug, "debug", false, "have each start of a Go main wait for Delve, with no limit on wall time")
 	return c
 }
@@ -49,7 +58,7 @@ func debuggable(in *input) bool {
 		slices.ContainsFunc(checked.Controllers, func(name string) bool { return in.runner.Config.Controllers[name].Main != "" })
 }
 
-func (o *output) runAll() {
+func (o *output) runAll(confirmers *worker.Pool) {
 	for i := range o.selected {
 		o.selected[i] = o.inFull(o.selected[i])
 	}
@@ -58,6 +67,7 @@ func (o *output) runAll() {
 	}
 	progress(0)
 	o.workers.Each(o.ctx, o.selected, func(i int, outcome plan.Outcome) {
+		o.confirm(confirmers, o.selected[i], &outcome)
 		o.add(o.selected[i], outcome)
 		progress(i + 1)
 	})

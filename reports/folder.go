@@ -169,6 +169,17 @@ func (f *Folder) SaveRepro(name, featureFile string, files map[string][]byte) (r
 	return path.Join(dir, featureFile), nil
 }
 
+// SaveCoverage stores the text about the code that a search has reached, and returns its path in the folder.
+func (f *Folder) SaveCoverage(text string) (rel string, err error) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	if err := f.begin(); err != nil {
+		return "", err
+	}
+	rel = f.unused(".", "coverage", ".txt")
+	return rel, f.store.Write(rel, []byte(text))
+}
+
 // LogDir returns the path of a folder for a backend's logs. It does not exist yet.
 func (f *Folder) LogDir(name string) string {
 	f.mu.Lock()

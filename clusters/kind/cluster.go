@@ -13,12 +13,14 @@ import (
 	"github.com/righting-harness/righting/clusters/internal/remote"
 	"github.com/righting-harness/righting/clusters/internal/standins/certmanager"
 	"github.com/righting-harness/righting/clusters/kind/internal/fates"
+	"github.com/righting-harness/righting/clusters/kind/internal/tunnel"
 	"github.com/righting-harness/righting/sim/backend"
 )
 
 var (
-	_ backend.Machines = (*cluster)(nil)
-	_ backend.Pods     = (*cluster)(nil)
+	_ backend.Machines  = (*cluster)(nil)
+	_ backend.Tunneller = (*cluster)(nil)
+	_ backend.Pods      = (*cluster)(nil)
 )
 
 // cluster is one scenario's use of a kindCluster.
@@ -119,6 +121,10 @@ func (c *cluster) Close(how backend.Closing) (notes []string, err error) {
 		return notes, errors.Join(err, c.provider.discard(c.kindCluster))
 	}
 	return notes, c.provider.release(c.kindCluster)
+}
+
+func (c *cluster) Tunnel(address string) (string, error) {
+	return tunnel.Open(c.life, c.kindCluster.containers[0], address)
 }
 
 // Start only readies the add-ons: the cluster's nodes and controllers are real.

@@ -12,6 +12,7 @@ import (
 	"github.com/righting-harness/righting/clusters/kind/internal/images"
 	"github.com/righting-harness/righting/clusters/kind/internal/nodeimage"
 	"github.com/righting-harness/righting/clusters/kind/internal/serverimages"
+	"github.com/righting-harness/righting/clusters/kind/internal/tunnel"
 )
 
 // Setup does all that needs a network. From source it needs no daemon: runs load the images from the cache.
@@ -38,6 +39,9 @@ func (b *provider) Setup(ctx context.Context, progress io.Writer, fromSource boo
 	}
 	group.Go(func() error {
 		_, err := workloadLayer(ctx, progress)
+		if err == nil {
+			_, err = tunnel.Build(ctx, progress)
+		}
 		return err
 	})
 	return group.Wait()

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"sync"
 
+	"github.com/righting-harness/righting/internal/input/manifest"
 	"github.com/righting-harness/righting/sim/plan"
 	"github.com/righting-harness/righting/steps/runner"
 )
@@ -27,6 +28,7 @@ type Pool struct {
 
 // NewPool returns a pool whose workers get env on top of this process's environment.
 func NewPool(size int, settings Settings, env ...string) *Pool {
+	settings.Manifests = manifest.Large()
 	return &Pool{settings: settings, env: env, places: make(chan struct{}, size)}
 }
 

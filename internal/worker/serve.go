@@ -22,6 +22,7 @@ import (
 	"github.com/righting-harness/righting/steps/runner"
 
 	"github.com/righting-harness/righting/internal/input/config"
+	"github.com/righting-harness/righting/internal/input/manifest"
 	"github.com/righting-harness/righting/sim/result"
 )
 
@@ -32,6 +33,8 @@ const Command = "worker"
 type Settings struct {
 	Backend string
 	Config  config.File
+	// Manifests are those that its parent has taken long to load.
+	Manifests []manifest.Loaded `json:",omitempty"`
 	// Debug makes each Go main wait for a debugger.
 	Debug bool `json:",omitempty"`
 }
@@ -60,6 +63,7 @@ func Serve(ctx context.Context, newRunner func(Settings) (*runner.Runner, error)
 	if err := requests.Decode(&settings); err != nil {
 		return fmt.Errorf("only righting itself can start a worker: %w", err)
 	}
+	manifest.Remember(settings.Manifests)
 	harness, err := newRunner(settings)
 	if err != nil {
 		return err

@@ -59,8 +59,15 @@ type WebhookRoute int
 const (
 	WebhooksInMemory WebhookRoute = iota
 	WebhooksOnLoopback
-	WebhooksUnreachable
+	// WebhooksByTunnel is for a Cluster that is a Tunneller.
+	WebhooksByTunnel
 )
+
+// Tunneller is a cluster whose API server is on another machine, as it were.
+type Tunneller interface {
+	// Tunnel returns an address on the API server's loopback that leads to one on this machine's, while the cluster is open.
+	Tunnel(address string) (string, error)
+}
 
 // MaxPods is how many pods a cluster can have.
 const MaxPods = 5000

@@ -14,19 +14,30 @@ import (
 )
 
 var installKinds = []plan.Kind{{
-	Topic: "Controllers", Sentence: `{path:string} is installed( in cluster {cluster})`, Action: Install{},
+	Topic: "Controllers", Sentence: `{path:string} is installed( with values {values:string})( in cluster {cluster})`, Action: Install{},
 	Example: `"config/default" is installed`,
-	Doc: "Applies what an operator ships, and sends its webhooks to the scenario's controllers. " +
+	Doc: "Applies what an operator ships, makes the namespaces that it lacks, and sends its webhooks to the scenario's controllers. " +
+		"It takes a file, a folder, a kustomization or a Helm chart, whose values are files with commas between them. " +
 		"It leaves out the operator's own workload and kinds that the cluster lacks, and says so.",
 }, {
-	Topic: "Controllers", Sentence: `{path:string} is installed without webhooks( in cluster {cluster})`, Action: Install{WithoutWebhooks: true},
+	Topic: "Controllers", Sentence: `{path:string} is installed( with values {values:string}) without webhooks( in cluster {cluster})`, Action: Install{WithoutWebhooks: true},
 	Example: `"config/default" is installed without webhooks`, Doc: "Installs an operator whose controller does not serve its webhooks here.",
 }}
 
 // Install applies what an operator ships.
 type Install struct {
-	Path, Cluster   string
-	WithoutWebhooks bool
+	Path, Values, Cluster string
+	WithoutWebhooks       bool
+}
+
+// ValueFiles lists those for a Helm chart.
+func (a Install) ValueFiles() (files []string) {
+	for file := range strings.SplitSeq(a.Values, ",") {
+		if file = strings.TrimSpace(file); file != "" {
+			files = append(files, file)
+		}
+	}
+	return files
 }
 
 // Do implements plan.Action.
@@ -35,7 +46,7 @@ func (a Install) Do(w *world.World) error {
 	if err != nil {
 		return err
 	}
-	all, err := w.Config.Input.Load(a.Path)
+	all, err := w.Config.Input.LoadShipped(a.Path, a.ValueFiles())
 	if err != nil {
 		return err
 	}
@@ -48,10 +59,20 @@ func (a Install) Do(w *world.World) error {
 	if err != nil {
 		return err
 	}
-	manifests, leftOut := a.choose(all, slices.Concat(kinds, view.DefinedKinds(all)))
+	kinds = slices.Concat(kinds, view.DefinedKinds(all))
+	shipped.Place(all)
+	manifests, leftOut := a.choose(all, kinds)
+	for _, namespace := range shipped.MissingNamespaces(all) {
+		if w.View.Peek(ref.Object{Cluster: c.Name, Kind: "Namespace", Name: namespace.GetName()}) == nil {
+			manifests = append(manifests, namespace)
+		}
+	}
 	awaitWebhooks, err := w.Webhooks.Connect(c, manifests)
 	if err != nil {
 		return err
+	}
+	if w.Config.StartsPods() { // then it is only put off until its controller starts
+		leftOut = slices.DeleteFunc(leftOut, func(what string) bool { return strings.HasSuffix(what, "("+itself+")") })
 	}
 	if len(leftOut) > 0 {
 		w.Note("left out of %q: %s", a.Path, strings.Join(leftOut, "; "))
@@ -68,8 +89,13 @@ func (a Install) Do(w *world.World) error {
 	if err := awaitWebhooks(); err != nil {
 		return err
 	}
+	if shipped.DefinesKinds(all) {
+		w.User.ExpectKinds()
+	}
 	return w.Controllers.Permissions.Installed(c.Name, all)
 }
+
+const itself = "the operator itself"
 
 // choose returns what is to be applied, and says what is not and why.
 func (a Install) choose(all []ref.Manifest, served backend.Kinds) (manifests []ref.Manifest, leftOut []string) {
@@ -88,9 +114,10 @@ func (a Install) choose(all []ref.Manifest, served backend.Kinds) (manifests []r
 		}
 	}
 	operators := shipped.Operators(all)
-	leaveOut("the operator itself", func(m ref.Manifest) bool {
+	leaveOut(itself, func(m ref.Manifest) bool {
 		return slices.ContainsFunc(operators, func(o shipped.Operator) bool { return o.Unstructured == m.Unstructured })
 	})
+	leaveOut("a run fetches nothing; install a copy", shipped.IsRemote)
 	leaveOut("nothing serves that API here", shipped.IsAggregatedAPI)
 	leaveOut("the cluster has no such kind", func(m ref.Manifest) bool {
 		_, found := served.Find(m.GroupVersionKind())

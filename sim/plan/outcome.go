@@ -2,7 +2,9 @@ package plan
 
 import (
 	"hash/crc32"
+	"slices"
 
+	"github.com/righting-harness/righting/sim/process"
 	"github.com/righting-harness/righting/sim/result"
 	"github.com/righting-harness/righting/sim/trace"
 	"github.com/righting-harness/righting/sim/world"
@@ -26,6 +28,9 @@ type Outcome struct {
 	Unclean bool `json:",omitempty"`
 	// Inventory is set for a survey.
 	Inventory *Inventory `json:",omitempty"`
+	// Coverage has that of each main, by its binary, and Ending is set for a job that learns.
+	Coverage map[string]*process.Reached `json:",omitempty"`
+	Ending   *Ending                     `json:",omitempty"`
 	// Leaked says that goroutines outlived the run, so that its worker had better be replaced.
 	Leaked bool `json:",omitempty"`
 }
@@ -48,6 +53,19 @@ type Harm struct {
 	// Phased says that an object of the user's has a phase or a state, and Admitted names the kind of one that says it has failed.
 	Phased   bool
 	Admitted string
+}
+
+// AddCoverage notes which code a run has reached. Each block counts as a move, so that new code guides a search as new
+// requests do.
+func (o *Outcome) AddCoverage(programs map[string]*process.Reached) {
+	o.Coverage = programs
+	for _, reached := range programs {
+		for block := range slices.Chunk(reached.Run, process.BlockSize) {
+			o.Moves = append(o.Moves, crc32.ChecksumIEEE(block))
+		}
+	}
+	slices.Sort(o.Moves)
+	o.Moves = slices.Compact(o.Moves)
 }
 
 // Fail gives the outcome the verdict of an error.

@@ -6,6 +6,7 @@ import (
 	"hash/fnv"
 	"net/http"
 
+	"github.com/righting-harness/righting/sim/process/pod"
 	"github.com/righting-harness/righting/sim/wire"
 
 	"github.com/righting-harness/righting/sim/sched"
@@ -41,6 +42,20 @@ type Placement struct {
 	ServeWebhooks func(alive context.Context, server http.RoundTripper)
 	// Env is the variables that steps have set.
 	Env func() map[string]string
+	// Pod is the one that it starts as, or nil.
+	Pod *pod.Pod
+	// Route finds what stands at an address that it dials.
+	Route func(host string, port int) Destination
+}
+
+// Destination is what stands at an address.
+type Destination struct {
+	// Endpoint names the cluster, service or datastore, or is "" if nothing answers.
+	Endpoint string
+	// Known says that the host exists, so that a call is refused and does not fail to find it.
+	Known bool
+	// Unserved, if set, says what was called, and Step begins the step that would answer for it.
+	Unserved, Step string
 }
 
 // Placement says where the life's controller is.

@@ -49,8 +49,14 @@ type Host struct {
 	HangLimit func() time.Duration
 	// Reconciles counts the reconciles of all processes.
 	Reconciles hotloop.Counter
+	// Coverage may be nil.
+	Coverage *Coverage
 
 	running sync.WaitGroup
+
+	mu sync.Mutex
+	// candidates has the processes that have asked for each Lease.
+	candidates map[string][]string
 }
 
 // Wait returns when every process has returned. The host's context must have ended.
@@ -79,7 +85,9 @@ type Process struct {
 	life    *Life
 	lives   int
 	crashes int
-	serial  bool
+	// plannedExits counts those that were no failure, though nobody asked for them.
+	plannedExits int
+	serial       bool
 	// epoch changes whenever a pending restart must be forgotten.
 	epoch int
 	// restarting is set while one is pending.
@@ -166,7 +174,7 @@ func (p *Process) exited(life *Life, err error) {
 	}
 	_, explained := errors.AsType[*result.Failure](err)
 	switch {
-	case expected:
+	case expected, p.plannedExit(err):
 	case explained:
 		h.Fail(err)
 	case !errors.Is(err, ErrCutOff) || !life.Actor.MetFault():

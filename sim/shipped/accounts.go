@@ -14,18 +14,18 @@ import (
 // Account is a service account that the manifests give a role.
 type Account struct {
 	types.NamespacedName
-	// Workload is the name of the operator that runs as it, or "" if the manifests hold none.
-	Workload string
+	// Operator runs as it, or is nil if the manifests hold none.
+	Operator *Operator
 }
 
 // User is the name by which the API server knows the account.
 func (a Account) User() string { return serviceaccount.MakeUsername(a.Namespace, a.Name) }
 
 func (a Account) label() string {
-	if a.Workload == "" {
+	if a.Operator == nil {
 		return a.Name
 	}
-	return a.Workload
+	return a.Operator.GetName()
 }
 
 // Accounts finds the operators' accounts among objects. Where there are roles but no operator, as in config/rbac, it
@@ -33,7 +33,7 @@ func (a Account) label() string {
 func Accounts(objects []ref.Manifest) []Account {
 	var accounts []Account
 	for _, o := range Operators(objects) {
-		accounts = append(accounts, Account{o.Account, o.GetName()})
+		accounts = append(accounts, Account{o.Account, &o})
 	}
 	if len(accounts) > 0 {
 		return accounts

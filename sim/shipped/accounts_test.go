@@ -4,7 +4,10 @@ import (
 	"strings"
 	"testing"
 
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/types"
+
+	"github.com/righting-harness/righting/sim/ref"
 )
 
 func TestChoose(t *testing.T) {
@@ -25,13 +28,15 @@ func TestChoose(t *testing.T) {
 	} {
 		var accounts []Account
 		for _, workload := range strings.Fields(c.workloads) {
-			accounts = append(accounts, Account{types.NamespacedName{Name: workload}, workload})
+			operator := &Operator{Manifest: ref.Manifest{Unstructured: &unstructured.Unstructured{}}}
+			operator.SetName(workload)
+			accounts = append(accounts, Account{types.NamespacedName{Name: workload}, operator})
 		}
 		controllers, got := strings.Fields(c.controllers), "none"
 		if account, err := Choose(accounts, controllers[0], controllers); err != nil {
 			got = "unclear"
 		} else if account != nil {
-			got = account.Workload
+			got = account.label()
 		}
 		if got != c.want {
 			t.Errorf("%+v: got %s", c, got)

@@ -21,8 +21,8 @@ import (
 // and not merely something that the operator needs beside it.
 type Operator struct {
 	ref.Manifest
-	Account types.NamespacedName
-	Pod     corev1.PodSpec
+	Account  types.NamespacedName
+	Template corev1.PodTemplateSpec
 }
 
 // Operators finds the operators among objects.
@@ -41,7 +41,7 @@ func Operators(objects []ref.Manifest) []Operator {
 		pod := workload.Spec.Template.Spec
 		account := types.NamespacedName{Namespace: namespaceOf(object), Name: cmp.Or(pod.ServiceAccountName, pod.DeprecatedServiceAccount, "default")}
 		if bound[account] {
-			operators = append(operators, Operator{object, account, pod})
+			operators = append(operators, Operator{object, account, workload.Spec.Template})
 		}
 	}
 	return operators

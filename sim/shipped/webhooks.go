@@ -15,7 +15,10 @@ func IsAdmission(object ref.Manifest) bool {
 }
 
 // HasWebhooks says whether object makes the API server call a webhook, for admission or for conversion.
-func HasWebhooks(object ref.Manifest) bool { return len(clientConfigs(object)) > 0 }
+func HasWebhooks(object ref.Manifest) bool { return Webhooks(object) > 0 }
+
+// Webhooks counts them.
+func Webhooks(object ref.Manifest) int { return len(clientConfigs(object)) }
 
 // Redirect changes object so that its webhooks are called at their own paths under root, whose certificate is from ca.
 func Redirect(object ref.Manifest, root string, ca []byte) {

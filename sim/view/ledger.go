@@ -29,12 +29,16 @@ type Ledger struct {
 	fingerprints map[ref.Object]uint32
 	activity     Activity
 	writes       []Write
+	creations    int
 }
 
 // Record is what is known of the writes to one object.
 type Record struct {
 	// Creation is the request that last created it, or nil.
 	Creation *trace.Event
+	// Order counts the creations before that. Writer is the controller that last wrote it.
+	Order  int
+	Writer string
 	// WrittenByController says that a controller has written it, and Removed that the scenario or one of its faults has deleted it.
 	WrittenByController, Removed bool
 }
@@ -99,7 +103,11 @@ func (l *Ledger) addWrite(e trace.Event) {
 	id := ref.ObjectOf(e.Call)
 	record := l.written[id]
 	if e.Created {
-		record.Creation = &e
+		record.Creation, record.Order = &e, l.creations
+		l.creations++
+	}
+	if e.Role == trace.Controller {
+		record.Writer = cmp.Or(l.controllers[e.Actor], e.Actor)
 	}
 	record.WrittenByController = record.WrittenByController || e.Role == trace.Controller
 	record.Removed = record.Removed || (e.Role == trace.Scenario && e.Verb == "delete")

@@ -26,6 +26,9 @@ type Controller struct {
 	process.Launcher
 	// Cluster is the one that it manages; "" is the first. Home is the one that it runs in; "" is Cluster.
 	Cluster, Home string
+	// AsPod starts it as the pod of its installed workload would. Workload names that, where several could be its own.
+	AsPod    bool
+	Workload string
 }
 
 // Controllers are a run's processes.
@@ -41,17 +44,20 @@ type Controllers struct {
 	host     *process.Host
 	ledger   *view.Ledger
 	webhooks *Webhooks
+	targets  *Targets
+	ownPods  *ownPods
 	starting []*process.Process
 }
 
-func newControllers(p parts, ledger *view.Ledger, hooks *Webhooks) *Controllers {
+func newControllers(p parts, ledger *view.Ledger, hooks *Webhooks, targets *Targets, user *User) *Controllers {
 	cs := &Controllers{
-		parts: p, ledger: ledger, webhooks: hooks, Environment: &Environment{run: p.run, values: map[string]string{}},
+		parts: p, ledger: ledger, webhooks: hooks, targets: targets, ownPods: &ownPods{parts: p, user: user},
+		Environment: &Environment{run: p.run, values: map[string]string{}},
 		Permissions: &Permissions{parts: p, installed: map[string][]ref.Manifest{}, stated: map[string]bool{}},
 	}
 	cs.HangLimit.Store(int64(defaultHangLimit))
 	cs.host = &process.Host{
-		Context: p.run.Ctx, Sched: p.run.Sched, Trace: p.run.Trace, Layer: p.wire, Fail: p.run.Fail, Note: p.run.Note, Seed: p.config.Seed,
+		Context: p.run.Ctx, Sched: p.run.Sched, Trace: p.run.Trace, Layer: p.wire, Fail: p.run.Fail, Note: p.run.Note, Seed: p.config.Seed, Coverage: p.config.Coverage,
 		HangLimit: func() time.Duration { return time.Duration(cs.HangLimit.Load()) },
 	}
 	return cs
@@ -67,14 +73,21 @@ func (cs *Controllers) Start(name, replica string, c Controller) error {
 	if err != nil {
 		return err
 	}
-	id, err := cs.Permissions.identityOf(name, cluster.Name)
+	id, err := cs.Permissions.identityOf(name, cluster.Name, c.Workload)
 	if err = cmp.Or(err, cs.Environment.hideKubeconfig()); err != nil {
 		return err
 	}
-	cs.ledger.AddReplica(replica, name)
-	_, err = cs.launch(process.Spec{Name: replica, Home: home.Name, Launcher: c.Launcher, Placement: process.Placement{
+	place := process.Placement{
 		Cluster: cluster.Name, Namespace: id.namespace, ActAs: id.actAs, ServeWebhooks: cs.webhooks.routerOf(cluster.Name).Add, Env: cs.Environment.variables,
-	}})
+		Route: router{cs.targets, cluster, id.namespace}.route,
+	}
+	if id.operator != nil && c.AsPod {
+		if place.Pod, err = cs.ownPods.add(cluster, *id.operator, cs.Permissions.installed[cluster.Name]); err != nil {
+			return err
+		}
+	}
+	cs.ledger.AddReplica(replica, name)
+	_, err = cs.launch(process.Spec{Name: replica, Home: home.Name, Launcher: c.Launcher, Placement: place})
 	return err
 }
 
@@ -115,7 +128,7 @@ func (cs *Controllers) AwaitStarts() error {
 		return nil
 	}
 	_, err := cs.run.Wait(StartLimit, func() bool {
-		for len(starting) > 0 && !starting[0].Life().Starting() {
+		for len(starting) > 0 && !starting[0].Activity().Starting {
 			starting = starting[1:]
 		}
 		return len(starting) == 0

@@ -11,6 +11,7 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/righting-harness/righting/internal/source"
 	"github.com/righting-harness/righting/sim/ref"
 	"github.com/righting-harness/righting/sim/result"
 	"github.com/righting-harness/righting/sim/shipped"
@@ -38,6 +39,9 @@ type lack struct{ controller, user, rule string }
 type identity struct {
 	permissions         *Permissions
 	controller, cluster string
+	// workload is the one that the user has named for it, and operator the one that it has, if any.
+	workload string
+	operator *shipped.Operator
 	// account is nil for the administrator.
 	account atomic.Pointer[shipped.Account]
 }
@@ -65,21 +69,47 @@ func (p *Permissions) Installed(cluster string, manifests []ref.Manifest) error 
 }
 
 // identityOf says who a controller that starts now is.
-func (p *Permissions) identityOf(controller, cluster string) (*identity, error) {
-	id := &identity{permissions: p, controller: controller, cluster: cluster}
+func (p *Permissions) identityOf(controller, cluster, workload string) (*identity, error) {
+	id := &identity{permissions: p, controller: controller, cluster: cluster, workload: workload}
 	p.identities = append(p.identities, id)
 	return id, p.chooseAccount(id)
 }
 
 func (p *Permissions) chooseAccount(id *identity) error {
 	confined, stated := p.stated[id.controller]
-	accounts := shipped.Accounts(p.installed[id.cluster])
-	switch {
-	case confined && len(accounts) == 0:
+	accounts, unconfined := shipped.Accounts(p.installed[id.cluster]), stated && !confined
+	if confined && len(accounts) == 0 {
 		return result.BadInput("%q is to have only the permissions that it ships with, but nothing installed in cluster %q gives a service account a role; "+
 			`put a step such as "config/default" is installed before this one`, id.controller, id.cluster)
-	case stated && !confined, len(accounts) == 0:
-		return nil
+	}
+	account, err := p.accountAmong(accounts, id, confined)
+	switch {
+	case err != nil && id.workload != "":
+		return err
+	case err != nil && !unconfined:
+		return result.BadInput("%v; name its workload in righting.yaml, give the controller that name, or say before it starts: %q has every permission", err, id.controller)
+	case account == nil && len(accounts) > 0 && !unconfined:
+		p.run.Note("%q has every permission, since each installed service account is another controller's", id.controller)
+	case account != nil:
+		id.operator = account.Operator
+	}
+	if !unconfined {
+		id.account.Store(account)
+	}
+	return nil
+}
+
+func (p *Permissions) accountAmong(accounts []shipped.Account, id *identity, confined bool) (*shipped.Account, error) {
+	if id.workload != "" {
+		var names []string
+		for _, account := range accounts {
+			if account.Operator != nil && account.Operator.GetName() == id.workload {
+				return &account, nil
+			} else if account.Operator != nil {
+				names = append(names, account.Operator.GetName())
+			}
+		}
+		return nil, source.Unknown("installed workload", id.workload, names, "install it before the controller starts, or correct its workload in righting.yaml")
 	}
 	others := slices.Clone(p.config.Actors)
 	for _, other := range p.identities {
@@ -87,16 +117,9 @@ func (p *Permissions) chooseAccount(id *identity) error {
 	}
 	account, err := shipped.Choose(accounts, id.controller, others)
 	if account == nil && err == nil && confined {
-		account, err = shipped.Choose(accounts, id.controller, nil)
+		return shipped.Choose(accounts, id.controller, nil)
 	}
-	if err != nil {
-		return result.BadInput("%v; give the controller the name of its own workload, or say before it starts: %q has every permission", err, id.controller)
-	}
-	if account == nil {
-		p.run.Note("%q has every permission, since each installed service account is another controller's", id.controller)
-	}
-	id.account.Store(account)
-	return nil
+	return account, err
 }
 
 // Explain adds the rules that were lacking to a failure, of which they are often the cause.

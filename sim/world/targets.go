@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync/atomic"
 
 	"golang.org/x/sync/errgroup"
 	"k8s.io/apimachinery/pkg/util/validation"
@@ -54,6 +55,8 @@ type Targets struct {
 	webhooks *Webhooks
 	// prepared holds the clusters that have been made, some ahead of their steps.
 	prepared map[string]backend.Cluster
+	// podPorts are answered by services. The list is replaced whole, so that any goroutine may read it.
+	podPorts atomic.Pointer[[]podPort]
 }
 
 // IsHostName reports whether something can be called by that name.

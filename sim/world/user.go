@@ -49,8 +49,9 @@ type User struct {
 	// Deleted are the objects that the user has deleted.
 	Deleted []Deletion
 
-	actor     *wire.Actor
-	deadlines *judge.Deadlines
+	actor        *wire.Actor
+	deadlines    *judge.Deadlines
+	kindsMayCome bool
 }
 
 // Deletion is an object that the user deleted.
@@ -138,12 +139,37 @@ func (u *User) Apply(cluster string, manifests []ref.Manifest, apply func(cluste
 	if err := u.awaitKinds(cluster, view.DefinedKinds(manifests)); err != nil {
 		return err
 	}
+	var late []ref.Manifest
 	for _, m := range others {
+		if u.kindsMayCome && !u.serves(cluster, m) {
+			late = append(late, m)
+		} else if err := apply(cluster, m); err != nil {
+			return err
+		}
+	}
+	for _, m := range late {
+		// If it never comes, the apply says so.
+		if _, err := u.run.Wait(crdLimit, func() bool { return u.serves(cluster, m) }); err != nil {
+			return err
+		}
 		if err := apply(cluster, m); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// ExpectKinds makes each later apply wait for a kind that is not served, since an operator may yet define it.
+func (u *User) ExpectKinds() { u.kindsMayCome = true }
+
+func (u *User) serves(cluster string, m ref.Manifest) bool {
+	c, err := u.view.Cluster(cluster)
+	if err != nil {
+		return true // the apply reports it
+	}
+	kinds, _ := c.Served()
+	_, served := kinds.Find(m.GroupVersionKind())
+	return served
 }
 
 func (u *User) awaitKinds(cluster string, wanted backend.Kinds) error {

@@ -3,12 +3,12 @@ package world
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/righting-harness/righting/sim/backend"
 	"github.com/righting-harness/righting/sim/process/loopback"
 	"github.com/righting-harness/righting/sim/process/webhooks"
 	"github.com/righting-harness/righting/sim/ref"
-	"github.com/righting-harness/righting/sim/result"
 	"github.com/righting-harness/righting/sim/shipped"
 	"github.com/righting-harness/righting/sim/view"
 )
@@ -34,19 +34,22 @@ func (h *Webhooks) routerOf(cluster string) *webhooks.Router {
 // Connect points the webhooks among some manifests at the cluster's controllers. Once they have been applied, await
 // waits for them to take effect.
 func (h *Webhooks) Connect(c *view.Cluster, manifests []ref.Manifest) (await func() error, err error) {
-	traits := h.traits()
-	switch {
-	case traits.Webhooks == backend.WebhooksInMemory || !slices.ContainsFunc(manifests, shipped.HasWebhooks):
+	if h.traits().Webhooks == backend.WebhooksInMemory || !slices.ContainsFunc(manifests, shipped.HasWebhooks) {
 		return func() error { return nil }, nil
-	case traits.Webhooks == backend.WebhooksUnreachable:
-		return nil, result.Errorf(result.CheckUnsupported, "it installs webhooks, and the API server of %s cannot reach this machine's loopback; "+
-			`run it on sim or envtest, or say "is installed without webhooks"`, traits.Name)
 	}
 	server, err := loopback.Serve(h.run.Ctx, loopback.Access{TLS: true, InPath: true}, h.routerOf(c.Name))
 	if err != nil {
 		return nil, fmt.Errorf("serving webhooks on loopback: %w", err)
 	}
 	h.run.Trace.Secrets.Add(server.Credential)
+	if far, isFar := c.Cluster.(backend.Tunneller); isFar {
+		here, _, _ := strings.Cut(strings.TrimPrefix(server.URL, "https://"), "/")
+		there, err := far.Tunnel(here)
+		if err != nil {
+			return nil, fmt.Errorf("opening a way for the API server to its webhooks: %w", err)
+		}
+		server.URL = strings.Replace(server.URL, here, there, 1)
+	}
 	for _, m := range manifests {
 		shipped.Redirect(m, server.URL, server.CA)
 	}

@@ -7,6 +7,7 @@ package world
 import (
 	"bytes"
 	"context"
+	"slices"
 	"sync"
 	"time"
 
@@ -14,6 +15,7 @@ import (
 	"github.com/righting-harness/righting/sim/endstate"
 	"github.com/righting-harness/righting/sim/hotloop"
 	"github.com/righting-harness/righting/sim/judge"
+	"github.com/righting-harness/righting/sim/process"
 	"github.com/righting-harness/righting/sim/process/webhooks"
 	"github.com/righting-harness/righting/sim/ref"
 	"github.com/righting-harness/righting/sim/result"
@@ -26,6 +28,8 @@ import (
 // Input reads the manifests that steps give.
 type Input interface {
 	Load(path string) ([]ref.Manifest, error)
+	// LoadShipped takes files of values for a Helm chart, and passes over what is remote.
+	LoadShipped(path string, values []string) ([]ref.Manifest, error)
 	Parse(ref.Block) ([]ref.Manifest, error)
 }
 
@@ -46,9 +50,16 @@ type Config struct {
 	Baseline *endstate.Baseline
 	// Survey asks that the fields which the user supplies are noted.
 	Survey bool
+	// Coverage, if set, is told which code the controllers reach.
+	Coverage *process.Coverage
 	// Keep and LogDir are for the clusters and servers of a failed run.
 	Keep   bool
 	LogDir string
+}
+
+// StartsPods reports whether a controller that the steps name starts as the pod of its workload.
+func (c Config) StartsPods() bool {
+	return slices.ContainsFunc(c.Actors, func(name string) bool { return c.Controllers[name].AsPod })
 }
 
 // World is everything that one run has made. Unless a part says otherwise, it belongs to the goroutine that takes the steps.
@@ -110,13 +121,16 @@ func New(outer context.Context, config Config) *World {
 	w.PodRules = &PodRules{parts: p, deadlines: w.Deadlines}
 	w.Hosts = &Hosts{parts: p, targets: w.Targets, ByName: map[string]backend.Host{}}
 	w.Datastores = &Datastores{parts: p, targets: w.Targets, user: w.User, hosts: w.Hosts, byName: map[string]*Datastore{}}
-	w.Controllers = newControllers(p, w.Ledger, w.Webhooks)
+	w.Controllers = newControllers(p, w.Ledger, w.Webhooks, w.Targets, w.User)
 	w.Rest = &Rest{parts: p, ledger: w.Ledger, controllers: w.Controllers, outages: w.Outages, Loops: []*hotloop.Counter{&w.Controllers.host.Reconciles}}
 	w.Judge = judge.New(r, w.View, w.Ledger, w.Deadlines, w.Rest)
 	return w
 }
 
 func (w *World) observe(o wire.Observation) {
+	if o.Kind == "Lease" && o.Role == trace.Controller && o.Name != "" {
+		w.Controllers.host.NoteLease(o.Actor, ref.ObjectOf(o.Call).String())
+	}
 	if changed := w.Ledger.Add(o.Event); o.Role == trace.StandIn && !changed {
 		return
 	}

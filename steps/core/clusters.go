@@ -3,8 +3,6 @@ package core
 import (
 	"cmp"
 	"errors"
-	"io"
-	"net/http"
 
 	"github.com/righting-harness/righting/sim/backend"
 	"github.com/righting-harness/righting/sim/plan"
@@ -16,10 +14,6 @@ var clusterKinds = []plan.Kind{{
 	Topic: "Clusters and services", Action: cluster{},
 	Sentence: `a cluster( {name:string})( with {count:int} node/nodes)`, Example: `a cluster "edge" with 3 nodes`,
 	Doc: `Starts a cluster. It is named "main" and has one ready node unless the step says otherwise. Nodes are node-1, node-2 and so on.`,
-}, {
-	Topic: "Clusters and services", Action: service{},
-	Sentence: `a service {name:string} that answers {answer:string}`, Example: `a service "vault" that answers "ok"`,
-	Doc: "Serves that text at every path of http://NAME/, behind the fault layer.",
 }}
 
 type cluster struct {
@@ -38,14 +32,4 @@ func (a cluster) Check(s *vocab.Scope) error {
 
 func (a cluster) Do(w *world.World) error {
 	return w.Targets.AddClusters(a.spec().Nodes, a.spec().Name)
-}
-
-type service struct{ Name, Answer string }
-
-func (a service) Check(s *vocab.Scope) error { return s.DeclareTarget(a.Name) }
-
-func (a service) Do(w *world.World) error {
-	return w.Targets.Serve(a.Name, http.HandlerFunc(func(reply http.ResponseWriter, _ *http.Request) {
-		_, _ = io.WriteString(reply, a.Answer) // a caller that has left needs no answer
-	}))
 }

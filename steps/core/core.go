@@ -22,7 +22,7 @@ var topics = []string{
 }
 
 // Kinds lists every kind of action.
-var Kinds = slices.Concat(clusterKinds, change.Kinds, controllerKinds, datastoreKinds, hostKinds, fault.Kinds, oracle.Kinds, writeRateKinds, abstentionKinds, refusalKinds, frameKinds)
+var Kinds = slices.Concat(clusterKinds, serviceKinds, change.Kinds, controllerKinds, datastoreKinds, hostKinds, fault.Kinds, oracle.Kinds, writeRateKinds, abstentionKinds, refusalKinds, frameKinds)
 
 var compiled = sync.OnceValue(func() *vocab.Vocabulary {
 	var all []vocab.Definition

@@ -12,6 +12,7 @@ import (
 	"github.com/righting-harness/righting/sim/fault"
 	"github.com/righting-harness/righting/sim/oracle"
 	"github.com/righting-harness/righting/sim/plan"
+	"github.com/righting-harness/righting/sim/process"
 	"github.com/righting-harness/righting/sim/result"
 	"github.com/righting-harness/righting/sim/sched"
 	"github.com/righting-harness/righting/sim/search"
@@ -72,6 +73,9 @@ func (a attempt) run(ctx context.Context) (outcome plan.Outcome) {
 		defer w.Controllers.Environment.ForbidRealHTTP()()
 		outcome = a.runIn(ctx, w)
 	})
+	if config.Coverage != nil {
+		outcome.AddCoverage(config.Coverage.Programs())
+	}
 	if outcome.Leaked = leak != nil; outcome.Leaked {
 		outcome.Result.Notes = append(outcome.Result.Notes, leak.Error())
 	}
@@ -86,6 +90,9 @@ func (a attempt) config() world.Config {
 		Defect: func(name string) (bool, error) {
 			return slices.Contains(job.Defects, name), r.Vocabulary.CheckDefect(name)
 		},
+	}
+	if job.Cover {
+		config.Coverage = &process.Coverage{List: job.ListBlocks}
 	}
 	if a.baseline != nil {
 		config.Baseline = a.baseline.Baseline
@@ -118,6 +125,9 @@ func (a attempt) runIn(ctx context.Context, w *world.World) plan.Outcome {
 		if err = oracle.UnlessGivenUp(w, err); err == nil {
 			execution.Excuse()
 		}
+	}
+	if a.job.Learn && err == nil {
+		o.Ending = plan.EndingOf(w)
 	}
 	record(&o, w, execution)
 	if o.Moves, o.Writes = moves(), writes(); err != nil {

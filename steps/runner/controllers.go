@@ -18,11 +18,11 @@ import (
 func (r *Runner) controllers() map[string]world.Controller {
 	all := map[string]world.Controller{}
 	for name, c := range r.Config.Controllers {
-		var launcher process.Launcher = command.Launcher{Place: r.placeOf(c), Dir: r.Config.Dir, Command: c.Command, Env: c.Env, PassEnv: c.PassEnv}
+		var launcher process.Launcher = command.Launcher{Place: r.placeOf(c), Dir: r.Config.Dir, Command: c.Command, Args: c.Args, Env: c.Env, PassEnv: c.PassEnv}
 		if c.Main != "" {
 			launcher = lockstep.Launcher{Binary: c.Binary, Place: r.placeOf(c), Dir: r.Config.Dir, Args: c.Args, Env: c.Env, PassEnv: c.PassEnv, Debug: r.Debug}
 		}
-		all[name] = world.Controller{Launcher: launcher, Cluster: c.Cluster}
+		all[name] = world.Controller{Launcher: launcher, Cluster: c.Cluster, AsPod: c.Main != "" || c.Workload != "", Workload: c.Workload}
 	}
 	maps.Copy(all, r.Vocabulary.Controllers())
 	return all
@@ -70,7 +70,7 @@ func (r *Runner) build(ctx context.Context, names []string) (err error) {
 
 func (r *Runner) buildMain(ctx context.Context, name string, c config.Controller) (lockstep.Binary, error) {
 	packages := 0
-	binary, err := lockstep.Main{Dir: r.Config.Dir, Package: c.Main}.Build(ctx, func(string) {
+	binary, err := lockstep.Main{Dir: r.Config.Dir, Package: c.Main, Debuggable: r.Debuggable}.Build(ctx, func(string) {
 		if packages++; r.Building != nil {
 			r.Building(name, packages)
 		}

@@ -23,6 +23,10 @@ type Job struct {
 	Trial bool `json:",omitempty"`
 	// Survey asks for what a search needs to know of a run.
 	Survey bool `json:",omitempty"`
+	// Learn asks how the run has left its objects.
+	Learn bool `json:",omitempty"`
+	// Cover asks which code a main reaches, and ListBlocks what code it has.
+	Cover, ListBlocks bool `json:",omitempty"`
 	// Diagnose asks for more runs after a failure on the virtual clock: does it replay, and where does it leave a clean one?
 	Diagnose bool `json:",omitempty"`
 	// Cures asks what would free a stuck goal.

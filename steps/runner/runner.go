@@ -38,6 +38,8 @@ type Runner struct {
 	Patience time.Duration
 	// Debug, if set, is as in lockstep.Launcher. It also lifts the limits on wall time.
 	Debug func(life string, pid int)
+	// Debuggable has each main built for a debugger.
+	Debuggable bool
 	// Building, if set, is told how many packages of a controller have been compiled so far.
 	Building func(controller string, packages int)
 

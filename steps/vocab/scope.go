@@ -44,6 +44,8 @@ type Scope struct {
 	kinds     backend.Kinds
 	// open is set after a step that may have declared anything. Names are then checked as the scenario runs.
 	open bool
+	// kindsMayCome is set once an operator is installed that may make CRDs as it runs.
+	kindsMayCome bool
 }
 
 type mention struct {

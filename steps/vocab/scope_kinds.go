@@ -19,7 +19,7 @@ func (s *Scope) checkKind(o ref.Object) error {
 		return err
 	}
 	kind, known := s.Resolve(o.Kind)
-	if !known && !s.open {
+	if !known && !s.open && !s.kindsMayCome {
 		return view.UnknownKind(o.Kind, s.kinds)
 	}
 	// A scenario that waits for a CRD expects something else to install it.

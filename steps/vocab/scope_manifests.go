@@ -1,31 +1,66 @@
 package vocab
 
 import (
+	"context"
 	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
 	"slices"
 
+	"github.com/righting-harness/righting/internal/gomodule"
 	"github.com/righting-harness/righting/internal/input/manifest"
 	"github.com/righting-harness/righting/sim/change"
 	"github.com/righting-harness/righting/sim/oracle"
 	"github.com/righting-harness/righting/sim/plan"
 	"github.com/righting-harness/righting/sim/ref"
 	"github.com/righting-harness/righting/sim/result"
+	"github.com/righting-harness/righting/sim/shipped"
 	"github.com/righting-harness/righting/sim/view"
 )
 
 // Load implements world.Input.
 func (s *Scope) Load(relative string) ([]ref.Manifest, error) {
-	fsys, name, err := s.Scenario.Locate(s.bundled, relative)
+	fsys, name, err := s.locate(relative)
 	if err != nil {
 		return nil, result.BadInput("%v", err)
 	}
-	manifests, files, err := manifest.Load(fsys, name)
+	return s.noteFiles(manifest.Load(fsys, name))
+}
+
+// LoadShipped implements world.Input.
+func (s *Scope) LoadShipped(relative string, values []string) ([]ref.Manifest, error) {
+	fsys, name, err := s.locate(relative)
+	values = slices.Clone(values)
+	for i := 0; i < len(values) && err == nil; i++ {
+		_, values[i], err = s.locate(values[i])
+	}
+	if err != nil {
+		return nil, result.BadInput("%v", err)
+	}
+	return s.noteFiles(manifest.LoadShipped(fsys, name, values))
+}
+
+func (s *Scope) noteFiles(manifests []ref.Manifest, files []string, err error) ([]ref.Manifest, error) {
 	for _, file := range files {
-		if !slices.Contains(s.Files, file) {
+		if !slices.Contains(s.Files, file) && !gomodule.Holds(file) {
 			s.Files = append(s.Files, file)
 		}
 	}
 	return manifests, err
+}
+
+// locate also takes MODULE@VERSION/PATH, unless that is a path beside the feature.
+func (s *Scope) locate(path string) (fs.FS, string, error) {
+	fsys, name, err := s.Scenario.Locate(s.bundled, path)
+	if !gomodule.Names(path) {
+		return fsys, name, err
+	}
+	if _, absent := os.Stat(name); err == nil && absent == nil {
+		return fsys, name, nil
+	}
+	module, within, err := gomodule.Find(context.Background(), path)
+	return nil, filepath.Join(module.Dir, within), err
 }
 
 // Parse implements world.Input.
@@ -43,8 +78,9 @@ func (s *Scope) checkManifestsOf(action plan.Action) error {
 		manifests, err := s.Parse(a.Block)
 		return errors.Join(err, s.checkManifests(a.Cluster, manifests), s.checkServed(manifests))
 	case change.Install:
-		manifests, err := s.Load(a.Path)
+		manifests, err := s.LoadShipped(a.Path, a.ValueFiles())
 		s.open = s.open || err != nil // or each use of its kinds would be reported too
+		s.kindsMayCome = s.kindsMayCome || shipped.DefinesKinds(manifests)
 		if change.NeedCertManager(manifests) {
 			manifests = append(change.CertManager{}.Definitions(), manifests...)
 		}
@@ -69,7 +105,7 @@ func (s *Scope) checkManifests(cluster string, manifests []ref.Manifest) error {
 func (s *Scope) checkServed(manifests []ref.Manifest) error {
 	var problems []error
 	for _, m := range manifests {
-		if _, known := s.kinds.Find(m.GroupVersionKind()); !known && !s.open {
+		if _, known := s.kinds.Find(m.GroupVersionKind()); !known && !s.open && !s.kindsMayCome {
 			problems = append(problems, view.Unserved(m, s.kinds))
 		}
 	}

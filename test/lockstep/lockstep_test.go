@@ -58,7 +58,12 @@ func runScenario(tb testing.TB, seed uint64, steps string) plan.Outcome {
 const (
 	running = "And the controller \"copier\" is running\n"
 	source  = "When I apply:\n\"\"\"\n{apiVersion: v1, kind: ConfigMap, metadata: {name: source}, data: {a: x, b: x, c: x, d: x, e: x}}\n\"\"\"\n"
-	copied  = "Then within 1m the number of ConfigMap is at least 6\n"
+	copied  = "Then within 1m ConfigMap \"a\" exists\nAnd within 1m the number of ConfigMap is at least 6\n"
+
+	shipped    = "And \"testdata/shipped.yaml\" is installed\n"
+	settings   = "And I apply:\n\"\"\"\n{apiVersion: v1, kind: ConfigMap, metadata: {name: settings}, data: {colour: red}}\n\"\"\"\n"
+	database   = "And I apply \"testdata/database.yaml\"\nAnd within 1m Pod \"db\" has condition Ready=True\n"
+	podsAnswer = "And the pods labelled \"app=db\" answer on port 8000:\n\"\"\"\n- {path: /status, body: {up: true}}\n\"\"\"\n"
 )
 
 func withQuirk(quirk string) string {
@@ -117,6 +122,25 @@ func TestAProgramInVirtualTime(t *testing.T) {
 			steps: "And a PostgreSQL datastore \"db\"\nAnd datastore \"db\" goes offline\n" + withQuirk("logs in") + answers("connection refused"),
 		},
 		"looks around": {steps: withQuirk("looks around") + answers("default copier 2000 true [--port=12000] listen udp :0: network is unreachable")},
+		"makes a key":  {steps: withQuirk("makes a key") + answers("<nil> false")},
+		"starts as its pod": {
+			steps: shipped + settings + withQuirk("reads its pod") + answers("[--in=default $(WHERE) $(NONE) 3 --port=12000] default 64 red true red red module <nil> absent") +
+				"\nAnd every Pod labelled \"app=copier\" has condition Ready=True",
+		},
+		"sees a mount change":       {steps: shipped + settings + withQuirk("watches a mount") + "And I set data.colour of ConfigMap \"settings\" to blue\n" + answers("blue red")},
+		"lacks a ConfigMap":         {steps: shipped + running + source + copied, check: result.CheckBadInput, says: `cannot start without ConfigMap "settings"`},
+		"exits to be started again": {steps: shipped + settings + withQuirk("exits to be started again") + copied, shows: "copier 2 .*create"},
+		"keeps exiting":             {steps: shipped + settings + withQuirk("exits with success") + copied, check: result.CheckExit, shows: "copier 4 "},
+		"exits with no pod":         {steps: withQuirk("exits with success") + copied, check: result.CheckExit},
+		"calls pods by a Service":   {steps: database + podsAnswer + withQuirk("http://db.default.svc:80/status") + answers(`{"up":true}`)},
+		"calls a port that nothing serves": {
+			steps: database + withQuirk("http://db/jobs/a-b4x7z") + answers("connection refused"),
+			shows: `Given the pods labelled "app=db" answer on port 8000:\s+"""\s+- \{method: GET, path: "/jobs/\*"`,
+		},
+		"calls a path that has no answer": {steps: database + podsAnswer + withQuirk("http://db/other") + answers("404"), shows: "no answer to GET /other"},
+		"calls pods that are down": {
+			steps: "And pods with image \"db\" crash on start\n" + strings.Replace(database, "Ready=True", "Ready=False", 1) + podsAnswer + withQuirk("http://db/status") + answers("connection refused"),
+		},
 		"serves a webhook": {
 			steps: running + "And I apply \"testdata/webhook.yaml\"\nWhen I apply:\n\"\"\"\n{apiVersion: v1, kind: Secret, metadata: {name: a}}\n\"\"\"",
 			check: result.CheckBadInput, says: "the copier objects",
@@ -206,10 +230,10 @@ func TestAProgramThatCannotBePatchedRunsOnTheRealClockAndSaysSo(t *testing.T) {
 	}
 	r := &runner.Runner{Vocabulary: core.Vocabulary(), Backend: simulated.New(), T: t, Config: config.File{Controllers: map[string]config.Controller{"copier": {
 		Main: ".", Binary: lockstep.Binary{Path: "/bin/sh", NoVirtualTime: "its Go is too new"},
-		Args: []string{"-c", `cat "$RIGHTING_ROOT/var/run/secrets/kubernetes.io/serviceaccount/namespace"; exit 3`},
+		Args: []string{"-c", "echo in real time; exit 3"},
 	}}}}
 	got := r.Run(t.Context(), runner.Job{Scenario: scenarios[0]}).Result
-	if got.Failure == nil || !strings.HasSuffix(got.Failure.Message, "default") || !slices.Contains(got.Notes, `"copier" cannot run in virtual time: its Go is too new`) {
+	if got.Failure == nil || !strings.HasSuffix(got.Failure.Message, "in real time") || !slices.Contains(got.Notes, `"copier" cannot run in virtual time: its Go is too new`) {
 		t.Errorf("got %v, with the notes %q", got.Failure, got.Notes)
 	}
 }

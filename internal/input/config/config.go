@@ -36,6 +36,8 @@ type Controller struct {
 	Main   string          `json:"main,omitempty"`
 	Args   []string        `json:"args,omitempty"`
 	Binary lockstep.Binary `json:"binary,omitzero"`
+	// Workload names the installed one that says how it starts. A Main needs that only where several could be its own.
+	Workload string `json:"workload,omitempty"`
 	// Build is run once, before the first start.
 	Build []string `json:"build,omitempty"`
 	// Command and the values of Env may hold placeholders: see command.Expand.
@@ -66,7 +68,7 @@ func Load(path string) (File, error) {
 	if err != nil {
 		return File{}, source.Unreadable(path, err)
 	}
-	file, err := parse(path, data)
+	file, err := Parse(path, data)
 	if err != nil {
 		return File{}, err
 	}
@@ -76,7 +78,8 @@ func Load(path string) (File, error) {
 	return file, nil
 }
 
-func parse(path string, data []byte) (File, error) {
+// Parse reads the text of a file, and leaves Dir unset.
+func Parse(path string, data []byte) (File, error) {
 	d := decoder{&source.Problems{File: path}}
 	file := File{Path: path}
 	for i, document := range yamldoc.Read(data, 1, d.Problems) {

@@ -59,7 +59,7 @@ func TestAnAbsentFileIsAnErrorOnlyIfRequired(t *testing.T) {
 }
 
 func TestKeysAreAsWrittenAndWinOverMergedOnes(t *testing.T) {
-	file, err := parse("r.yaml", []byte("controllers: {no: {command: [x], env: {Y: 1.10, ON: off, NULL: a, <<: [{Y: 2, N: 3}, {N: 4}]}}}"))
+	file, err := Parse("r.yaml", []byte("controllers: {no: {command: [x], env: {Y: 1.10, ON: off, NULL: a, <<: [{Y: 2, N: 3}, {N: 4}]}}}"))
 	if diff := cmp.Diff(map[string]string{"Y": "1.10", "ON": "off", "NULL": "a", "N": "3"}, file.Controllers["no"].Env); err != nil || diff != "" {
 		t.Error(err, diff)
 	}
@@ -69,7 +69,7 @@ func TestPassEnv(t *testing.T) {
 	for list, problem := range map[string]string{
 		"[A, AWS_*]": "", "A": "must list names", "[A=1]": "cannot name", `["*"]`: "cannot name", "[[A]]": "must be text", "[KUBECONFIG]": "never passed on",
 	} {
-		file, err := parse("r.yaml", []byte("controllers: {a: {command: [x], passEnv: "+list+"}}"))
+		file, err := Parse("r.yaml", []byte("controllers: {a: {command: [x], passEnv: "+list+"}}"))
 		if problem == "" && (err != nil || !cmp.Equal(file.Controllers["a"].PassEnv, []string{"A", "AWS_*"})) ||
 			problem != "" && (err == nil || !strings.Contains(err.Error(), problem)) {
 			t.Errorf("%s: got %v, %v", list, file, err)
@@ -83,7 +83,7 @@ func TestMainAndArgs(t *testing.T) {
 		"command: [x], args: [a]": "go with main", "main: ./cmd, args: --a": "must be a list", `main: ./cmd, args: ["{{prot}}"]`: "no placeholder",
 		"main: ./...": "one Go package", "main: -toolexec=x": "one Go package", "main: null": "one Go package", "main: [./cmd]": "must be text",
 	} {
-		file, err := parse("r.yaml", []byte("controllers: {a: {"+controller+"}}"))
+		file, err := Parse("r.yaml", []byte("controllers: {a: {"+controller+"}}"))
 		if want := (Controller{Line: 1, Main: "./cmd", Args: []string{"--a", "{{port}}"}}); problem == "" && (err != nil || !cmp.Equal(file.Controllers["a"], want)) {
 			t.Errorf("%s: got %v, %v", controller, file, err)
 		}
@@ -94,7 +94,7 @@ func TestMainAndArgs(t *testing.T) {
 }
 
 func TestEveryProblemComesAtOnce(t *testing.T) {
-	_, err := parse("r.yaml", []byte(`controllers:
+	_, err := Parse("r.yaml", []byte(`controllers:
   a:
     comand: [x]
   b:
@@ -129,7 +129,7 @@ func TestExpandLeavesGoTemplatesAndValuesAlone(t *testing.T) {
 func FuzzParse(f *testing.F) {
 	f.Add([]byte(sample))
 	f.Fuzz(func(t *testing.T, data []byte) {
-		file, err := parse("r.yaml", data)
+		file, err := Parse("r.yaml", data)
 		for name, c := range file.Controllers {
 			if err == nil && len(c.Command) == 0 {
 				t.Errorf("%q was taken without a command", name)

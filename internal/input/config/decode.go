@@ -42,12 +42,13 @@ func (d decoder) controller(name, node *yaml.Node) Controller {
 	}
 	hasCommand, hasMain := false, false
 	d.fields(node, "a controller", fields{
-		"build":   func(node *yaml.Node) { c.Build = d.command(node, "build", d.text) },
-		"command": func(node *yaml.Node) { c.Command, hasCommand = d.command(node, "command", d.template), true },
-		"main":    func(node *yaml.Node) { c.Main, hasMain = d.mainPackage(node), true },
-		"args":    func(node *yaml.Node) { c.Args = d.args(node) },
-		"cluster": func(node *yaml.Node) { c.Cluster = d.text(node, "cluster") },
-		"passEnv": func(node *yaml.Node) { c.PassEnv = d.passEnv(node) },
+		"build":    func(node *yaml.Node) { c.Build = d.command(node, "build", d.text) },
+		"command":  func(node *yaml.Node) { c.Command, hasCommand = d.command(node, "command", d.template), true },
+		"main":     func(node *yaml.Node) { c.Main, hasMain = d.mainPackage(node), true },
+		"args":     func(node *yaml.Node) { c.Args = d.args(node) },
+		"cluster":  func(node *yaml.Node) { c.Cluster = d.text(node, "cluster") },
+		"workload": func(node *yaml.Node) { c.Workload = d.text(node, "workload") },
+		"passEnv":  func(node *yaml.Node) { c.PassEnv = d.passEnv(node) },
 		"env": func(node *yaml.Node) {
 			c.Env = map[string]string{}
 			d.entries(node, "env", func(key, value *yaml.Node) {
@@ -63,8 +64,8 @@ func (d decoder) controller(name, node *yaml.Node) Controller {
 		d.Add(name.Line, "the controller %s has no command; add one, such as command: [./bin/manager], or for Go its package, as in main: ./cmd", quoted)
 	case hasMain && (hasCommand || c.Build != nil):
 		d.Add(name.Line, "the controller %s has a main, which Righting builds and runs; remove its build and command, or else its main", quoted)
-	case !hasMain && c.Args != nil:
-		d.Add(name.Line, "the controller %s has args, which go with main; add them to its command", quoted)
+	case !hasMain && c.Workload == "" && c.Args != nil:
+		d.Add(name.Line, "the controller %s has args, which go with main or workload; add them to its command", quoted)
 	}
 	return c
 }

@@ -10,6 +10,7 @@ import (
 	"sync"
 
 	"github.com/righting-harness/righting/sim/ref"
+	"github.com/righting-harness/righting/sim/shipped"
 
 	"go.yaml.in/yaml/v3"
 	"sigs.k8s.io/kustomize/api/krusty"
@@ -59,7 +60,7 @@ func (r *reader) kustomize(file string) ([]ref.Manifest, error) {
 	for i := range objects {
 		objects[i].File, objects[i].Line = view.originOf(objects[i], file)
 	}
-	return objects, err
+	return append(objects, view.remote...), err
 }
 
 // kustomizeFS shows kustomize the user's files, decoded and within our limits. A build only calls the methods below;
@@ -72,7 +73,9 @@ type kustomizeFS struct {
 	// verbatim holds the files that a generator copies, which need not be YAML or even text.
 	verbatim map[string]bool
 	origins  []origin
-	errs     map[string]error
+	// remote stands for the resources that were passed over.
+	remote []ref.Manifest
+	errs   map[string]error
 }
 
 type origin struct {
@@ -121,6 +124,9 @@ func (k *kustomizeFS) ReadFile(path string) ([]byte, error) {
 	problems := &source.Problems{File: name}
 	for _, document := range yamldoc.Read(data, 1, problems) {
 		if root := document.Node; isKustomization(name) || written(root, "apiVersion") == "builtin" {
+			if k.reader.skipsRemote && k.dropRemote(root, name) {
+				data, _ = yaml.Marshal(root) // it was read as YAML
+			}
 			k.inspect(root, "", problems)
 		} else if objectName := written(yamldoc.Field(root, "metadata"), "name"); objectName != "" {
 			k.origins = append(k.origins, origin{written(root, "kind"), objectName, name, root.Line})
@@ -145,6 +151,22 @@ func written(node *yaml.Node, key string) string {
 
 // remote matches whatever kustomize would fetch or clone.
 var remote = regexp.MustCompile(`(?i)^(git::|[a-z][a-z0-9+.-]*://|[a-z][a-z0-9-]*@|github\.com[/:])`)
+
+// dropRemote takes the remote resources out of a kustomization, and reports whether it had any.
+func (k *kustomizeFS) dropRemote(root *yaml.Node, file string) bool {
+	before := len(k.remote)
+	for _, key := range []string{"resources", "bases"} {
+		if list := yamldoc.Field(root, key); list != nil && list.Kind == yaml.SequenceNode {
+			list.Content = slices.DeleteFunc(list.Content, func(item *yaml.Node) bool {
+				if remote.MatchString(item.Value) {
+					k.remote = append(k.remote, shipped.Remote(item.Value, file, item.Line))
+				}
+				return remote.MatchString(item.Value)
+			})
+		}
+	}
+	return len(k.remote) > before
+}
 
 // inspect goes through the paths that a kustomization or a built-in plugin names. key is the nearest key above node.
 func (k *kustomizeFS) inspect(node *yaml.Node, key string, problems *source.Problems) {

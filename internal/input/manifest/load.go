@@ -3,6 +3,7 @@ package manifest
 import (
 	"bytes"
 	"errors"
+	"fmt"
 	"io/fs"
 	"maps"
 	"os"
@@ -17,14 +18,25 @@ import (
 	"github.com/righting-harness/righting/internal/source"
 )
 
-// Load returns the objects of a file, of a kustomization, or of the YAML and JSON files directly in a folder. A nil
-// fsys is the disk. files names every file that was read, sorted, and relative if path is.
+// Load returns the objects of a file, of a kustomization, of a Helm chart, or of the YAML and JSON files directly in a
+// folder. A nil fsys is the disk. files names every file that was read, sorted, and relative if path is.
 func Load(fsys fs.FS, path string) (objects []ref.Manifest, files []string, err error) {
+	return reader{fsys: fsys}.remembering(path)
+}
+
+// LoadShipped is Load for what an operator ships. It takes files of values for a chart. A remote resource of a
+// kustomization is no error, but an object for which shipped.IsRemote holds.
+func LoadShipped(fsys fs.FS, path string, values []string) (objects []ref.Manifest, files []string, err error) {
+	return reader{fsys: fsys, valueFiles: values, skipsRemote: true}.remembering(path)
+}
+
+func (r reader) remembering(path string) (objects []ref.Manifest, files []string, err error) {
 	path = filepath.Clean(path)
-	remembered, _ := paths.Get(path)
+	key := fmt.Sprintf("%q %q %v", path, r.valueFiles, r.skipsRemote)
+	remembered, _ := paths.Get(key)
 	known, ok := remembered.(loaded)
-	if !ok || !known.stillHolds(fsys) {
-		r := &reader{fsys: fsys, loaded: loaded{files: map[string][]byte{}, folders: map[string][]string{}}}
+	if !ok || !known.stillHolds(r.fsys) {
+		r.loaded = loaded{files: map[string][]byte{}, folders: map[string][]string{}}
 		if r.objects, err = r.load(path); err != nil {
 			return nil, nil, err
 		}
@@ -32,7 +44,8 @@ func Load(fsys fs.FS, path string) (objects []ref.Manifest, files []string, err 
 			return nil, nil, noObjects(path, 0)
 		}
 		known = r.loaded
-		paths.Add(path, known)
+		paths.Add(key, known)
+		noteIfLarge(key, known)
 	}
 	return clone(known.objects), slices.Sorted(maps.Keys(known.files)), nil
 }
@@ -60,7 +73,9 @@ func (l loaded) stillHolds(fsys fs.FS) bool {
 
 // reader notes what one Load reads.
 type reader struct {
-	fsys fs.FS
+	fsys        fs.FS
+	valueFiles  []string
+	skipsRemote bool
 	loaded
 }
 
@@ -69,6 +84,12 @@ func (r *reader) load(path string) ([]ref.Manifest, error) {
 	switch {
 	case err != nil:
 		return nil, source.Unreadable(path, err)
+	case r.isChart(path):
+		return r.helm(path)
+	case len(r.valueFiles) > 0:
+		problems := source.Problems{File: path}
+		problems.Add(0, "it is given values, and is no Helm chart; name the folder that holds %s, or leave the values out", ChartFile)
+		return nil, problems.Err()
 	case !info.IsDir() && isKustomization(path):
 		return r.kustomize(path)
 	case !info.IsDir():
@@ -91,6 +112,11 @@ func (r *reader) load(path string) ([]ref.Manifest, error) {
 		}
 	}
 	return all, errors.Join(errs...)
+}
+
+func (r *reader) isChart(dir string) bool {
+	_, err := r.stat(filepath.Join(dir, ChartFile))
+	return err == nil
 }
 
 func (r *reader) file(name string) ([]ref.Manifest, error) {

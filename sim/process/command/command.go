@@ -11,10 +11,12 @@ import (
 	"net/http"
 	"os"
 	"os/exec"
+	"slices"
 	"sync"
 	"time"
 
 	"github.com/righting-harness/righting/sim/process/loopback"
+	"github.com/righting-harness/righting/sim/process/pod"
 	"github.com/righting-harness/righting/sim/result"
 	"github.com/righting-harness/righting/sim/trace"
 )
@@ -89,16 +91,25 @@ func (s *surroundings) command() (cmd *exec.Cmd, err error) {
 	if s.identity, err = loopback.NewIdentity(); err != nil {
 		return nil, err
 	}
-	words := make([]string, len(s.Command))
-	for i, word := range s.Command {
+	var prepared pod.Command
+	if s.Prepare != nil {
+		if prepared, err = s.Prepare(Start{s.alive, s.scratch, s.activity}); err != nil {
+			return nil, err
+		}
+	}
+	words := slices.Concat(s.Command, s.Args)
+	for i, word := range words {
 		if words[i], err = Expand(word, s.value); err != nil {
 			return nil, err
 		}
-		s.Secrets.AddDSN(words[i])
+	}
+	words = slices.Insert(words, len(s.Command), prepared.Args...)
+	for _, word := range words {
+		s.Secrets.AddDSN(word)
 	}
 	cmd = exec.Command(words[0], words[1:]...)
 	cmd.Dir = s.Dir
-	cmd.Env, err = s.environment()
+	cmd.Env, err = s.environment(prepared.Env)
 	s.Secrets.AddEnviron(cmd.Env)
 	return cmd, err
 }

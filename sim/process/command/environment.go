@@ -39,22 +39,16 @@ var toolFolders = sync.OnceValue(func() map[string]string {
 func (s *surroundings) home() string { return filepath.Join(s.scratch, "home") }
 
 // environment holds nothing of the user's that could lead to another cluster or to a cloud, unless the user passes it on.
-func (s *surroundings) environment() ([]string, error) {
+func (s *surroundings) environment(prepared map[string]string) ([]string, error) {
 	kubeconfig, err := s.value(Placeholder{Type: Kubeconfig})
 	if err != nil {
 		return nil, err
 	}
 	env := maps.Clone(toolFolders())
 	maps.Copy(env, Passed(slices.Concat(inherited, s.PassEnv)))
-	if s.Prepare != nil {
-		more, err := s.Prepare(s.scratch)
-		if err != nil {
-			return nil, err
-		}
-		maps.Copy(env, more)
-	}
+	maps.Copy(env, prepared)
 	env["HOME"], env["TMPDIR"], env["KUBECONFIG"], env["KUBERC"] = s.home(), filepath.Join(s.scratch, "tmp"), kubeconfig, "off"
-	if err := os.Mkdir(env["TMPDIR"], 0o700); err != nil {
+	if err := os.MkdirAll(env["TMPDIR"], 0o700); err != nil {
 		return nil, err
 	}
 	for _, name := range slices.Sorted(maps.Keys(s.Env)) {

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"io"
 	"net"
+	"slices"
 	"strconv"
 	"sync"
 	"syscall"
@@ -16,8 +17,7 @@ import (
 // conn is the harness's end of a connection. Writes never block, and deadlines are ignored.
 type conn struct {
 	// id is the same in every run of a seed.
-	id   uint32
-	host string
+	id uint32
 	// open ends when either side closes.
 	open context.Context
 
@@ -28,23 +28,26 @@ type conn struct {
 }
 
 // newConn needs p.mu.
-func (p *program) newConn(id uint32, host string) *conn {
-	c := &conn{id: id, host: host, program: p}
+func (p *program) newConn(id uint32) *conn {
+	c := &conn{id: id, program: p}
 	c.open, c.cancel = context.WithCancel(context.Background())
 	c.changed.L, p.conns[id] = &p.mu, c
 	return c
 }
 
-// dial connects to a port of the program. If nothing listens there, the connection ends in the next turn.
-func (p *program) dial(port int) *conn {
+// dial connects to a port of the program. If that has been closed, the connection ends in the next turn.
+func (p *program) dial(port int) (stream, error) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
+	if !slices.Contains(p.listening, port) {
+		return nil, syscall.ECONNREFUSED
+	}
 	p.dials++
-	c := p.newConn(2*p.dials, "")
+	c := p.newConn(2 * p.dials)
 	if p.put(c.id, frame{frameOpen, c.id, le.AppendUint32(nil, uint32(port))}); p.gone {
 		c.end()
 	}
-	return c
+	return c, nil
 }
 
 // awaitTurn lets the connections that one turn has woken go on one at a time.
@@ -83,9 +86,15 @@ func (c *conn) accept() { _ = c.put(frameAccepted, nil) }
 
 // abort fails the program's dial or its next read, with the errno in err or else a reset.
 func (c *conn) abort(err error) {
-	errno, _ := errors.AsType[syscall.Errno](err)
-	_ = c.put(frameClose, []byte{byte(cmp.Or(errno, syscall.ECONNRESET))})
+	_ = c.put(frameClose, errnoOf(err))
 }
+
+func errnoOf(err error) []byte {
+	errno, _ := errors.AsType[syscall.Errno](err)
+	return []byte{byte(cmp.Or(errno, syscall.ECONNRESET))}
+}
+
+func (c *conn) lifetime() context.Context { return c.open }
 
 func (c *conn) Close() error                { return c.put(frameClose, nil) }
 func (c *conn) Write(b []byte) (int, error) { return len(b), c.put(frameData, b) }

@@ -13,9 +13,12 @@ import (
 	"github.com/righting-harness/righting/sim/sched"
 )
 
+// ownCode is the folder of a program's own module, which may lie among its dependencies in Go's cache.
+type ownCode string
+
 // placeIn returns the file and line of the first frame of a stack that is the controller's own, or "". It cannot use
 // sched.PlaceOf, which knows only this process's main module.
-func placeIn(stack string) string {
+func (own ownCode) placeIn(stack string) string {
 	lines := strings.Split(stack, "\n")
 	for i := 1; i < len(lines); i++ {
 		if !strings.HasPrefix(lines[i], "\t") {
@@ -24,7 +27,8 @@ func placeIn(stack string) string {
 		function := strings.TrimPrefix(lines[i-1], "created by ")
 		place, _, _ := strings.Cut(strings.TrimSpace(lines[i]), " +0x")
 		place, _, _ = strings.Cut(place, " fp=0x")
-		isDependency := strings.Contains(place, "@v") || strings.Contains(place, "/vendor/")
+		beneath := strings.TrimPrefix(place, string(own))
+		isDependency := strings.Contains(beneath, "@v") || strings.Contains(beneath, "/vendor/")
 		if !isStandard(function) && (!isDependency || sched.IsUserCode(function)) {
 			return place
 		}
@@ -48,24 +52,24 @@ func isStandard(function string) bool {
 	return slices.Contains(standard, top)
 }
 
-func sourceIn(stack string) string {
-	place := placeIn(stack)
+func (own ownCode) sourceIn(stack string) string {
+	place := own.placeIn(stack)
 	return place[strings.LastIndex(place, "/")+1:]
 }
 
 // blockedAt returns nil for a worker that is in none of the controller's own code, and so in no reconcile.
-func blockedAt(stack string, waited time.Duration) *process.Blocked {
-	place := placeIn(stack)
+func (own ownCode) blockedAt(stack string, waited time.Duration) *process.Blocked {
+	place := own.placeIn(stack)
 	if place == "" {
 		return nil
 	}
 	return &process.Blocked{Since: time.Now().Add(-waited), Place: place, Stack: stack}
 }
 
-func panicFailure(actor, value, stack string) *result.Failure {
+func (own ownCode) panicFailure(actor, value, stack string) *result.Failure {
 	return &result.Failure{
-		Check: result.CheckPanic, Stack: stack, Actor: actor, Source: sourceIn(stack),
-		Message: fmt.Sprintf("a controller must not panic, but %q did at %s: %s", actor, cmp.Or(placeIn(stack), "a library's code"), value),
+		Check: result.CheckPanic, Stack: stack, Actor: actor, Source: own.sourceIn(stack),
+		Message: fmt.Sprintf("a controller must not panic, but %q did at %s: %s", actor, cmp.Or(own.placeIn(stack), "a library's code"), value),
 	}
 }
 
@@ -77,7 +81,7 @@ func needsRealClock(life *process.Life, does string) error {
 // busyGoroutine is one that was not waiting when the program was made to print its stacks.
 var busyGoroutine = regexp.MustCompile(`(?ms)^goroutine [1-9]\d* [^\n]*\[(running|runnable|syscall)[^\n]*\n.*?(\n\n|\z)`)
 
-func stallFailure(life *process.Life, dump string) error {
+func (own ownCode) stallFailure(life *process.Life, dump string) error {
 	does, stack := "spins without waiting", busyGoroutine.FindStringSubmatch(dump)
 	if stack == nil {
 		return needsRealClock(life, "never waits")
@@ -85,13 +89,13 @@ func stallFailure(life *process.Life, dump string) error {
 	if stack[1] == "syscall" {
 		does = "blocks in a system call"
 	}
-	failure := result.FailureOf(needsRealClock(life, does+" at "+cmp.Or(placeIn(stack[0]), "a library's code")))
+	failure := result.FailureOf(needsRealClock(life, does+" at "+cmp.Or(own.placeIn(stack[0]), "a library's code")))
 	failure.Stack = stack[0]
 	return failure
 }
 
 // crashFailure reads what the runtime printed as the program died. It returns nil if that was no crash.
-func crashFailure(life *process.Life, crash string) error {
+func (own ownCode) crashFailure(life *process.Life, crash string) error {
 	first, stack, _ := strings.Cut(crash, "\n")
 	if strings.Contains(first, "out of memory") || strings.Contains(first, "all goroutines are asleep") {
 		return result.Errorf(result.CheckHarness, "%q could not run in lock-step: %s", life.Actor.Name, first)
@@ -100,5 +104,5 @@ func crashFailure(life *process.Life, crash string) error {
 		return nil
 	}
 	_, value, _ := strings.Cut(first, ": ")
-	return panicFailure(life.Actor.Name, value, stack)
+	return own.panicFailure(life.Actor.Name, value, stack)
 }

@@ -21,7 +21,7 @@ func TestThePlaceIsTheFirstFrameOfTheControllersOwn(t *testing.T) {
 		"k8s.io/autoscaler/pkg.Sync(...)\n\t/work/autoscaler/pkg/sync.go:3":    "/work/autoscaler/pkg/sync.go:3",
 		"example.com/op/pkg.Sync(...)\n\t/mod/example.com/op@v1.0.0/sync.go:3": "/mod/example.com/op@v1.0.0/sync.go:3",
 	} {
-		if got := placeIn(libraries + frame); got != want {
+		if got := ownCode("").placeIn(libraries + frame); got != want {
 			t.Errorf("%q: got %q, want %q", frame, got, want)
 		}
 	}
@@ -37,14 +37,14 @@ net/http.(*Client).Do(...)
 k8s.io/client-go/rest.(*Request).Do(...)
 	/mod/k8s.io/client-go@v0.37.2/rest/request.go:1
 `
-	if got := placeIn(libraries); got != "" {
+	if got := ownCode("").placeIn(libraries); got != "" {
 		t.Errorf("got %q in a stack of libraries", got)
 	}
 	for function, file := range map[string]string{
 		"main.run": "/src/main.go:1", "op.Run": "/home/me/src/op/op.go:2", "op/internal/db.(*R).Reconcile": "/home/me/src/op/internal/db/db.go:3",
 		"go.example.com/op.Run[...]": "/src/go/op.go:4",
 	} {
-		if got := placeIn(libraries + function + "(...)\n\t" + file + " +0x1d\n"); got != file {
+		if got := ownCode("").placeIn(libraries + function + "(...)\n\t" + file + " +0x1d\n"); got != file {
 			t.Errorf("%s: got %q, want %q", function, got, file)
 		}
 	}

@@ -15,7 +15,7 @@ import (
 	"github.com/righting-harness/righting/sim/sched"
 )
 
-// Launcher runs a Main: in lock-step where the run is in virtual time, and else as any command.
+// Launcher runs a Main: in lock-step where the run is in virtual time, and else as a command whose ports are its own.
 type Launcher struct {
 	// Binary is zero until it has been built.
 	Binary Binary
@@ -36,16 +36,12 @@ func (l Launcher) Launch(running context.Context, life *process.Life) error {
 	if life.Sched().Virtual() {
 		return l.inLockstep(running, life)
 	}
+	plain := command.Launcher{Place: l.Place, Dir: l.Dir, Command: []string{l.Binary.Path}, Args: l.Args, Env: l.Env, PassEnv: l.PassEnv}
 	if !l.VirtualTime() {
 		life.Note("%q cannot run in virtual time: %s", life.Actor.Name, l.Binary.NoVirtualTime)
+		return plain.Launch(running, life)
 	}
-	return command.Launcher{
-		Place: l.Place, Dir: l.Dir, Command: append([]string{l.Binary.Path}, l.Args...), Env: l.Env, PassEnv: l.PassEnv,
-		// Leader election looks there for its namespace.
-		Prepare: func(scratch string) (map[string]string, error) {
-			return map[string]string{"RIGHTING_ROOT": scratch}, writeFiles(scratch, map[string]string{accountDir + "/namespace": life.Placement().Namespace()})
-		},
-	}.Launch(running, life)
+	return (&surroundings{Launcher: l, life: life}).onRealClock(plain).Launch(running, life)
 }
 
 func (l Launcher) inLockstep(running context.Context, life *process.Life) error {
@@ -54,7 +50,9 @@ func (l Launcher) inLockstep(running context.Context, life *process.Life) error 
 		return result.FailureOf(err)
 	}
 	defer func() { _ = os.RemoveAll(scratch) }()
-	cmd, err := (&surroundings{life: life}).command(l, scratch)
+	code := ownCode(l.Binary.Source)
+	p, activity := newProgram(life, code), &command.Activity{}
+	cmd, err := (&surroundings{Launcher: l, life: life}).inVirtualTime(scratch, func() { p.tell(frameNudge, 0) })
 	if err != nil {
 		return result.FailureOf(err)
 	}
@@ -69,21 +67,20 @@ func (l Launcher) inLockstep(running context.Context, life *process.Life) error 
 	if l.Debug != nil {
 		link.awaitDebugger(func(pid int) { l.Debug(life.Actor.String(), pid) })
 	}
-	p, activity := newProgram(life), &command.Activity{}
-	p.serve = network{life, activity}.serve
-	p.listening = func(port int) {
-		if port == webhookPort {
-			life.Placement().ServeWebhooks(life.Actor.Alive(), webhookCaller{p})
-		}
-	}
+	p.serve = func(c *conn, o opening) { network{life, activity, code}.serve(c, o) }
+	serveWebhooks(life, p.dial)
 	life.SetBlocked(nil)
-	defer context.AfterFunc(running, func() { p.signal(syscall.SIGTERM) })()
+	defer context.AfterFunc(running, func() { p.tell(frameSignal, uint32(syscall.SIGTERM)) })()
 	go awaitStart(life, activity)
 
-	ended, exit := p.run(link), link.end()
+	ended := p.run(link)
+	if coverage := life.Coverage(); coverage != nil && errors.Is(ended, process.ErrKilled) {
+		coverage.Gather(l.Binary.Path, link.coverage)
+	}
+	exit := link.end()
 	if errors.Is(ended, errStalled) {
-		life.Fail(stallFailure(life, p.output.crash.String()))
-	} else if crash := crashFailure(life, p.output.crash.String()); crash != nil && exit != nil {
+		life.Fail(code.stallFailure(life, p.output.crash.String()))
+	} else if crash := code.crashFailure(life, p.output.crash.String()); crash != nil && exit != nil {
 		life.Fail(crash)
 	}
 	if exit != nil {

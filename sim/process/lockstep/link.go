@@ -141,3 +141,17 @@ func (l *link) dumpGoroutines() {
 		_, _, _ = l.receive() // returns when it has gone
 	}
 }
+
+// coverage ends a program that is between turns, and returns what it has reached, or the list of its blocks.
+func (l *link) coverage(list bool) []byte {
+	message := append(make([]byte, messageHeader), frameCoverage, 0, 0, 0, 0, 0, 0, 0, 0)
+	if list {
+		message[messageHeader+1] = 1
+	}
+	l.send(message, time.Unix(0, 0))
+	_, answer, err := l.receive()
+	if err != nil {
+		return nil
+	}
+	return answer
+}

@@ -3,6 +3,7 @@ package lockstep
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"context"
 	"crypto/tls"
 	"errors"
@@ -11,11 +12,15 @@ import (
 	"net"
 	"net/http"
 	"net/http/httputil"
+	"slices"
+	"strconv"
 	"strings"
 	"syscall"
 
 	"github.com/righting-harness/righting/sim/process"
 	"github.com/righting-harness/righting/sim/process/command"
+	"github.com/righting-harness/righting/sim/process/pod"
+	"github.com/righting-harness/righting/sim/ref"
 	"github.com/righting-harness/righting/sim/wire"
 )
 
@@ -23,37 +28,95 @@ import (
 type network struct {
 	life     *process.Life
 	activity *command.Activity
+	code     ownCode
+}
+
+// stream is the harness's end of one of a program's connections, on either clock.
+type stream interface {
+	net.Conn
+	// accept completes the program's dial. abort fails that or its next read, with the errno in err or else a reset.
+	accept()
+	abort(err error)
+	startsWith(prefix string) bool
+	// awaitTurn lets the connections that one turn has woken go on one at a time.
+	awaitTurn()
+	// lifetime ends when either side closes.
+	lifetime() context.Context
+}
+
+// opening is what a program says as it dials: HOST:PORT and, for HTTP, the method and path that it wants.
+type opening struct {
+	host         string
+	port         int
+	method, path string
+}
+
+func openingOf(text string) (o opening) {
+	words := append(strings.Fields(text), "", "", "")
+	host, port, _ := net.SplitHostPort(words[0]) // the program joined them
+	o.port, _ = strconv.Atoi(port)
+	o.host, o.method, o.path = strings.TrimSuffix(host, "."), words[1], words[2]
+	return o
 }
 
 // ownCluster is the host at which a program finds the cluster that it manages.
 const ownCluster = "kubernetes.default.svc"
 
-func (n network) serve(c *conn) {
+func (n network) serve(c stream, o opening) {
 	c.awaitTurn()
-	target := c.host
-	if target == ownCluster {
-		target = n.life.Placement().Cluster
-	}
-	switch endpoint, served := n.life.Endpoint(target); {
+	place := n.life.Placement()
+	to := place.Route(o.host, o.port)
+	switch endpoint, served := n.life.Endpoint(to.Endpoint); {
 	case !served:
-		n.life.Note("%q called %s, which no step serves, so it got an error; a step such as this serves a name: a service \"NAME\" that answers \"ok\"", n.life.Actor.Name, c.host)
-		if net.ParseIP(c.host) != nil {
-			c.abort(syscall.ECONNREFUSED)
-		} else {
-			c.abort(syscall.ENOENT)
-		}
+		c.abort(n.unserved(to, o))
 	case endpoint.Dial != nil:
-		c.abort(n.forward(c))
-	case target == n.life.Placement().Cluster:
-		c.abort(n.proxy(c, n.activity.Watch(n.life.OwnCluster())))
+		c.abort(n.forward(c, to.Endpoint))
+	case to.Endpoint == place.Cluster:
+		c.abort(n.proxy(c, o.host, n.activity.Watch(n.life.OwnCluster())))
 	default:
-		c.abort(n.proxy(c, n.life.Transport(target)))
+		c.abort(n.proxy(c, o.host, roundTripper(func(request *http.Request) (*http.Response, error) {
+			if place.Route(o.host, o.port).Endpoint != to.Endpoint { // its pod has gone
+				return nil, syscall.ECONNRESET
+			}
+			return n.life.Transport(to.Endpoint).RoundTrip(request)
+		})))
 	}
 }
 
+// unserved tells the user how to answer a call, and returns the error that the program gets.
+func (n network) unserved(to process.Destination, o opening) error {
+	switch {
+	case to.Unserved == "":
+	case o.method == "":
+		n.life.Note("%q called %s, which no step serves, so it got an error; a step can answer only HTTP, or as a datastore", n.life.Actor.Name, to.Unserved)
+	default:
+		n.life.Note("%q called %s, which no step serves, so it got an error; it asked for %s %s, and this answers:\n%s\n  \"\"\"\n  - {method: %[3]s, path: %[4]q, status: 200, body: {}}\n  \"\"\"",
+			n.life.Actor.Name, to.Unserved, o.method, anyRun(o.path), "Given "+to.Step)
+	}
+	if to.Known {
+		return syscall.ECONNREFUSED
+	}
+	return syscall.ENOENT
+}
+
+// anyRun spells a path so that it fits the same request in another run.
+func anyRun(path string) string {
+	parts := strings.Split(cmp.Or(path, "/"), "/")
+	for i, part := range parts {
+		if ref.LooksGenerated(part) {
+			parts[i] = "*"
+		}
+	}
+	return strings.Join(parts, "/")
+}
+
+type roundTripper func(*http.Request) (*http.Response, error)
+
+func (f roundTripper) RoundTrip(r *http.Request) (*http.Response, error) { return f(r) }
+
 // forward joins a connection to a datastore.
-func (n network) forward(c *conn) error {
-	server, err := n.life.Dial(c.open, c.host)
+func (n network) forward(c stream, datastore string) error {
+	server, err := n.life.Dial(c.lifetime(), datastore)
 	if err != nil {
 		return err
 	}
@@ -68,11 +131,11 @@ func (n network) forward(c *conn) error {
 	return c.Close()
 }
 
-type gatedReader struct{ *conn }
+type gatedReader struct{ stream }
 
 func (r gatedReader) Read(b []byte) (int, error) {
 	defer r.awaitTurn()
-	return r.conn.Read(b)
+	return r.stream.Read(b)
 }
 
 const (
@@ -83,17 +146,17 @@ const (
 )
 
 // proxy passes HTTP/1.1 requests to next. It is not net/http's server, whose goroutines race to decide where a chunk ends.
-func (n network) proxy(c *conn, next http.RoundTripper) error {
+func (n network) proxy(c stream, host string, next http.RoundTripper) error {
 	c.accept()
 	refuseHTTP2 := func() error {
-		n.life.Fail(needsRealClock(n.life, "speaks only HTTP/2 or gRPC to "+c.host))
+		n.life.Fail(needsRealClock(n.life, "speaks only HTTP/2 or gRPC to "+host))
 		return errors.ErrUnsupported
 	}
-	var stream net.Conn = c
+	var plain net.Conn = c
 	if c.startsWith(tlsHandshake) {
-		stream = tls.Server(c, serverConfig(c.host, refuseHTTP2))
+		plain = tls.Server(c, serverConfig(host, refuseHTTP2))
 	}
-	for requests := bufio.NewReader(stream); ; {
+	for requests := bufio.NewReader(plain); ; {
 		request, err := http.ReadRequest(requests)
 		if err != nil {
 			return err
@@ -106,12 +169,12 @@ func (n network) proxy(c *conn, next http.RoundTripper) error {
 			return refuseHTTP2()
 		}
 		callers := request.Header.Get(callersHeader)
-		request = request.WithContext(wire.WithCallSite(c.open, func() string { return sourceIn(strings.ReplaceAll(callers, "|", "\n")) }))
-		request.URL.Scheme, request.URL.Host, request.RequestURI, request.Body = "http", c.host, "", io.NopCloser(bytes.NewReader(body))
-		if request.Header.Del(callersHeader); request.Header.Get("Authorization") == "Bearer "+accountToken {
+		request = request.WithContext(wire.WithCallSite(c.lifetime(), func() string { return n.code.sourceIn(strings.ReplaceAll(callers, "|", "\n")) }))
+		request.URL.Scheme, request.URL.Host, request.RequestURI, request.Body = "http", host, "", io.NopCloser(bytes.NewReader(body))
+		if request.Header.Del(callersHeader); request.Header.Get("Authorization") == "Bearer "+pod.Token {
 			request.Header.Del("Authorization")
 		}
-		if err := relay(stream, request, next); err != nil {
+		if err := relay(plain, request, next); err != nil {
 			return err
 		}
 	}
@@ -142,24 +205,15 @@ func relay(to io.Writer, request *http.Request, next http.RoundTripper) error {
 	return err
 }
 
-// webhookCaller calls a program's webhook server. It is not net/http's transport, whose calls race for connections.
-type webhookCaller struct{ program *program }
+// curves has one whose messages are short, and quick to make.
+var curves = []tls.CurveID{tls.X25519}
 
-func (w webhookCaller) RoundTrip(request *http.Request) (*http.Response, error) {
-	c := w.program.dial(webhookPort)
-	defer func() { _ = c.Close() }()
-	defer c.awaitTurn() // one turn may answer several calls
-	defer context.AfterFunc(request.Context(), func() { _ = c.Close() })()
-	// No one else can be at the other end, so the certificate is not checked.
-	secure := tls.Client(c, &tls.Config{InsecureSkipVerify: true, CurvePreferences: curves})
-	if err := request.Write(secure); err != nil {
-		return nil, err
-	}
-	response, err := http.ReadResponse(bufio.NewReader(secure), request)
-	if err != nil {
-		return nil, err
-	}
-	body, err := io.ReadAll(response.Body)
-	response.Body = io.NopCloser(bytes.NewReader(body))
-	return response, err
+// serverConfig calls onlyHTTP2 for a client that will not speak HTTP/1.1.
+func serverConfig(host string, onlyHTTP2 func() error) *tls.Config {
+	return &tls.Config{SessionTicketsDisabled: true, CurvePreferences: curves, GetCertificate: func(hello *tls.ClientHelloInfo) (*tls.Certificate, error) {
+		if slices.Equal(hello.SupportedProtos, []string{"h2"}) {
+			return nil, onlyHTTP2()
+		}
+		return pod.CertificateFor(host), nil
+	}}
 }

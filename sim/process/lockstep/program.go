@@ -16,7 +16,6 @@ import (
 	"maps"
 	"slices"
 	"sync"
-	"syscall"
 	"time"
 
 	"github.com/righting-harness/righting/sim/process"
@@ -25,7 +24,7 @@ import (
 // The kinds of frame.
 const (
 	// The number of these is a connection's: odd if the program opened it, and even if the harness did.
-	frameOpen     = 'O' // the port (4) and the host
+	frameOpen     = 'O' // from the harness a port (4); from the program an opening
 	frameAccepted = 'A'
 	frameData     = 'D'
 	frameClose    = 'C' // nothing, or an errno; ENOENT is for an unknown host
@@ -35,6 +34,10 @@ const (
 	frameBlocked   = 'W' // the stack of a worker, which has waited for number milliseconds; or nothing
 	framePanic     = 'P' // a recovered panic's value, of number bytes, and its stack
 	frameChild     = 'X' // the name of a program that it tried to start
+	frameHeld      = 'H' // the number is a timer's: from the program with its pause, as text; from the harness to fire it
+	frameNudge     = 'N' // only starts a turn, in which the program sees what has happened to its files
+	// frameCoverage ends the program, whose last message is its coverage in place of frames: with the number 1, its blocks.
+	frameCoverage = 'V'
 )
 
 type frame struct {
@@ -46,22 +49,23 @@ type frame struct {
 // program is the harness's side of one life. In the bubble it is one goroutine, which sleeps until a turn is due.
 type program struct {
 	life *process.Life
+	code ownCode
 	// serve is called on a new goroutine for each connection that the program opens.
-	serve     func(*conn)
-	listening func(port int)
-	output    output
-	wake      chan struct{}
+	serve  func(*conn, opening)
+	output output
+	wake   chan struct{}
 
 	mu    sync.Mutex
 	conns map[uint32]*conn
 	// pending holds the frames of the next turn, by connection. 0 has those about the whole program.
-	pending map[uint32][]frame
-	dials   uint32
-	gone    bool
+	pending   map[uint32][]frame
+	listening []int
+	dials     uint32
+	gone      bool
 }
 
-func newProgram(life *process.Life) *program {
-	return &program{life: life, output: output{log: life.Log}, wake: make(chan struct{}, 1), conns: map[uint32]*conn{}, pending: map[uint32][]frame{}}
+func newProgram(life *process.Life, code ownCode) *program {
+	return &program{life: life, code: code, output: output{log: life.Log}, wake: make(chan struct{}, 1), conns: map[uint32]*conn{}, pending: map[uint32][]frame{}}
 }
 
 // run takes turns until the program exits, stalls or is killed.
@@ -141,26 +145,30 @@ func (p *program) deliver(frames []byte) {
 func (p *program) take(f frame) {
 	switch f.kind {
 	case frameOpen:
-		go p.serve(p.newConn(f.number, string(f.payload[4:])))
+		go p.serve(p.newConn(f.number), openingOf(string(f.payload)))
 	case frameData, frameClose:
 		if c := p.conns[f.number]; c != nil {
 			c.take(f)
 		}
 	case frameListening:
-		p.listening(int(f.number))
+		p.listening = append(p.listening, int(f.number))
 	case frameBlocked:
-		p.life.SetBlocked(blockedAt(string(f.payload), time.Duration(f.number)*time.Millisecond))
+		p.life.SetBlocked(p.code.blockedAt(string(f.payload), time.Duration(f.number)*time.Millisecond))
 	case framePanic:
-		p.life.Fail(panicFailure(p.life.Actor.Name, string(f.payload[:f.number]), string(f.payload[f.number:])))
+		p.life.Fail(p.code.panicFailure(p.life.Actor.Name, string(f.payload[:f.number]), string(f.payload[f.number:])))
+	case frameHeld:
+		pause, _ := time.ParseDuration(string(f.payload)) // the program printed one
+		go p.holdRenewal(f.number, pause)
 	case frameChild:
 		p.life.Fail(needsRealClock(p.life, fmt.Sprintf("starts the program %q", f.payload)))
 	}
 }
 
-func (p *program) signal(signal syscall.Signal) {
+// tell queues a frame about the whole program.
+func (p *program) tell(kind byte, number uint32) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	p.put(0, frame{kind: frameSignal, number: uint32(signal)})
+	p.put(0, frame{kind: kind, number: number})
 }
 
 func (p *program) hangUp() {

@@ -26,7 +26,7 @@ func Do(ctx context.Context, args ...string) (string, error) { return Feed(ctx, 
 // Feed is Do with an input.
 func Feed(ctx context.Context, input io.Reader, args ...string) (string, error) {
 	var output, complaints bytes.Buffer
-	command := prepare(ctx, args)
+	command := Command(ctx, args...)
 	command.Stdin, command.Stdout, command.Stderr = input, &output, &complaints
 	if err := command.Run(); err != nil {
 		return "", failure(ctx, args, err, complaints.String())
@@ -36,7 +36,7 @@ func Feed(ctx context.Context, input io.Reader, args ...string) (string, error) 
 
 // Stream runs docker and copies all that it prints.
 func Stream(ctx context.Context, to io.Writer, args ...string) error {
-	command := prepare(ctx, args)
+	command := Command(ctx, args...)
 	command.Stdout, command.Stderr = to, to
 	if err := command.Run(); err != nil {
 		return failure(ctx, args, err, "")
@@ -52,7 +52,7 @@ func Save(ctx context.Context, to io.Writer, image string) error {
 		return err
 	}
 	args := slices.Concat([]string{"save"}, platform, []string{"--", image})
-	command := prepare(ctx, args)
+	command := Command(ctx, args...)
 	command.Stdout, command.Stderr = to, &complaints
 	if err := command.Run(); err != nil {
 		return failure(ctx, args, err, complaints.String())
@@ -78,7 +78,8 @@ func platformFlag(ctx context.Context, image string) ([]string, error) {
 	return []string{"--platform=" + platform}, err
 }
 
-func prepare(ctx context.Context, args []string) *exec.Cmd {
+// Command is for a caller that wants the streams.
+func Command(ctx context.Context, args ...string) *exec.Cmd {
 	command := exec.CommandContext(ctx, "docker", args...)
 	// In a group of its own, a clean-up is not cut short by a second Ctrl-C.
 	command.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}

@@ -3,8 +3,11 @@ package overlay
 import (
 	"bytes"
 	"go/build"
+	"math/big"
 	"os"
 	"path/filepath"
+	"regexp"
+	"strconv"
 	"strings"
 	"testing"
 )
@@ -44,5 +47,23 @@ func TestAPointThatIsMissingIsNamed(t *testing.T) {
 	}
 	if _, err := Write(t.TempDir(), root, "amd64"); err == nil || !strings.Contains(err.Error(), "runtime.randinit") {
 		t.Errorf("got %v", err)
+	}
+}
+
+func TestTheReadyMadePrimesArePrimes(t *testing.T) {
+	text, _ := additions.ReadFile("add/crypto-internal-fips140-rsa.lockstep.go.txt")
+	sizes := regexp.MustCompile(`(\d+): \{(.*)\}`).FindAllStringSubmatch(string(text), -1)
+	for _, size := range sizes {
+		bits, _ := strconv.Atoi(size[1])
+		for i, end := range strings.Split(size[2], ", ") {
+			n, _ := new(big.Int).SetString(end, 10)
+			n.Add(n, new(big.Int).Lsh(big.NewInt(int64(0xC0+2*i)), uint(bits-8)))
+			if !n.ProbablyPrime(0) || n.Uint64()%8 != 7 {
+				t.Errorf("%d bits, ending in %s", bits, end)
+			}
+		}
+	}
+	if len(sizes) != 3 {
+		t.Errorf("there are %d sizes", len(sizes))
 	}
 }

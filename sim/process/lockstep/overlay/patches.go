@@ -43,6 +43,14 @@ var patches = []patch{
 	{pkg: "runtime", function: "runqget", first: "if lockstep.on { lockstepShuffle($1) }"},
 	{pkg: "crypto/internal/sysrand", function: "Read", first: "if lockstepFill($1) { return }"},
 
+	// Work that would take much of a run, and decides nothing in it.
+	{pkg: "crypto/internal/fips140/rsa", function: "randomPrime", first: "if prime := lockstepPrime($2); prime != nil { return prime, nil }"},
+	{pkg: "time", function: "NewTicker", first: "$1 = lockstepPeriod($1)"},
+	{pkg: "time", function: "NewTimer", first: "if lockstepHolds($1) { t := NewTimer(lockstepNever); lockstepHold(t, $1); return t }"},
+	{pkg: "time", function: "Timer.Reset", first: "if lockstepHolds($1) { $1 = lockstepHold(t, $1) }"},
+
+	{pkg: "internal/coverage/cfile", function: "InitHook", first: "if lockstepCover() { return }"},
+
 	// Signals come as frames.
 	{pkg: "runtime", function: "signal_recv", first: "if lockstep.on { return <-lockstepSignals() }"},
 	{pkg: "runtime", function: "signalWaitUntilIdle", first: "if lockstep.on { return }"},
@@ -52,18 +60,18 @@ var patches = []patch{
 	{pkg: "runtime", function: "gorecover", first: "if lockstep.on { lockstepRecovering() }"},
 
 	// The network is the harness, and no other socket can be made.
-	{pkg: "net", function: "Dialer.DialContext", first: "if lockstepOn() { return lockstepDial($1, $2, $3) }"},
-	{pkg: "net", function: "ListenConfig.Listen", first: "if lockstepOn() { return lockstepListen($2, $3) }"},
-	{pkg: "net", function: "Resolver.lookupHost", first: "if lockstepOn() { return []string{lockstepResolve($2).String()}, nil }"},
-	{pkg: "net", function: "Resolver.lookupIP", first: "if lockstepOn() { return []IPAddr{{IP: lockstepResolve($3)}}, nil }"},
-	{pkg: "net", function: "conf.mustUseGoResolver", first: "if lockstepOn() { return true }"},
+	{pkg: "net", function: "Dialer.DialContext", first: "if lockstepOn() { return lockstepDial($1, $2, $3) } else if lockstepRelays($2) { return lockstepRelayDial($1, $2, $3) }"},
+	{pkg: "net", function: "ListenConfig.Listen", first: "if lockstepOn() { return lockstepListen($2, $3) } else if lockstepRelays($2) { return lockstepRelayListen($2, $3) }"},
+	{pkg: "net", function: "Resolver.lookupHost", first: "if lockstepPrivate() { return []string{lockstepResolve($2).String()}, nil }"},
+	{pkg: "net", function: "Resolver.lookupIP", first: "if lockstepPrivate() { return []IPAddr{{IP: lockstepResolve($3)}}, nil }"},
+	{pkg: "net", function: "conf.mustUseGoResolver", first: "if lockstepPrivate() { return true }"},
 	{pkg: "net", function: "sysSocket", first: "if lockstepOn() { return -1, syscall.ENETUNREACH }"},
 	{pkg: "net/http", function: "Transport.roundTrip", first: "$1 = lockstepTag($1)"},
 
 	// fsnotify converts its paths itself, and so would not find those that are redirected.
 	{pkg: "syscall", function: "ByteSliceFromString", first: "$1 = lockstepPath($1)"},
-	{pkg: "syscall", function: "Syscall", first: `if $1 == SYS_INOTIFY_ADD_WATCH && lockstepRoot != "" { lockstepWatches++; return lockstepWatches, 0, 0 }`},
-	{pkg: "os", function: "hostname", first: `if lockstepOn() { return Getenv("HOSTNAME"), nil }`},
+	{pkg: "syscall", function: "Syscall", first: "if $1 == SYS_INOTIFY_ADD_WATCH { return lockstepWatch($2, lockstepBytes($3), $4) }"},
+	{pkg: "os", function: "hostname", first: `if Getenv("RIGHTING_ROOT") != "" { return Getenv("HOSTNAME"), nil }`},
 	{pkg: "os", function: "startProcess", first: "if lockstepOn() { return nil, lockstepRefuse($1) }"},
 }
 

@@ -1,12 +1,15 @@
 package main
 
 import (
+	"crypto/rand"
+	"crypto/rsa"
 	"fmt"
 	"io"
 	"net"
 	"net/http"
 	"os"
 	"os/exec"
+	"strings"
 	"syscall"
 	"time"
 )
@@ -43,9 +46,38 @@ func misbehave(quirk string) {
 		host, _ := os.Hostname()
 		_, err := net.ListenUDP("udp", nil)
 		create("answer", fmt.Sprintln(string(namespace), host, time.Now().Year(), os.Getenv("OF_THE_USER") == "", os.Args[1:], err))
+	case "reads its pod":
+		create("answer", fmt.Sprintln(os.Args[1:], os.Getenv("WHERE"), os.Getenv("MIB"), os.Getenv("FROM_colour"), os.Getenv("OPTIONAL") == "",
+			read("/etc/one"), read("/etc/all/colour"), read("go.mod")[:6], os.WriteFile("/data/a", nil, 0o600), read("/etc/passwd")))
+	case "watches a mount":
+		watcher, _ := syscall.InotifyInit1(syscall.IN_NONBLOCK)
+		_, _ = syscall.InotifyAddWatch(watcher, "/etc/all", syscall.IN_MOVED_TO)
+		go func() {
+			_, _ = os.NewFile(uintptr(watcher), "").Read(make([]byte, 4096))
+			create("answer", read("/etc/all/colour")+" "+read("/etc/one"))
+		}()
+	case "exits with success":
+		os.Exit(0)
+	case "exits to be started again":
+		if !strings.Contains(fetch(configMaps+"/made"), "salt") {
+			create("made", "")
+			os.Exit(0)
+		}
+	case "makes a key":
+		first, _ := rsa.GenerateKey(rand.Reader, 4096)
+		second, _ := rsa.GenerateKey(rand.Reader, 4096)
+		create("answer", fmt.Sprint(first.Validate(), first.Equal(second)))
 	default:
 		create("answer", fetch(quirk))
 	}
+}
+
+func read(file string) string {
+	text, err := os.ReadFile(file)
+	if err != nil {
+		return "absent"
+	}
+	return string(text)
 }
 
 func fetch(url string) string {

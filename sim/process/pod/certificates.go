@@ -1,4 +1,4 @@
-package lockstep
+package pod
 
 import (
 	"crypto/ed25519"
@@ -7,17 +7,13 @@ import (
 	"crypto/x509/pkix"
 	"encoding/pem"
 	"math/big"
-	"slices"
 	"sync"
 	"time"
 )
 
 // The key guards nothing, since its connections never leave memory. Ed25519 signatures are all of one length, so
 // every run sends as many bytes, and the program's heap is laid out the same.
-var (
-	key    = ed25519.NewKeyFromSeed(make([]byte, ed25519.SeedSize))
-	curves = []tls.CurveID{tls.X25519}
-)
+var key = ed25519.NewKeyFromSeed(make([]byte, ed25519.SeedSize))
 
 func template(name string) *x509.Certificate {
 	return &x509.Certificate{SerialNumber: big.NewInt(1), Subject: pkix.Name{CommonName: name}, NotBefore: time.Unix(0, 0), NotAfter: time.Unix(1<<32, 0)}
@@ -34,8 +30,8 @@ func certificateFor(host string) []byte {
 	return der
 }
 
-// servingFiles are those of a folder for a webhook server, by name.
-var servingFiles = sync.OnceValue(func() map[string]string {
+// ServingFiles are those of a folder for a webhook server, by name.
+var ServingFiles = sync.OnceValue(func() map[string]string {
 	encode := func(label string, der []byte) string {
 		return string(pem.EncodeToMemory(&pem.Block{Type: label, Bytes: der}))
 	}
@@ -45,12 +41,7 @@ var servingFiles = sync.OnceValue(func() map[string]string {
 	}
 })
 
-// serverConfig calls onlyHTTP2 for a client that will not speak HTTP/1.1.
-func serverConfig(host string, onlyHTTP2 func() error) *tls.Config {
-	return &tls.Config{SessionTicketsDisabled: true, CurvePreferences: curves, GetCertificate: func(hello *tls.ClientHelloInfo) (*tls.Certificate, error) {
-		if slices.Equal(hello.SupportedProtos, []string{"h2"}) {
-			return nil, onlyHTTP2()
-		}
-		return &tls.Certificate{Certificate: [][]byte{certificateFor(host)}, PrivateKey: key}, nil
-	}}
+// CertificateFor returns one for a host, from the authority of ServingFiles.
+func CertificateFor(host string) *tls.Certificate {
+	return &tls.Certificate{Certificate: [][]byte{certificateFor(host)}, PrivateKey: key}
 }

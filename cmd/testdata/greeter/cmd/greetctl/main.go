@@ -1,0 +1,4 @@
+// Command greetctl is not the operator.
+package main
+
+func main() {}
