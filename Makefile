@@ -11,10 +11,11 @@ VERSION := $(shell git describe --tags --always --dirty 2>/dev/null || echo deve
 FOR ?= 30m
 SEED ?= $(shell date +%s)
 KIND_TESTS ?= .
-TAGS := envtest,kind,browser,docs,limits,sweeps,mains
+CORPUS ?= .
+TAGS := envtest,kind,browser,docs,limits,sweeps,mains,corpus
 
 .DEFAULT_GOAL := help
-.PHONY: help build run test test-race test-envtest test-fidelity test-kind test-browser test-docs test-operators test-limits test-sweeps chaos bench lint generate release
+.PHONY: help build run test test-race test-envtest test-fidelity test-kind test-browser test-docs test-operators test-corpus test-limits test-sweeps chaos bench lint generate release
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / {printf "  %-15s %s\n", $$1, $$2}' $(MAKEFILE_LIST)
@@ -55,6 +56,9 @@ test-operators: build ## Test operators written elsewhere; needs envtest's binar
 	go test -tags mains -timeout 30m ./test/mains
 	test/kubebuilder/run
 	cd test/cainjector && go test ./... && RIGHTING_BACKEND=envtest go test ./...
+
+test-corpus: build ## Explore operators written elsewhere, or those that CORPUS matches; Linux only
+	go test -tags corpus -count 1 -timeout 3h -v -run '/$(CORPUS)' ./test/corpus
 
 test-limits: ## Try each limit under a cap on memory and time; Linux only
 	test/limits/run

@@ -39,6 +39,22 @@ jobs:
           go-version-file: go.mod
       - run: make test-sweeps
 
+  corpus:
+    runs-on: ubuntu-latest
+    timeout-minutes: 120
+    steps:
+      - uses: actions/checkout@v6
+      - uses: actions/setup-go@v6
+        with:
+          go-version-file: go.mod
+      # The operators are pinned, so their binaries keep.
+      - uses: actions/cache@v5
+        with:
+          path: ~/.cache/righting/main
+          key: corpus-${{ hashFiles('test/corpus/operators_test.go', 'sim/process/lockstep/overlay/**', 'go.mod') }}
+      # Each runs in a network namespace, which Ubuntu lets no ordinary user make.
+      - run: sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0 && make test-corpus
+
   fidelity:
     runs-on: ubuntu-latest
     timeout-minutes: 60

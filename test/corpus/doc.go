@@ -1,0 +1,2 @@
+// Package corpus holds only tests: of "righting explore" on operators that were written elsewhere.
+package corpus
