@@ -53,7 +53,8 @@ func (f *chaosFlags) add(c *cobra.Command) {
 	f.addAll(c)
 	seed := c.Flags().Lookup("seed")
 	seed.DefValue, seed.Usage = "0", "the `number` that decides the search (default: drawn, and printed)"
-	c.Flags().BoolVar(&f.search.Sweep, "sweep", false, "try one fault at each place of a clean run")
+	c.Flags().BoolVar(&f.search.Sweep, "sweep", false, "try one fault at each place of a clean run, and change what it applies")
+	c.Flags().BoolVar(&f.search.FailFast, "fail-fast", false, "stop at the first finding that fails the run")
 	c.Flags().IntVar(&f.search.Runs, "runs", 0, "make this `many` random runs")
 	c.Flags().DurationVar(&f.search.For, "for", 0, "make random runs for this long, such as 30m")
 	c.Flags().DurationVar(&f.search.Grace, "grace", 0, "the time for back-off after the last fault (default 20m of virtual time, 30s of real)")

@@ -119,7 +119,7 @@ func chaosFacts(c *result.Chaos) []string {
 	}
 	add(len(c.Shards) > 0, "%s: %s", numbers.Count(len(c.Shards), "shard"), text.Clip(strings.Join(c.Shards, ", "), 100))
 	add(c.Dropped > 0, "dropped %s that cannot matter", numbers.Count(c.Dropped, "place"))
-	add(c.Untried > 0 && c.Budgeted, "time was up with %s untried, the least likely ones", numbers.Count(c.Untried, "fault"))
+	add(c.Untried > 0 && c.Budgeted, "stopped with %s untried, the less likely ones", numbers.Count(c.Untried, "fault"))
 	add(len(c.Unmet) > 0, "accepted, but not met by this sweep: %s", text.Clip(strings.Join(c.Unmet, ", "), 200))
 	add(c.Unfired > 0, "in %s no fault fired", numbers.Count(c.Unfired, "run"))
 	add(c.States > 0, "reached %s", numbers.Count(c.States, "distinct state"))

@@ -60,6 +60,7 @@ func (a Mistake) Do(w *world.World) error {
 			if err := change.MakeRoom(w, a.Object); err != nil {
 				return err
 			}
+			defer w.Judge.Goals.StartedOver()
 			return w.Sleep(Collected)
 		}
 	}

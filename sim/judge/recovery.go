@@ -31,6 +31,9 @@ func (gs *Goals) mayRetry() bool {
 	return true
 }
 
+// StartedOver says that the user has made an object anew, and so has nothing to retry for the faults so far.
+func (gs *Goals) StartedOver() { gs.retriedAt = time.Now() }
+
 // Retry makes the declared retry now.
 func (gs *Goals) Retry() error {
 	step, stated := gs.run.Step, gs.stated

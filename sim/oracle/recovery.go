@@ -1,6 +1,7 @@
 package oracle
 
 import (
+	"slices"
 	"time"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -8,6 +9,7 @@ import (
 	"github.com/righting-harness/righting/sim/change"
 	"github.com/righting-harness/righting/sim/plan"
 	"github.com/righting-harness/righting/sim/predicate"
+	"github.com/righting-harness/righting/sim/process"
 	"github.com/righting-harness/righting/sim/ref"
 	"github.com/righting-harness/righting/sim/ref/fieldpath"
 	"github.com/righting-harness/righting/sim/result"
@@ -87,7 +89,7 @@ func (a Retry) Do(w *world.World) error {
 	retriesOf(w).declared = true
 	w.Judge.Goals.OnStall(func() error {
 		before := specsOfUser(w)
-		err := plan.Perform(w, a.Steps)
+		err := plan.Perform(w, blaming(a.Steps))
 		// What the user has changed in order to try again is no difference from a clean run.
 		for field, value := range specsOfUser(w) {
 			if before[field] != value {
@@ -97,6 +99,28 @@ func (a Retry) Do(w *world.World) error {
 		return err
 	})
 	return nil
+}
+
+// blaming wraps the steps of a retry.
+func blaming(steps []plan.Step) []plan.Step {
+	steps = slices.Clone(steps)
+	for i := range steps {
+		steps[i].Action = retryStep{steps[i].Action}
+	}
+	return steps
+}
+
+// retryStep takes a step that cannot be taken for the fault of a program that has never ended.
+type retryStep struct{ plan.Action }
+
+func (a retryStep) Do(w *world.World) error {
+	err := a.Action.Do(w)
+	at := slices.IndexFunc(w.Controllers.All, func(p *process.Process) bool { return p.OneShot && p.Running() })
+	if err == nil || at < 0 || result.FailureOf(err).Check != result.CheckHarness {
+		return err
+	}
+	name := w.Controllers.All[at].Name
+	return result.Errorf(result.CheckHang, "a program must end, but %q is still running, so its user cannot try again: %v", name, err).By(name)
 }
 
 // retries says whether the scenario has declared a retry, and whether one has changed a spec.

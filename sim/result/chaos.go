@@ -18,7 +18,7 @@ type Chaos struct {
 	Dropped int `json:"dropped,omitempty"`
 	// Untried counts the faults of a sweep that was cut short.
 	Untried int `json:"untried,omitempty"`
-	// Budgeted says that the sweep was to do what fits into its time, so that what is untried is no error.
+	// Budgeted says that the sweep was meant to stop early, so that what is untried is no error.
 	Budgeted bool `json:"budgeted,omitempty"`
 	// Unmet lists the accepted findings that a whole sweep did not meet.
 	Unmet []string `json:"unmet,omitempty"`

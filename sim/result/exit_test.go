@@ -22,7 +22,12 @@ func TestExitCode(t *testing.T) {
 		"a search has a hole":    {report: Report{Chaos: &Chaos{Runs: 2, BrokenRuns: 1}}, runs: []Check{pass}, want: ExitInconclusive},
 		"a sweep is cut short":   {report: Report{Chaos: &Chaos{Runs: 2, Untried: 1}}, runs: []Check{pass}, want: ExitInconclusive},
 		"a short sweep finds":    {report: Report{Chaos: &Chaos{Runs: 2, Untried: 1, Findings: []Finding{{}}}}, runs: []Check{pass}, want: ExitFailed},
-		"a finding":              {report: Report{Chaos: &Chaos{Runs: 2, Findings: []Finding{{}}}}, runs: []Check{pass}, want: ExitFailed},
+		"a budget is used up":    {report: Report{Chaos: &Chaos{Runs: 2, Untried: 1, Budgeted: true}}, runs: []Check{pass}, want: ExitPassed},
+		"minor and accepted findings": {
+			report: Report{Chaos: &Chaos{Runs: 2, Findings: []Finding{{Rank: RankGivesUp}, {Rank: RankStuck, Accepted: "why"}}}}, runs: []Check{pass}, want: ExitPassed,
+		},
+		"the least serious finding": {report: Report{Chaos: &Chaos{Runs: 2, Findings: []Finding{{Rank: RankWrong}}}}, runs: []Check{pass}, want: ExitFailed},
+		"a finding":                 {report: Report{Chaos: &Chaos{Runs: 2, Findings: []Finding{{}}}}, runs: []Check{pass}, want: ExitFailed},
 	} {
 		for _, check := range c.runs {
 			run := Scenario{Verdict: Passed}

@@ -54,15 +54,13 @@ func (s *Search[J]) triage(ctx context.Context, t trial, outcome plan.Outcome) {
 	c := f.cause()
 	found := result.Finding{ID: c.id(), Rank: c.rank, Cause: c.String(), Check: f.failure().Check, Count: 1, Accepted: s.Accept[c.id()]}
 	s.Observer.Sighted(found)
-	for range repeatAttempts {
-		if _, found.Repeats = s.failsAlike(ctx, f, f.trial); found.Repeats {
-			break
-		}
+	if found.Fails() {
+		f, found.Repeats = s.shrink(ctx, f)
 	}
-	if found.Repeats && found.Fails() {
-		f = s.shrink(ctx, f)
+	for i := 0; i < repeatAttempts && !found.Repeats; i++ {
+		_, found.Repeats = s.failsAlike(ctx, f, f.trial)
 	}
-	f.only, f.mayGiveUp = f.failure().Check, found.Rank.Serious() && f.outcome.Harm.Phased && f.outcome.Harm.Admitted == "" && f.excuses() && c.after != ""
+	f.only, f.mayGiveUp = f.failure().Check, found.Rank == result.RankStuck && f.outcome.Harm.Phased && f.outcome.Harm.Admitted == "" && f.excuses() && c.after != ""
 	found.Check, found.Faults = f.failure().Check, len(f.faults)
 	labels := append([]string{"no fault"}, f.labels()...)
 	found.Run = s.Observer.Reproduce(s.job(f.trial, f.base.clock, f.title(), Shown), c.subject()+" "+labels[len(labels)-1], f.failure(), f.base.name)
@@ -70,6 +68,10 @@ func (s *Search[J]) triage(ctx context.Context, t trial, outcome plan.Outcome) {
 		found.Run.Notes = append(found.Run.Notes, "beside a run without faults, "+f.outcome.Harm.Detail)
 	}
 	s.findings, s.Result.Findings = append(s.findings, finding{c, f.trial, symptom(f.failure())}), append(s.Result.Findings, found)
+	if s.FailFast && found.Fails() {
+		s.failed.Store(true)
+		s.Result.Budgeted = true
+	}
 	s.Observer.Found(found)
 }
 

@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"sync/atomic"
 	"time"
 
 	"github.com/righting-harness/righting/sim/fault"
@@ -30,6 +31,8 @@ type Options struct {
 	// Budget makes For only the time that the sweep may take. What it leaves untried is then no error, no random runs
 	// follow, and each scenario is taken to be known to pass, and run once without faults.
 	Budget bool
+	// FailFast ends the search with the first finding that fails it.
+	FailFast bool
 	// Accept holds the reason for each finding that is to stand, by its ID.
 	Accept map[string]string
 	// Shard counts from 0, below Shards. With no Shards, the work is not split.
@@ -70,8 +73,12 @@ type Search[J any] struct {
 	// turns has a place for each job that is running.
 	turns    chan struct{}
 	findings []finding
+	// failed is set once FailFast has ended the search.
+	failed atomic.Bool
 	// causes holds those of failures that had to be run again to tell.
-	causes  map[string]cause
+	causes map[string]cause
+	// swept holds the faults that the sweep has tried.
+	swept   map[*plan.Placed]bool
 	covered map[result.Coverage]int
 }
 
@@ -111,6 +118,7 @@ func (s *Search[J]) Explore(ctx context.Context, starts []Start[J]) {
 func (s *Search[J]) sweep(ctx context.Context, bases []*base, surveys []*plan.Survey, more int) {
 	w := newSweep(bases, surveys, func(b *base) string { return s.starts[b.start].Setting }, s.Shard, s.Shards)
 	flying := 0
+	s.swept = map[*plan.Placed]bool{}
 	s.left = func() int { return len(w.waiting) + flying + more }
 	// At first, each outcome may change what is best to try next.
 	s.stream(ctx, "sweep", func(drawn int) int { return min(4+drawn/8, window) }, func() (trial, bool) {
@@ -122,6 +130,9 @@ func (s *Search[J]) sweep(ctx context.Context, bases []*base, surveys []*plan.Su
 	}, func(t trial, outcome plan.Outcome) {
 		if flying--; w.reports(t) {
 			s.tally(ctx, t, outcome)
+		}
+		for _, f := range t.faults {
+			s.swept[f] = true
 		}
 		w.learn(t, outcome)
 	})
@@ -189,7 +200,7 @@ func (s *Search[J]) noteUnmet() {
 }
 
 func (s *Search[J]) over(ctx context.Context) bool {
-	return ctx.Err() != nil || s.For > 0 && time.Since(s.began) >= s.For
+	return ctx.Err() != nil || s.failed.Load() || s.For > 0 && time.Since(s.began) >= s.For
 }
 
 func (s *Search[J]) try(ctx context.Context, t trial) plan.Outcome {
@@ -242,7 +253,7 @@ func (s *Search[J]) stream(ctx context.Context, doing string, ahead func(drawn i
 		if len(flying) == 0 {
 			return
 		}
-		if outcome, ran := <-flying[0].outcome; ran {
+		if outcome, ran := <-flying[0].outcome; ran && !s.failed.Load() {
 			take(flying[0].trial, outcome)
 			s.Observer.Progress(s.progress(doing))
 		}

@@ -42,8 +42,9 @@ func (s *Search[J]) dropFaults(ctx context.Context, f failed) failed {
 	return f
 }
 
-// shrink makes a failure as plain and as short as it can, until the search's time is up.
-func (s *Search[J]) shrink(ctx context.Context, f failed) failed {
+// shrink makes a failure as plain and as short as it can, until the search's time is up. It reports whether
+// it saw the failure again.
+func (s *Search[J]) shrink(ctx context.Context, f failed) (_ failed, repeats bool) {
 	id := f.cause().id()
 	adopt := func(candidate trial) (adopted bool) {
 		if s.over(ctx) {
@@ -53,12 +54,12 @@ func (s *Search[J]) shrink(ctx context.Context, f failed) failed {
 		s.Observer.Progress(s.progress(fmt.Sprintf("shrinking finding %s, now %s", id, numbers.Count(len(p.Steps), "step"))))
 		// It must stay the same finding, whose ID has been printed.
 		if got, alike := s.failsAlike(ctx, f, candidate); alike && got.cause().id() == id {
-			f, adopted = got, true
+			f, adopted, repeats = got, true, true
 		}
 		return adopted
 	}
 	for i := range f.faults {
-		_ = slices.ContainsFunc(f.plainer(i), func(other *plan.Placed) bool { return adopt(f.with(i, other)) })
+		_ = slices.ContainsFunc(f.plainer(i, s.swept), func(other *plan.Placed) bool { return adopt(f.with(i, other)) })
 		_ = slices.ContainsFunc(shorter(f.faults[i]), func(other *plan.Placed) bool { return adopt(f.with(i, other)) })
 	}
 	if len(f.faults) > 0 {
@@ -77,18 +78,19 @@ func (s *Search[J]) shrink(ctx context.Context, f failed) failed {
 			f = before
 		}
 	}
-	return f
+	return f, repeats
 }
 
 // plainer lists the faults at the site of one of a trial's that are plainer: they are commoner, take no time, wait for
 // no later request, or are of an earlier kind.
-func (t trial) plainer(i int) (found []*plan.Placed) {
+func (t trial) plainer(i int, swept map[*plan.Placed]bool) (found []*plan.Placed) {
 	own := t.faults[i]
 	for _, other := range t.base.sweep {
 		if other == own || len(found) == plainerTries {
 			break
 		}
-		if other.Family == own.Family && other.Before == own.Before && siteOf(other.Place) == siteOf(own.Place) {
+		// One that has been tried alone would have been the finding.
+		if (len(t.faults) > 1 || !swept[other]) && other.Family == own.Family && other.Before == own.Before && siteOf(other.Place) == siteOf(own.Place) {
 			found = append(found, other)
 		}
 	}

@@ -60,7 +60,7 @@ func (s *Search[J]) tallyProbe(ctx context.Context, t trial, outcome plan.Outcom
 	failed := false
 	if l := o.life; l != nil && outcome.Result.Verdict == result.Failed {
 		_, _, latest := t.plan(t.base.clock)
-		reached := outcome.StepsPassed >= slices.Index(latest, o.from)
+		reached := outcome.StepsPassed >= slices.Index(latest, o.from) // or an earlier step has failed by chance
 		failed = failure.Check.Rank() == result.RankUnstable || reached && (l.Owed && failure.Check.IsUnmetGoal() || l.Hostile && failure.Check == result.CheckInvariant)
 	}
 	if failed {

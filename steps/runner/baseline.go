@@ -109,33 +109,37 @@ func (a attempt) learnBaseline(ctx context.Context, runs int) (learnt *baseline,
 // runLearning runs a job that compares with clean runs. More of those only allow more, so a search begins with one, and
 // learns from the rest when that shows a difference.
 func (a *attempt) runLearning(ctx context.Context) plan.Outcome {
-	var missed *plan.Outcome
-	runs, leaked := cleanRuns, false
+	unclean := func(passed int, err error) plan.Outcome {
+		outcome := a.job.Ended(a.runner.Backend.Traits().Name, passed, err)
+		outcome.Unclean = true
+		return outcome
+	}
+	runs := cleanRuns
 	if a.job.Trial {
 		runs = 1
 	}
-	for ; ; runs = cleanRuns {
-		learnt, passed, err := a.learnBaseline(ctx, runs)
-		if err != nil {
-			outcome := a.job.Ended(a.runner.Backend.Traits().Name, passed, err)
-			outcome.Unclean = true
-			return outcome
-		}
-		a.baseline = learnt
-		outcome := a.run(ctx)
-		leaked = leaked || outcome.Leaked
-		if missed != nil && outcome.Result.Verdict == result.Passed {
-			outcome = *missed // no baseline makes up for a goal that was missed, however seldom
-		}
-		failure := outcome.Result.Failure
-		if learnt.runs == cleanRuns || failure == nil || ctx.Err() != nil || !failure.Check.Compares() && !failure.Check.IsUnmetGoal() {
-			outcome.Leaked = leaked
-			return a.allowForTime(ctx, outcome)
-		}
-		if failure.Check.IsUnmetGoal() {
-			missed = &outcome
+	first, passed, err := a.learnBaseline(ctx, runs)
+	if err != nil {
+		return unclean(passed, err)
+	}
+	a.baseline = first
+	outcome := a.run(ctx)
+	failure := outcome.Result.Failure
+	if failure == nil || ctx.Err() != nil || !failure.Check.Compares() && !failure.Check.IsUnmetGoal() {
+		return outcome
+	}
+	if a.baseline, passed, err = a.learnBaseline(ctx, cleanRuns); err != nil {
+		return unclean(passed, err)
+	}
+	if a.baseline != first && (failure.Check == result.CheckHistory || !a.baseline.Equal(first.Baseline)) {
+		again := a.run(ctx)
+		again.Leaked = again.Leaked || outcome.Leaked
+		// No baseline makes up for a goal that was missed, however seldom.
+		if outcome.Leaked = again.Leaked; failure.Check.Compares() || again.Result.Verdict != result.Passed {
+			outcome = again
 		}
 	}
+	return a.allowForTime(ctx, outcome)
 }
 
 func clockTime(o plan.Outcome) time.Duration {
@@ -146,7 +150,7 @@ func clockTime(o plan.Outcome) time.Duration {
 // it runs again with a baseline that allows for that.
 func (a *attempt) allowForTime(ctx context.Context, outcome plan.Outcome) plan.Outcome {
 	failure := outcome.Result.Failure
-	if failure == nil || ctx.Err() != nil || (failure.Check != result.CheckEndState && failure.Check != result.CheckLeftovers) ||
+	if failure == nil || ctx.Err() != nil || !failure.Check.Compares() ||
 		!oracle.Compares(a.steps[min(outcome.StepsPassed, len(a.steps)-1)].Action) {
 		return outcome
 	}
@@ -156,7 +160,7 @@ func (a *attempt) allowForTime(ctx context.Context, outcome plan.Outcome) plan.O
 		delay *= 2
 	}
 	wider := a.widen(ctx, delay)
-	if wider.Equal(a.baseline.Baseline) {
+	if wider.Equal(a.baseline.Baseline) && failure.Check != result.CheckHistory {
 		return outcome
 	}
 	a.baseline = wider
@@ -174,10 +178,13 @@ func (a attempt) widen(ctx context.Context, delay time.Duration) *baseline {
 	}
 	wider.secrets.AddAll(&narrow.secrets)
 	var waited, restarted [2]endstate.State
+	var past endstate.Past
 	control := a.teacher(wider, func(w *world.World) (err error) {
 		for i := 0; i < len(waited) && err == nil; i++ {
+			oracle.PastOf(w) // follows its kinds
 			waited[i], err = oracle.EndStateAfter(w, max(delay/2, w.Rest.LastWrites()))
 		}
+		past = oracle.PastOf(w)
 		for i := 0; i < len(restarted) && err == nil; i++ {
 			w.Controllers.KillAll()
 			restarted[i], err = oracle.EndStateAfter(w, process.RestartDelay+w.Rest.LastWrites())
@@ -192,7 +199,7 @@ func (a attempt) widen(ctx context.Context, delay time.Duration) *baseline {
 	} else {
 		wider.Baseline = endstate.Learn(slices.Concat(narrow.states, waited[:]))
 		wider.Restarted(waited[1], restarted[0], restarted[1])
-		wider.Pasts = narrow.Pasts
+		wider.Pasts = append(slices.Clone(narrow.Pasts), past)
 	}
 	if ctx.Err() == nil {
 		narrow.widened[delay] = wider

@@ -7,11 +7,13 @@ import (
 	"strconv"
 	"time"
 
+	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/util/rand"
+	"k8s.io/client-go/discovery"
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
@@ -191,4 +193,65 @@ func leaks(r *round) error {
 		return err
 	}
 	return ready(r)
+}
+
+// wipes is wrong: a restart makes it delete its Secret. It then makes the same again.
+func wipes(r *round) error {
+	secret := &corev1.Secret{ObjectMeta: r.child("-login")}
+	if r.first && r.number("status", "observedGeneration") > 0 {
+		return r.Delete(r.ctx, secret)
+	}
+	return r.keep(secret, func() {})
+}
+
+// deploys keeps a Deployment, and is Ready while that has a ready pod. One that boasts never takes that back.
+func deploys(boasts bool) func(*round) error {
+	return func(r *round) error {
+		labels := map[string]string{"app": "d"}
+		d := &appsv1.Deployment{ObjectMeta: r.child(""), Spec: appsv1.DeploymentSpec{
+			Selector: &metav1.LabelSelector{MatchLabels: labels},
+			Template: corev1.PodTemplateSpec{
+				ObjectMeta: metav1.ObjectMeta{Labels: labels}, Spec: corev1.PodSpec{Containers: []corev1.Container{{Name: "c", Image: "db:1"}}},
+			},
+		}}
+		if err := r.keep(d, func() {}); err != nil {
+			return err
+		}
+		r.result.RequeueAfter = 30 * time.Second
+		status := map[bool]string{true: "True", false: "False"}[d.Status.ReadyReplicas > 0]
+		if boasts && status == "False" {
+			return nil
+		}
+		return r.report(map[string]any{"conditions": []any{map[string]any{"type": "Ready", "status": status}}})
+	}
+}
+
+// quits gives up at the first error, and says so.
+func quits(r *round) error {
+	if phase, _, _ := unstructured.NestedString(r.db.Object, "status", "phase"); phase != "Failed" && good(r) != nil {
+		return r.report(map[string]any{"phase": "Failed"})
+	}
+	return nil
+}
+
+// needs waits for the ConfigMap "a". One that forgets does not look again.
+func needs(forgets bool) func(*round) error {
+	return func(r *round) error {
+		err := r.Get(r.ctx, client.ObjectKey{Namespace: r.db.GetNamespace(), Name: "a"}, &corev1.ConfigMap{})
+		switch {
+		case err == nil:
+			return ready(r)
+		case forgets:
+			return nil
+		}
+		return err
+	}
+}
+
+// discovers is wrong: it does not start unless every API group answers.
+func discovers(mgr ctrl.Manager) error {
+	if _, _, err := discovery.NewDiscoveryClientForConfigOrDie(mgr.GetConfig()).ServerGroupsAndResources(); err != nil {
+		return err
+	}
+	return onDb(good)(mgr)
 }

@@ -19,6 +19,8 @@ func suite() *righting.Suite {
 		"copier": copier, "historian": historian, "tagger": tagger, "guard": guard, "swallower": swallower, "flagger": flagger,
 		"good": onDb(good), "drops-conflict": onDb(dropsConflict), "password": onDb(password), "diarist": onDb(diarist), "reviser": onDb(reviser),
 		"swallows": onDb(swallows), "sets-once": onDb(setsOnce), "resets": onDb(resets), "generates": onDb(generates),
+		"wipes": onDb(wipes), "deploys": onDb(deploys(false)), "boasts": onDb(deploys(true)), "quits": onDb(quits),
+		"needs": onDb(needs(false)), "forgets": onDb(needs(true)), "discovers": discovers,
 	} {
 		s.Controller(name, righting.Controller{Setup: setup})
 	}

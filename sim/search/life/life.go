@@ -14,6 +14,7 @@ import (
 	"github.com/righting-harness/righting/sim/change"
 	"github.com/righting-harness/righting/sim/fault"
 	"github.com/righting-harness/righting/sim/plan"
+	"github.com/righting-harness/righting/sim/predicate"
 	"github.com/righting-harness/righting/sim/ref"
 	"github.com/righting-harness/righting/sim/ref/fieldpath"
 	"github.com/righting-harness/righting/sim/trace"
@@ -121,16 +122,15 @@ func unknownVersions(s *plan.Survey, a world.Applied) (lives []Life) {
 	if !slices.ContainsFunc(s.Steps[:a.Step], func(step plan.Step) bool { return step.Role == plan.Assertion }) || a.Step < s.Starts[0] {
 		return nil // nothing would judge it
 	}
-	for _, field := range s.Fields {
-		path, err := fieldpath.Parse(field.Path)
-		if field.Step != a.Step || field.Object != a.Object || err != nil || !version.MatchString(field.Value) {
-			continue
+	fieldpath.Leaves("spec", decode(a.Content)["spec"], nil, func(at string, leaf any) {
+		path, err := fieldpath.Parse(at)
+		if right := predicate.Encode(leaf); err == nil && version.MatchString(right) {
+			mistake := plan.Step{Keyword: plan.When, Role: plan.Fault, Action: fault.Mistake{Path: path, Object: a.Object, Value: version.ReplaceAllString(right, `"$1.999$2"`)}}
+			lives = append(lives, Life{
+				At: a.Step, Steps: []plan.Step{mistake, s.Steps[a.Step]}, Place: at + " of " + a.Object.String(), Label: "unknown version", Goalless: true, Hostile: true,
+			})
 		}
-		mistake := plan.Step{Keyword: plan.When, Role: plan.Fault, Action: fault.Mistake{Path: path, Object: a.Object, Value: version.ReplaceAllString(field.Value, `"$1.999$2"`)}}
-		lives = append(lives, Life{
-			At: a.Step, Steps: []plan.Step{mistake, s.Steps[a.Step]}, Place: field.Path + " of " + a.Object.String(), Label: "unknown version", Goalless: true, Hostile: true,
-		})
-	}
+	})
 	return lives
 }
 

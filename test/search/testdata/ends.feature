@@ -65,6 +65,149 @@ Feature: The checks of a run's end
     Then nothing is left after a deletion
     And the end state is that of a run without faults
 
+  Scenario Outline: <controller> is restarted<finding>
+    Given a cluster
+    And I apply "crd.yaml"
+    And the controller "<controller>" is running
+    When I apply "db.yaml"
+    Then within 1m Db "d" has status.phase Ready
+    When "<controller>" is killed
+    And I wait until nothing changes
+    Then the end state is that of a run without faults
+    And the history is that of a run without faults
+
+    Examples:
+      | controller | finding                                        |
+      | password   |                                                |
+      | wipes      | : Secret "d-login" was deleted by a controller |
+
+  Scenario Outline: <controller> loses its pods<finding>
+    Given a cluster
+    And I apply "crd.yaml"
+    And the controller "<controller>" is running
+    And no status claims health that its workloads lack
+    When I apply "db.yaml"
+    Then within 2m Db "d" has condition Ready=True
+    When node "node-1" goes offline for 10m
+
+    Examples:
+      | controller | finding                                 |
+      | deploys    |                                         |
+      | boasts     | : while Deployment "d" has no ready pod |
+
+  Scenario Outline: <controller> may give up<finding>
+    Given a cluster
+    And I apply "crd.yaml"
+    And the controller "<controller>" is running
+    And it may give up, if it says so
+    When every write of ConfigMap by "<controller>" fails with 403 for 10s
+    And I apply "db.yaml"
+    Then within 1m Db "d" has status.phase Ready
+
+    Examples:
+      | controller | finding  |
+      | quits      |          |
+      | swallows   | : wanted |
+
+  Scenario Outline: <controller> gets a dependency late<finding>
+    Given a cluster
+    And I apply "crd.yaml"
+    And the controller "<controller>" is running
+    When I am 2m late with ConfigMap "a"
+    And I apply "a.yaml"
+    And I apply "db.yaml"
+    Then within 10m Db "d" has status.phase Ready
+
+    Examples:
+      | controller | finding  |
+      | needs      |          |
+      | forgets    | : wanted |
+
+  Scenario Outline: <controller> misses a dependency<finding>
+    Given a cluster
+    And I apply "crd.yaml"
+    And I apply "a.yaml"
+    And the controller "<controller>" is running
+    When ConfigMap "a" goes missing for 2m
+    And I apply "db.yaml"
+    Then within 10m ConfigMap "a" has data.colour red
+    And within 10m Db "d" has status.phase Ready
+
+    Examples:
+      | controller | finding                 |
+      | needs      |                         |
+      | forgets    | : wanted: within 10m Db |
+
+  Scenario Outline: <controller> starts while an API is down<finding>
+    Given a cluster
+    And I apply "crd.yaml"
+    And the controller "<controller>" is running
+    When "<controller>" is restarted while an unrelated API is down for 2m
+    And I apply "db.yaml"
+    Then within 1m Db "d" has status.phase Ready
+
+    Examples:
+      | controller | finding                         |
+      | good       |                                 |
+      | discovers  | : metrics.righting.test/v1beta1 |
+
+  Scenario Outline: <controller> hears of an error that is none<finding>
+    Given a cluster
+    And I apply "crd.yaml"
+    And the controller "<controller>" is running
+    When the next create of ConfigMap by "<controller>" lands, but fails with 500
+    And I apply "db.yaml"
+    Then within 1m ConfigMap "d-conf" exists
+    And within 1m Db "d" has status.phase Ready
+
+    Examples:
+      | controller | finding                    |
+      | good       |                            |
+      | quits      | : status.phase is "Failed" |
+
+  Scenario Outline: <controller> has its child edited<finding>
+    Given a cluster
+    And I apply "crd.yaml"
+    And the controller "<controller>" is running
+    When I apply "db.yaml"
+    Then within 1m Db "d" has status.phase Ready
+    When someone else sets data.size of ConfigMap "d-conf" to "7"
+    Then within 1m ConfigMap "d-conf" has data.size "1"
+
+    Examples:
+      | controller | finding            |
+      | good       |                    |
+      | sets-once  | : data.size is "7" |
+
+  Scenario Outline: <controller> is deleted in the foreground, with a slow child<finding>
+    Given a cluster
+    And I apply "crd.yaml"
+    And the controller "<controller>" is running
+    When I apply "db.yaml"
+    Then within 1m Db "d" has status.phase Ready
+    When I set spec.size of Db "d" to 2
+    And I wait until nothing changes
+    And someone else keeps a finalizer on ConfigMap "d-1" for 2m
+    And I delete Db "d" in the foreground
+    Then I wait up to 5m for Db "d" to go
+
+    Examples:
+      | controller | finding                    |
+      | reviser    | : made ConfigMap/d-2 again |
+
+  Scenario Outline: <controller> is copied<finding>
+    Given a cluster
+    And I apply "crd.yaml"
+    And the controller "<controller>" is running
+    When I apply "db.yaml"
+    Then within 1m Db "d" has status.phase Ready
+    When I copy what I applied to the namespace "other"
+    Then within 1m ConfigMap "other/d-conf" has data.size "1"
+
+    Examples:
+      | controller | finding |
+      | good       |         |
+
   Rule: A controller that always leaks
 
     Background:
