@@ -89,3 +89,12 @@ Feature: StatefulSets
     When I apply "manifests/statefulset.yaml"
     Then for 5s every Pod labelled "app=db" has no metadata.deletionTimestamp
     And StatefulSet "db" has status.updatedReplicas 2
+
+  Scenario: A set that goes back to an earlier template uses that revision again
+    When I apply "manifests/statefulset.yaml"
+    Then within 1m StatefulSet "db" has status.readyReplicas 2
+    When I set spec.template.spec.containers[0].image of StatefulSet "db" to righting.test/app:2
+    Then within 2m StatefulSet "db" satisfies "self.status.currentRevision == self.status.updateRevision"
+    When I set spec.template.spec.containers[0].image of StatefulSet "db" to righting.test/app:1
+    Then within 2m every Pod labelled "app=db" has spec.containers[0].image "righting.test/app:1"
+    And the number of ControllerRevision labelled "app=db" is 2

@@ -98,39 +98,36 @@ func (d *daemonSets) plan(key string, set *appsv1.DaemonSet, model *corev1.Pod, 
 		if !mayStay {
 			plan.unwanted = append(plan.unwanted, here...)
 		}
-		if !mayStay || !toleratesAll(&model.Spec, node, corev1.TaintEffectNoSchedule) {
-			status.NumberMisscheduled += int32(min(1, len(here)))
-			if mayStay {
-				plan.unwanted = append(plan.unwanted, filter(here, finished)...)
-			}
-			continue
+		wanted := mayStay && toleratesAll(&model.Spec, node, corev1.TaintEffectNoSchedule)
+		if wanted {
+			status.DesiredNumberScheduled++
+		} else if len(here) > 0 {
+			status.NumberMisscheduled++
 		}
-		status.DesiredNumberScheduled++
-		if len(here) == 0 {
+		if wanted && len(here) == 0 {
 			plan.nodesWithoutPod, down = append(plan.nodesWithoutPod, node.Name), down+1
+		}
+		if !mayStay || len(here) == 0 {
 			continue
 		}
 		pod := here[0]
 		plan.unwanted = append(plan.unwanted, here[1:]...)
 		available := active(pod) && d.available(key, pod, set.Spec.MinReadySeconds)
 		updated := revisionLabel(pod) == revisionLabel(model)
-		status.CurrentNumberScheduled++
-		status.NumberReady += count(here[:1], ready)
-		if updated {
-			status.UpdatedNumberScheduled++
+		if wanted {
+			status.CurrentNumberScheduled++
+			status.NumberReady += count(here[:1], ready)
+			status.UpdatedNumberScheduled += oneIf(updated)
+			status.NumberAvailable += oneIf(available)
 		}
-		if available {
-			status.NumberAvailable++
-		} else {
-			down++
-		}
+		down += oneIf(!available)
 		if rolling && !updated && available {
 			plan.outdated = append(plan.outdated, pod)
 		} else if (rolling && !updated) || finished(pod) {
 			plan.unwanted = append(plan.unwanted, pod)
 		}
 	}
-	status.NumberUnavailable = down
+	status.NumberUnavailable = status.DesiredNumberScheduled - status.NumberAvailable
 	if len(plan.outdated) > 0 {
 		if scaled(update.MaxSurge, status.DesiredNumberScheduled, true) > 0 {
 			d.unmodelled(set, "a rolling update with maxSurge")

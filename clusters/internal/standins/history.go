@@ -22,8 +22,8 @@ type revisionData struct {
 	Spec struct {
 		Template struct {
 			// Patch makes the data a strategic merge patch, as "kubectl rollout undo" expects.
-			Patch string `json:"$patch"`
-			corev1.PodTemplateSpec
+			Patch                  string `json:"$patch"`
+			corev1.PodTemplateSpec `json:",inline"`
 		} `json:"template"`
 	} `json:"spec"`
 }
@@ -50,7 +50,12 @@ func (s standIn) record(ctx context.Context, owner control.Object, selector *met
 	}
 	var data revisionData
 	data.Spec.Template.Patch, data.Spec.Template.PodTemplateSpec = "replace", *template
-	text, err := json.Marshal(data)
+	// The data is immutable to the byte, and comes back from the cache with its keys sorted.
+	sorted, err := runtime.DefaultUnstructuredConverter.ToUnstructured(&data)
+	if err != nil {
+		return nil, err
+	}
+	text, err := json.Marshal(sorted)
 	if err != nil {
 		return nil, err
 	}

@@ -29,6 +29,13 @@ func count[T any](all []T, is func(T) bool) (n int32) {
 	return n
 }
 
+func oneIf(holds bool) int32 {
+	if holds {
+		return 1
+	}
+	return 0
+}
+
 func filter[T any](all []T, keep func(T) bool) []T {
 	return slices.DeleteFunc(slices.Clone(all), func(one T) bool { return !keep(one) })
 }

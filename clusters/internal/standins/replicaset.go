@@ -81,7 +81,7 @@ func (r *replicaSets) scale(ctx context.Context, set *appsv1.ReplicaSet, pods []
 // leastUsefulFirst orders pods as a scale-down takes them: by how far they have come, their stated cost, and their youth.
 func leastUsefulFirst(pods []*corev1.Pod) []*corev1.Pod {
 	progress := func(p *corev1.Pod) int32 {
-		return count([]bool{p.Spec.NodeName != "", p.Status.Phase == corev1.PodRunning, ready(p)}, func(b bool) bool { return b })
+		return oneIf(p.Spec.NodeName != "") + oneIf(p.Status.Phase == corev1.PodRunning) + oneIf(ready(p))
 	}
 	cost := func(p *corev1.Pod) int {
 		n, _ := strconv.Atoi(p.Annotations[corev1.PodDeletionCost]) // none is 0
