@@ -93,7 +93,7 @@ func (r statefulRun) converge(ctx context.Context) error {
 		case finished(pod):
 			err = r.deletePod(ctx, pod)
 		case pod.Status.Phase == corev1.PodPending:
-			err = r.createClaims(ctx, ordinal)
+			err = errors.Join(r.createClaims(ctx, ordinal), r.settleClaims(ctx, ordinal))
 		}
 		if err != nil || (ordered && !r.healthy(pod)) {
 			return err
