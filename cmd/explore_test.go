@@ -75,13 +75,13 @@ func TestExploreFindsHowAnOperatorGetsStuckAndLeavesItsProjectAlone(t *testing.T
 			return command
 		}
 		output := says(t, righting("explore", target, "--seed", "1", "--shard", "0/3"), 1, findsTheBug)
-		replay := regexp.MustCompile(`replay +\S+ (run .*)`).FindStringSubmatch(output)
-		says(t, righting(strings.Fields(replay[1])...), 1, "FAIL")
 		covered, _ := os.ReadFile(filepath.Join(dir, "righting-out/coverage.txt"))
 		// No fault makes NewRequest fail, and one does make the create.
 		if !regexp.MustCompile(`main.go:6\d send`).Match(covered) || bytes.Contains(covered, []byte(" greet\n")) {
 			t.Errorf("the error paths that no run took:\n%s", covered)
 		}
+		replay := regexp.MustCompile(`replay +\S+ (run .*)`).FindStringSubmatch(output)
+		says(t, righting(strings.Fields(replay[1])...), 1, "FAIL")
 	}
 	if after, _ := dirhash.HashDir(project, "", dirhash.Hash1); after != before {
 		t.Error("the project has changed")
