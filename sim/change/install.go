@@ -89,9 +89,7 @@ func (a Install) Do(w *world.World) error {
 	if err := awaitWebhooks(); err != nil {
 		return err
 	}
-	if shipped.DefinesKinds(all) {
-		w.User.ExpectKinds()
-	}
+	c.KindsMayCome = c.KindsMayCome || shipped.DefinesKinds(all)
 	return w.Controllers.Permissions.Installed(c.Name, all)
 }
 

@@ -4,6 +4,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode"
 )
 
 // AnyTime stands for a timestamp in the fields of an Object.
@@ -61,6 +62,9 @@ func serialRename(old, next string) renames {
 			return nil
 		}
 		found = renames{old: true, next: true, a[i]: true, b[i]: true}
+		for _, part := range []string{a[i], b[i]} {
+			found[strings.TrimLeft(strings.TrimLeftFunc(part, unicode.IsLetter), "0")] = true
+		}
 	}
 	return found
 }
@@ -82,7 +86,7 @@ func (r renames) explain(path string, want, have map[string]string) bool {
 			}
 		}
 		// A number on its own is as likely a size as a serial.
-		lone := len(words) == 1 && digits.MatchString(words[0]) && !strings.HasPrefix(path, "metadata.")
+		lone := len(words) == 1 && digits.MatchString(words[0]) && !strings.HasPrefix(path, "metadata.") && !strings.HasSuffix(strings.ToLower(path), "revision")
 		for i, word := range words {
 			if name, _, _ := strings.Cut(word, ":"); r[name] && !lone {
 				words[i], renamed = generatedSuffix+word[len(name):], true

@@ -26,6 +26,8 @@ type Cluster struct {
 	backend.Cluster
 	Name  string
 	Nodes int
+	// KindsMayCome is set once an operator is installed that may make CRDs as it runs.
+	KindsMayCome bool
 	// Outages counts those that really stop its API server.
 	Outages atomic.Int32
 

@@ -211,6 +211,9 @@ func (t *Targets) Match(actor string, calls ref.Calls) (wire.Match, error) {
 			kind, err = c.Resolve(o.Kind)
 		}
 	}
+	if err != nil && named.KindsMayCome { // a misspelt one never fires, and that is reported
+		kind.Kind, kind.Namespaced, err = o.Kind, o.Namespace != "", nil
+	}
 	match.Target, match.Kind, match.Namespace, match.Name = o.Cluster, kind.Kind, o.Namespace, o.Name
 	if kind.Namespaced && o.Name != "" {
 		match.Namespace = cmp.Or(o.Namespace, ref.DefaultNamespace)

@@ -26,6 +26,7 @@ import (
 	"github.com/righting-harness/righting/sim/ref"
 	"github.com/righting-harness/righting/sim/ref/fieldpath"
 	"github.com/righting-harness/righting/sim/result"
+	"github.com/righting-harness/righting/sim/shipped"
 	"github.com/righting-harness/righting/sim/view"
 	"github.com/righting-harness/righting/sim/wire"
 
@@ -49,9 +50,8 @@ type User struct {
 	// Deleted are the objects that the user has deleted.
 	Deleted []Deletion
 
-	actor        *wire.Actor
-	deadlines    *judge.Deadlines
-	kindsMayCome bool
+	actor     *wire.Actor
+	deadlines *judge.Deadlines
 }
 
 // Deletion is an object that the user deleted.
@@ -141,15 +141,14 @@ func (u *User) Apply(cluster string, manifests []ref.Manifest, apply func(cluste
 	}
 	var late []ref.Manifest
 	for _, m := range others {
-		if u.kindsMayCome && !u.serves(cluster, m) {
+		if u.awaits(cluster, m) {
 			late = append(late, m)
 		} else if err := apply(cluster, m); err != nil {
 			return err
 		}
 	}
 	for _, m := range late {
-		// If it never comes, the apply says so.
-		if _, err := u.run.Wait(crdLimit, func() bool { return u.serves(cluster, m) }); err != nil {
+		if err := u.awaitOperatorsKind(cluster, m); err != nil {
 			return err
 		}
 		if err := apply(cluster, m); err != nil {
@@ -159,17 +158,28 @@ func (u *User) Apply(cluster string, manifests []ref.Manifest, apply func(cluste
 	return nil
 }
 
-// ExpectKinds makes each later apply wait for a kind that is not served, since an operator may yet define it.
-func (u *User) ExpectKinds() { u.kindsMayCome = true }
-
-func (u *User) serves(cluster string, m ref.Manifest) bool {
+// awaits reports whether a manifest's kind is one that an operator may yet define.
+func (u *User) awaits(cluster string, m ref.Manifest) bool {
 	c, err := u.view.Cluster(cluster)
-	if err != nil {
-		return true // the apply reports it
+	if err != nil || !c.KindsMayCome {
+		return false
 	}
 	kinds, _ := c.Served()
 	_, served := kinds.Find(m.GroupVersionKind())
-	return served
+	return !served
+}
+
+// awaitOperatorsKind leaves it to the apply to say that a kind is unknown, unless a fault may be why it has not come.
+func (u *User) awaitOperatorsKind(cluster string, m ref.Manifest) error {
+	for start := time.Now(); u.awaits(cluster, m) && (u.wire.FaultState().Temporary || time.Now().Before(u.deadlines.Of(start, crdLimit))); {
+		if _, err := u.run.Wait(crdLimit, func() bool { return !u.awaits(cluster, m) }); err != nil {
+			return err
+		}
+	}
+	if u.awaits(cluster, m) && u.faultBegun() {
+		return result.Errorf(result.CheckConverges, "no controller has defined the kind %s, so %q cannot be applied", m.GetKind(), m.GetName())
+	}
+	return nil
 }
 
 func (u *User) awaitKinds(cluster string, wanted backend.Kinds) error {
@@ -217,7 +227,11 @@ func (u *User) ApplyOne(cluster string, m ref.Manifest) error {
 	if m.GetName() == "" {
 		_, err = api.Create(u.run.Ctx, m.Unstructured, metav1.CreateOptions{FieldManager: UserName, FieldValidation: metav1.FieldValidationStrict})
 	} else {
-		_, err = api.Patch(u.run.Ctx, m.GetName(), types.ApplyPatchType, []byte(predicate.Encode(m.Object)), strictly(new(true)))
+		ctx := u.run.Ctx
+		if shipped.IsCRD(m) {
+			ctx = wire.Abridged(ctx)
+		}
+		_, err = api.Patch(ctx, m.GetName(), types.ApplyPatchType, encode(m, u.Installing.Load()), strictly(new(true)))
 	}
 	if err = explain(c.Name, err); err != nil && m.File != "" && result.FailureOf(err).Check == result.CheckBadInput {
 		return fmt.Errorf("%s:%d: %w", m.File, m.Line, err)

@@ -113,7 +113,7 @@ func TestByBothRoutes(t *testing.T) {
 			Then within 1m ConfigMap "greeting" has data.said "hello"
 			And Deployment "ops/echo-cache" exists
 			And Deployment "ops/echo-manager" is gone`,
-		said: []string{`Deployment "echo-manager" (the operator itself); Certificate "echo-serving" (the cluster has no such kind)`},
+		said: []string{`Deployment "echo-manager" (the operator itself)`},
 	}, {
 		name: "a webhook refuses",
 		steps: `Given "shipped" is installed

@@ -124,7 +124,7 @@ func (k *kustomizeFS) ReadFile(path string) ([]byte, error) {
 	problems := &source.Problems{File: name}
 	for _, document := range yamldoc.Read(data, 1, problems) {
 		if root := document.Node; isKustomization(name) || written(root, "apiVersion") == "builtin" {
-			if k.reader.skipsRemote && k.dropRemote(root, name) {
+			if k.reader.isShipped && k.dropRemote(root, name) {
 				data, _ = yaml.Marshal(root) // it was read as YAML
 			}
 			k.inspect(root, "", problems)

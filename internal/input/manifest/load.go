@@ -15,6 +15,7 @@ import (
 
 	"sigs.k8s.io/kustomize/api/konfig"
 
+	"github.com/righting-harness/righting/internal/gomodule"
 	"github.com/righting-harness/righting/internal/source"
 )
 
@@ -25,17 +26,17 @@ func Load(fsys fs.FS, path string) (objects []ref.Manifest, files []string, err 
 }
 
 // LoadShipped is Load for what an operator ships. It takes files of values for a chart. A remote resource of a
-// kustomization is no error, but an object for which shipped.IsRemote holds.
+// kustomization is no error, but an object for which shipped.IsRemote holds. The versions of a CRD must not be changed.
 func LoadShipped(fsys fs.FS, path string, values []string) (objects []ref.Manifest, files []string, err error) {
-	return reader{fsys: fsys, valueFiles: values, skipsRemote: true}.remembering(path)
+	return reader{fsys: fsys, valueFiles: values, isShipped: true}.remembering(path)
 }
 
 func (r reader) remembering(path string) (objects []ref.Manifest, files []string, err error) {
 	path = filepath.Clean(path)
-	key := fmt.Sprintf("%q %q %v", path, r.valueFiles, r.skipsRemote)
+	key := fmt.Sprintf("%q %q %v", path, r.valueFiles, r.isShipped)
 	remembered, _ := paths.Get(key)
 	known, ok := remembered.(loaded)
-	if !ok || !known.stillHolds(r.fsys) {
+	if !ok || (len(r.valueFiles) > 0 || !gomodule.Holds(path)) && !known.stillHolds(r.fsys) {
 		r.loaded = loaded{files: map[string][]byte{}, folders: map[string][]string{}}
 		if r.objects, err = r.load(path); err != nil {
 			return nil, nil, err
@@ -46,6 +47,9 @@ func (r reader) remembering(path string) (objects []ref.Manifest, files []string
 		known = r.loaded
 		paths.Add(key, known)
 		noteIfLarge(key, known)
+	}
+	if r.isShipped {
+		return cloneButSchemas(known.objects), slices.Sorted(maps.Keys(known.files)), nil
 	}
 	return clone(known.objects), slices.Sorted(maps.Keys(known.files)), nil
 }
@@ -73,9 +77,9 @@ func (l loaded) stillHolds(fsys fs.FS) bool {
 
 // reader notes what one Load reads.
 type reader struct {
-	fsys        fs.FS
-	valueFiles  []string
-	skipsRemote bool
+	fsys       fs.FS
+	valueFiles []string
+	isShipped  bool
 	loaded
 }
 
