@@ -69,6 +69,11 @@ func TestDefaultsAndImmutableFields(t *testing.T) {
 	}
 }
 
+func TestTheProtocolsOfAPortShareANodePort(t *testing.T) {
+	newAPI(t).want(201, "POST", services, named("a", "spec: {type: NodePort, ports: [{name: a, port: 53}, {name: b, port: 53, protocol: UDP}, {name: c, port: 80}]}")).
+		has("spec.ports.*.nodePort", "30000 30000 30001")
+}
+
 func TestAPodKeepsWhatAdmissionGaveIt(t *testing.T) {
 	a := newAPI(t)
 	pod := named("a", "spec: {serviceAccountName: default, automountServiceAccountToken: false, "+podSpec[1:])

@@ -84,7 +84,7 @@ func TestFidelity(t *testing.T) {
 				t.Parallel()
 				transcripts[number] = r.play(t, genuine)
 				if diff := difference(transcripts[number], r.play(t, sim)); diff != "" {
-					t.Errorf("with %s=%d, %s", seedVariable, seed, diff)
+					t.Errorf("with %s=%d, %s\nthe round's writes:%s", seedVariable, seed, diff, story(transcripts[number]))
 				}
 			})
 		}
@@ -182,4 +182,15 @@ func (r *replacing) Read(into []byte) (int, error) {
 		r.unread.WriteString(r.replacer.Replace(string(chunk[:n])))
 	}
 	return r.unread.Read(into)
+}
+
+// story lists the writes of a round that kube-apiserver took, from which a difference can be traced.
+func story(transcript []line) string {
+	var text strings.Builder
+	for i, l := range transcript {
+		if !strings.HasPrefix(l.Request, http.MethodGet) && l.Answer.Code/100 == 2 {
+			fmt.Fprintf(&text, "\n%d: %s", i, l.Request)
+		}
+	}
+	return text.String()
 }

@@ -2,10 +2,13 @@ package builtin
 
 import (
 	"context"
+	"errors"
 	"slices"
+	"strings"
 
 	"github.com/righting-harness/righting/clusters/simulated/internal/resource"
 	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apiserver/pkg/registry/rest"
@@ -53,6 +56,10 @@ func (n namespaces) Delete(ctx context.Context, name string, admit rest.Validate
 	var wasTerminating bool
 	terminate := storage.SimpleUpdate(func(obj runtime.Object) (runtime.Object, error) {
 		ns := obj.(*corev1.Namespace)
+		if err := (*storage.Preconditions)(options.Preconditions).Check(key, ns); err != nil {
+			_, reason, _ := strings.Cut(err.Error(), "AdditionalErrorMsg: ")
+			return nil, apierrors.NewConflict(corev1.Resource("namespaces"), name, errors.New(reason))
+		}
 		if wasTerminating = ns.DeletionTimestamp != nil; wasTerminating {
 			return ns, nil
 		}
@@ -68,7 +75,7 @@ func (n namespaces) Delete(ctx context.Context, name string, admit rest.Validate
 		return ns, nil
 	})
 	out := &corev1.Namespace{}
-	if err := n.Storage.GuaranteedUpdate(ctx, key, out, false, (*storage.Preconditions)(options.Preconditions), terminate, len(options.DryRun) > 0, nil); err != nil {
+	if err := n.Storage.GuaranteedUpdate(ctx, key, out, false, nil, terminate, len(options.DryRun) > 0, nil); err != nil {
 		return nil, false, storageerrors.InterpretUpdateError(err, corev1.Resource("namespaces"), name)
 	}
 	if !wasTerminating || len(out.Spec.Finalizers) > 0 {

@@ -20,8 +20,9 @@ import (
 )
 
 var podFields = func() map[string]resource.Field {
-	fields := resource.Fields("spec.nodeName", "spec.restartPolicy", "spec.schedulerName", "spec.serviceAccountName",
+	fields := resource.Fields("spec.restartPolicy", "spec.schedulerName", "spec.serviceAccountName",
 		"status.phase", "status.podIP", "status.nominatedNodeName")
+	fields["spec.nodeName"] = resource.Field{Paths: []string{"spec.nodeName"}, Indexed: true}
 	fields["spec.host"], fields["status.podIPs"] = fields["spec.nodeName"], resource.Field{} // the real server knows the second, and gives it no value
 	fields["spec.hostNetwork"] = resource.Field{Paths: []string{"spec.hostNetwork"}, Absent: "false"}
 	return fields

@@ -25,12 +25,12 @@ const (
 type allocating struct{ rules.Strategy }
 
 func (a allocating) PrepareForCreate(ctx context.Context, obj runtime.Object) {
-	prepareService(ctx, obj.(*corev1.Service), nil)
+	allocate(store.From(ctx), obj.(*corev1.Service), nil)
 	a.Strategy.PrepareForCreate(ctx, obj)
 }
 
 func (a allocating) PrepareForUpdate(ctx context.Context, obj, old runtime.Object) {
-	prepareService(ctx, obj.(*corev1.Service), old.(*corev1.Service))
+	allocate(store.From(ctx), obj.(*corev1.Service), old.(*corev1.Service))
 	a.Strategy.PrepareForUpdate(ctx, obj, old)
 }
 
@@ -49,24 +49,28 @@ func (a allocating) ValidateUpdate(ctx context.Context, obj, old runtime.Object)
 }
 
 func prepareService(ctx context.Context, s, old *corev1.Service) {
+	if allocate(store.From(ctx), s, old); old != nil {
+		dropUnused(&s.Spec, &old.Spec)
+	}
+	if s.Spec.Type != corev1.ServiceTypeLoadBalancer {
+		s.Status.LoadBalancer = corev1.LoadBalancerStatus{}
+	}
+}
+
+// allocate gives a Service the address and the ports that it lacks. old is nil for a new one.
+func allocate(db *store.DB, s, old *corev1.Service) {
 	spec := &s.Spec
 	if old != nil {
 		carryOver(spec, &old.Spec)
 	}
-	if spec.Type != corev1.ServiceTypeLoadBalancer {
-		s.Status.LoadBalancer = corev1.LoadBalancerStatus{}
+	if spec.ClusterIP != "" && len(spec.ClusterIPs) == 0 {
+		spec.ClusterIPs = []string{spec.ClusterIP}
 	}
 	if spec.Type == corev1.ServiceTypeExternalName {
 		return
 	}
-	db := store.From(ctx)
-	if spec.ClusterIP == "" && len(spec.ClusterIPs) > 0 {
-		spec.ClusterIP = spec.ClusterIPs[0]
-	}
-	if spec.ClusterIP == "" {
+	if len(spec.ClusterIPs) == 0 {
 		spec.ClusterIP = freeAddress(db)
-	}
-	if len(spec.ClusterIPs) == 0 || (old != nil && spec.ClusterIP != old.Spec.ClusterIP) {
 		spec.ClusterIPs = []string{spec.ClusterIP}
 	}
 	chooseFamilies(spec)
@@ -75,8 +79,13 @@ func prepareService(ctx context.Context, s, old *corev1.Service) {
 	}
 	if spec.Type == corev1.ServiceTypeNodePort || (spec.Type == corev1.ServiceTypeLoadBalancer && *spec.AllocateLoadBalancerNodePorts) {
 		for i := range spec.Ports {
-			if spec.Ports[i].NodePort == 0 {
-				spec.Ports[i].NodePort = freeNodePort(db)
+			port := &spec.Ports[i]
+			// In a new Service, the protocols of one port share a node port.
+			if twin := slices.IndexFunc(spec.Ports, func(p corev1.ServicePort) bool { return p.Port == port.Port && p.NodePort != 0 }); old == nil && twin >= 0 {
+				port.NodePort = cmp.Or(port.NodePort, spec.Ports[twin].NodePort)
+			}
+			if port.NodePort == 0 {
+				port.NodePort = freeNodePort(db)
 			}
 		}
 	}
@@ -114,39 +123,52 @@ func hasNodePorts(spec *corev1.ServiceSpec) bool {
 	return spec.Type == corev1.ServiceTypeNodePort || spec.Type == corev1.ServiceTypeLoadBalancer
 }
 
-// carryOver keeps what was allocated when an update leaves it out, and drops what a new type has no use for.
+// carryOver keeps what was allocated when an update leaves it out, and makes clusterIPs follow a changed clusterIP.
 func carryOver(spec, old *corev1.ServiceSpec) {
-	switch {
-	case spec.Type != corev1.ServiceTypeExternalName:
-		if spec.ClusterIP == "" {
-			spec.ClusterIP, spec.ClusterIPs = old.ClusterIP, old.ClusterIPs
-		}
-		spec.IPFamilyPolicy = cmp.Or(spec.IPFamilyPolicy, old.IPFamilyPolicy)
-	case spec.ClusterIP == old.ClusterIP || spec.ClusterIP == "":
-		spec.ClusterIP, spec.ClusterIPs, spec.IPFamilies, spec.IPFamilyPolicy = "", nil, nil, nil
+	if spec.Type != corev1.ServiceTypeExternalName {
+		spec.ClusterIP, spec.IPFamilyPolicy = cmp.Or(spec.ClusterIP, old.ClusterIP), cmp.Or(spec.IPFamilyPolicy, old.IPFamilyPolicy)
+	}
+	if len(spec.ClusterIPs) == 0 && (spec.Type != corev1.ServiceTypeExternalName || spec.ClusterIP == old.ClusterIP) {
+		spec.ClusterIPs = old.ClusterIPs
+	}
+	if spec.ClusterIP != old.ClusterIP && slices.Equal(spec.ClusterIPs, old.ClusterIPs) {
+		spec.ClusterIPs = nil
 	}
 	if needsHealthCheck(spec) {
 		spec.HealthCheckNodePort = cmp.Or(spec.HealthCheckNodePort, old.HealthCheckNodePort)
-	} else if spec.HealthCheckNodePort == old.HealthCheckNodePort {
+	}
+	if !hasNodePorts(old) || !hasNodePorts(spec) {
+		return
+	}
+	asked := &corev1.ServiceSpec{Ports: slices.Clone(spec.Ports)}
+	for i, port := range asked.Ports {
+		named := slices.IndexFunc(old.Ports, func(was corev1.ServicePort) bool { return was.Name == port.Name })
+		if port.NodePort == 0 && named >= 0 && !usesNodePort(asked, old.Ports[named].NodePort) {
+			spec.Ports[i].NodePort = old.Ports[named].NodePort
+		}
+	}
+}
+
+// dropUnused drops what a new type has no use for.
+func dropUnused(spec, old *corev1.ServiceSpec) {
+	if spec.Type == corev1.ServiceTypeExternalName && (spec.ClusterIP == old.ClusterIP || spec.ClusterIP == "") {
+		spec.ClusterIP, spec.ClusterIPs, spec.IPFamilies, spec.IPFamilyPolicy = "", nil, nil, nil
+	}
+	if !needsHealthCheck(spec) && spec.HealthCheckNodePort == old.HealthCheckNodePort {
 		spec.HealthCheckNodePort = 0
 	}
 	if spec.Type != corev1.ServiceTypeLoadBalancer && old.Type == corev1.ServiceTypeLoadBalancer {
 		spec.AllocateLoadBalancerNodePorts = nil
 	}
-	if !hasNodePorts(old) {
+	if !hasNodePorts(old) || hasNodePorts(spec) {
 		return
 	}
-	if !hasNodePorts(spec) && len(spec.ExternalIPs) == 0 {
+	if len(spec.ExternalIPs) == 0 {
 		spec.ExternalTrafficPolicy = ""
 	}
-	for i := range spec.Ports {
-		port := &spec.Ports[i]
-		named := slices.IndexFunc(old.Ports, func(was corev1.ServicePort) bool { return was.Name == port.Name })
-		switch {
-		case !hasNodePorts(spec) && usesNodePort(old, port.NodePort):
-			port.NodePort = 0
-		case hasNodePorts(spec) && port.NodePort == 0 && named >= 0:
-			port.NodePort = old.Ports[named].NodePort
+	for i, port := range spec.Ports {
+		if usesNodePort(old, port.NodePort) {
+			spec.Ports[i].NodePort = 0
 		}
 	}
 }

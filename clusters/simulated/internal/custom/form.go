@@ -5,6 +5,8 @@ import (
 	"maps"
 	"math"
 	"reflect"
+	"slices"
+	"strings"
 
 	"github.com/righting-harness/righting/clusters/simulated/internal/store"
 	structural "k8s.io/apiextensions-apiserver/pkg/apiserver/schema"
@@ -19,11 +21,15 @@ import (
 type object struct {
 	tree    map[string]any
 	version *version
+	// empties names the empty fields of its metadata. No reader sees them, but a write that loses one is a change.
+	empties string
 	// preferred is what a conversion webhook made of it in the preferred version, if that was needed and could be had.
 	preferred map[string]any
 }
 
-func (o object) Equal(other store.Body) bool { return reflect.DeepEqual(o.tree, other.(object).tree) }
+func (o object) Equal(other store.Body) bool {
+	return o.empties == other.(object).empties && reflect.DeepEqual(o.tree, other.(object).tree)
+}
 
 func (o object) Exceeds(size int) bool {
 	return textIn(o.tree) > size/8 && len(must(json.Marshal(o.tree))) > size // escapes can make JSON six times as long
@@ -46,6 +52,12 @@ func textIn(value any) int {
 		total += len(value)
 	}
 	return total
+}
+
+// Unseen returns what a record holds beyond its JSON.
+func Unseen(r *store.Record) string {
+	o, _ := r.Body.(object)
+	return o.empties
 }
 
 // AsWritten returns the form that shows a record in the same API version as form, under the definition that was in
@@ -94,21 +106,29 @@ func (v *version) Pack(obj runtime.Object) (store.Body, error) {
 	tree["apiVersion"] = storage.GroupVersion().String()
 	storage.prune(tree)
 	defaulting.Default(tree, storage.shape())
-	dropEmpty(tree["metadata"].(map[string]any))
-	return object{tree: tree, version: storage}, nil
+	empties := dropEmpty(tree["metadata"].(map[string]any))
+	if v != storage { // a conversion tidies them away
+		empties = ""
+	}
+	return object{tree: tree, version: storage, empties: empties}, nil
 }
 
-// dropEmpty does what a trip through ObjectMeta would, without the cost of converting managedFields twice.
-func dropEmpty(meta map[string]any) {
-	maps.DeleteFunc(meta, func(_ string, value any) bool {
-		switch value := value.(type) {
-		case map[string]any:
-			return len(value) == 0
-		case []any:
-			return len(value) == 0
+// dropEmpty does what a trip through ObjectMeta would, without the cost of converting managedFields twice. It names
+// the maps and lists that it drops.
+func dropEmpty(meta map[string]any) string {
+	var dropped []string
+	for name, value := range meta {
+		fields, isMap := value.(map[string]any)
+		items, isList := value.([]any)
+		if (isMap || isList) && len(fields)+len(items) == 0 {
+			dropped = append(dropped, name)
+		} else if isMap || isList || (value != nil && value != "") {
+			continue
 		}
-		return value == nil || value == ""
-	})
+		delete(meta, name)
+	}
+	slices.Sort(dropped)
+	return strings.Join(dropped, " ")
 }
 
 // clone copies a JSON value, and turns 1.0 into 1 as a trip through JSON would.

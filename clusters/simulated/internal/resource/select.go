@@ -2,6 +2,7 @@ package resource
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/righting-harness/righting/clusters/simulated/internal/store"
@@ -10,6 +11,7 @@ import (
 	"k8s.io/apimachinery/pkg/fields"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/selection"
 )
 
 // Field is a field that a selector may name.
@@ -18,6 +20,8 @@ type Field struct {
 	Paths []string
 	// Absent is the value of a field that is not set.
 	Absent string
+	// Indexed says that a list for one value never looks at objects with another.
+	Indexed bool
 }
 
 // Fields makes selectors that are named after their paths.
@@ -64,6 +68,13 @@ func (s Selector) Empty() bool { return s.labels.Empty() && s.fields.Empty() }
 
 // ReadsContent reports whether it may need more of an object than its metadata.
 func (s Selector) ReadsContent() bool { return len(s.resource.Fields) > 0 && !s.fields.Empty() }
+
+// Reaches reports whether a list would look at the record.
+func (s Selector) Reaches(r *store.Record) bool {
+	return !slices.ContainsFunc(s.fields.Requirements(), func(term fields.Requirement) bool {
+		return s.resource.Fields[term.Field].Indexed && term.Operator != selection.NotEquals && (recordFields{s.resource, r}).Get(term.Field) != term.Value
+	})
+}
 
 // Matches reports whether the record is selected.
 func (s Selector) Matches(r *store.Record) bool {

@@ -118,6 +118,9 @@ func (c *call) page(ctx context.Context, q *query) ([]*store.Record, metav1.List
 			page = append(page, records[0])
 		}
 	}
+	if revision == 0 { // only the present has an index
+		records = slices.DeleteFunc(records, func(r *store.Record) bool { return !q.selector.Reaches(r) })
+	}
 	if len(records) > 0 { // whether or not any of them is selected
 		meta.Continue, err = storage.EncodeContinue(root+page[len(page)-1].String()+"\x00", root, int64(at))
 		if q.selector.Empty() {

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/righting-harness/righting/clusters/simulated/internal/custom"
 	"github.com/righting-harness/righting/clusters/simulated/internal/resource"
 	"github.com/righting-harness/righting/clusters/simulated/internal/store"
 	"k8s.io/apimachinery/pkg/runtime"
@@ -120,7 +121,7 @@ func (c *call) writeInputs(before *store.Record) writeInputs {
 	if bytes.Count(stored, version) == 1 {
 		stored = bytes.Replace(stored, version, nil, 1)
 	}
-	return writeInputs{c.resource.Form, time.Now().Unix(), c.digest([]byte(own), stored, body)}
+	return writeInputs{c.resource.Form, time.Now().Unix(), c.digest([]byte(own+custom.Unseen(before)), stored, body)}
 }
 
 // mayHaveStoredVersion reports whether the old resourceVersion is in the new content, as that of a reference.
