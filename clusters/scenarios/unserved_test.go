@@ -33,6 +33,9 @@ func TestAGoalThatMayWaitForWhatNothingDoesIsInconclusive(t *testing.T) {
 		`HorizontalPodAutoscaler "x"`: "When I apply \"testdata/autoscaler.yaml\"\n",
 		`ReplicationController "x"`: object("v1", "ReplicationController",
 			"spec: {selector: {a: b}, template: {metadata: {labels: {a: b}}, spec: {containers: [{name: app, image: x}]}}}"),
+		`VolumeAttachment "x"`: object("storage.k8s.io/v1", "VolumeAttachment", "spec: {attacher: a.b, nodeName: node-1, source: {persistentVolumeName: x}}"),
+		`APIService "v1.a.b"`: applying("{apiVersion: apiregistration.k8s.io/v1, kind: APIService, metadata: {name: v1.a.b}, " +
+			"spec: {group: a.b, version: v1, groupPriorityMinimum: 1, versionPriority: 1, service: {namespace: a, name: b}}}"),
 		`Ingress "x"`:                          object("networking.k8s.io/v1", "Ingress", "spec: {defaultBackend: {service: {name: x, port: {number: 80}}}}"),
 		`the type LoadBalancer of Service "x"`: object("v1", "Service", "spec: {type: LoadBalancer, ports: [{port: 80}]}"),
 		`the mirroring of Endpoints "x"`:       object("v1", "Service", "spec: {ports: [{port: 80}]}") + object("v1", "Endpoints", "subsets: []"),

@@ -28,6 +28,11 @@ var gaps = []gap{
 	{kind: schema.GroupKind{Group: "autoscaling", Kind: "HorizontalPodAutoscaler"}},
 	{kind: schema.GroupKind{Kind: "ReplicationController"}, affects: "Pod"},
 	{kind: schema.GroupKind{Group: "certificates.k8s.io", Kind: "CertificateSigningRequest"}},
+	{kind: schema.GroupKind{Group: "storage.k8s.io", Kind: "VolumeAttachment"}},
+	{kind: schema.GroupKind{Group: "apiregistration.k8s.io", Kind: "APIService"}, applies: func(_ *Set, e *control.Entry) bool {
+		service, _, _ := unstructured.NestedFieldNoCopy(e.Object, "spec", "service")
+		return service != nil
+	}},
 	{kind: schema.GroupKind{Group: "networking.k8s.io", Kind: "Ingress"}, applies: lacksAddress},
 	{kind: serviceKind.GroupKind(), what: "the type LoadBalancer", applies: func(s *Set, e *control.Entry) bool {
 		return serviceKind.Of(e).Spec.Type == corev1.ServiceTypeLoadBalancer && lacksAddress(s, e)
