@@ -12,10 +12,10 @@ FOR ?= 30m
 SEED ?= $(shell date +%s)
 KIND_TESTS ?= .
 CORPUS ?= .
-TAGS := envtest,kind,browser,docs,limits,sweeps,mains,corpus
+TAGS := envtest,kind,browser,docs,limits,sweeps,mains,corpus,upstream
 
 .DEFAULT_GOAL := help
-.PHONY: help build run test test-race test-envtest test-fidelity test-kind test-browser test-docs test-operators test-corpus test-limits test-sweeps chaos bench lint generate release
+.PHONY: help build run test test-race test-envtest test-fidelity test-stand-ins test-kind test-browser test-docs test-operators test-corpus test-limits test-sweeps chaos bench lint generate release
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / {printf "  %-15s %s\n", $$1, $$2}' $(MAKEFILE_LIST)
@@ -41,6 +41,9 @@ test-fidelity: ## Compare sim with a real API server on ten seeds, from SEED on;
 	for n in 0 1 2 3 4 5 6 7 8 9; do \
 		RIGHTING_SEED=$$(($(SEED) + n)) go test -tags envtest -count 1 -run '^TestFidelity$$' ./clusters/simulated/fidelity || exit; \
 	done
+
+test-stand-ins: ## Compare the stand-ins with Kubernetes' own controllers on ten seeds, from SEED on; by default they are new
+	RIGHTING_SEED=$(SEED) go test -tags upstream -count 1 -timeout 30m ./clusters/internal/standins/differential
 
 test-kind: build ## Test on kind, with the Docker daemon that is there; first run "bin/righting setup kind"
 	go test -tags kind -timeout 40m -run '$(KIND_TESTS)' ./clusters/kind

@@ -65,7 +65,7 @@ jobs:
           go-version-file: go.mod
       - run: make build && bin/righting setup envtest
       # The seeds are new each night.
-      - run: make test-fidelity SEED=${{ github.run_id }}
+      - run: make --keep-going test-fidelity test-stand-ins SEED=${{ github.run_id }}
 
   report:
     needs: search

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	policyv1 "k8s.io/api/policy/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
@@ -35,7 +36,7 @@ func newBudgets(s *Set) *budgets {
 func (b *budgets) observe(c change) {
 	if c.Is(budgetKind.Kind) {
 		b.queue.Add(c.Key)
-	} else if c.Is(podKind.Kind) {
+	} else if c.Is(podKind.Kind) || c.Kind.Group == appsv1.GroupName {
 		b.addAll(budgetKind.Kind, c.GetNamespace())
 	}
 }

@@ -39,9 +39,16 @@ func (e *endpointSlices) sync(ctx context.Context, key string) error {
 	if service == nil || service.DeletionTimestamp != nil || !selectsPods(service) {
 		return nil
 	}
-	have := filter(sliceKind.List(e.cache, service.Namespace), func(slice *discoveryv1.EndpointSlice) bool {
-		return slice.Labels[discoveryv1.LabelManagedBy] == sliceManager && metav1.IsControlledBy(slice, service) && slice.DeletionTimestamp == nil
-	})
+	var have, inherited []*discoveryv1.EndpointSlice
+	for _, slice := range sliceKind.List(e.cache, service.Namespace) {
+		switch {
+		case slice.Labels[discoveryv1.LabelManagedBy] != sliceManager || slice.Labels[discoveryv1.LabelServiceName] != service.Name || slice.DeletionTimestamp != nil:
+		case metav1.IsControlledBy(slice, service):
+			have = append(have, slice)
+		default: // from an earlier Service of the name
+			inherited = append(inherited, slice)
+		}
+	}
 	var groups []portGroup
 	for _, group := range e.portGroups(service) {
 		for pods := range slices.Chunk(group.pods, sliceSize) {
@@ -60,7 +67,7 @@ func (e *endpointSlices) sync(ctx context.Context, key string) error {
 			return err
 		}
 	}
-	for _, slice := range have {
+	for _, slice := range append(have, inherited...) {
 		if err := e.api.Delete(ctx, sliceKind.Kind, slice, gracefully); err != nil {
 			return err
 		}
