@@ -9,6 +9,7 @@ import (
 	"github.com/righting-harness/righting/internal/worker"
 	"github.com/righting-harness/righting/sim/plan"
 	"github.com/righting-harness/righting/sim/result"
+	"github.com/righting-harness/righting/sim/search"
 	"github.com/righting-harness/righting/steps/runner"
 )
 
@@ -42,6 +43,7 @@ func (o *output) confirm(workers *worker.Pool, job runner.Job, outcome *plan.Out
 	}
 	o.console.Progress("confirming " + job.Scenario.Name)
 	job.Quiet, job.Cures, job.Diagnose = true, false, false
+	job.Scenario = o.runner.Vocabulary.Write(job.Scenario, search.ForRealClock(job.Checked.Steps))
 	again := workers.Run(o.ctx, job).Result
 	note := "not confirmed on " + again.Backend + ", where it passes"
 	switch f := again.Failure; {

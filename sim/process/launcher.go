@@ -48,6 +48,9 @@ type Placement struct {
 	Route func(host string, port int) Destination
 }
 
+// ExecPort stands for the commands that are run in a pod, whose host is then NAMESPACE/NAME.
+const ExecPort = -1
+
 // Destination is what stands at an address.
 type Destination struct {
 	// Endpoint names the cluster, service or datastore, or is "" if nothing answers.

@@ -47,6 +47,13 @@ type router struct {
 }
 
 func (r router) route(host string, port int) process.Destination {
+	if namespace, name, _ := strings.Cut(host, "/"); port == process.ExecPort {
+		p, err := coreOf(r.cluster).Pods(namespace).Get(r.targets.run.Ctx, name, metav1.GetOptions{})
+		if err != nil {
+			return process.Destination{}
+		}
+		return r.atPod(*p, port, nil)
+	}
 	name := strings.TrimSuffix(strings.TrimSuffix(host, ".cluster.local"), ".svc")
 	if name == "kubernetes.default" || name == "kubernetes" {
 		return process.Destination{Endpoint: r.cluster.Name}
@@ -124,10 +131,11 @@ func (r router) atPod(p corev1.Pod, port int, selector map[string]string) proces
 	}
 	selector = maps.Clone(selector)
 	maps.DeleteFunc(selector, func(key, value string) bool { return ofOnePod.MatchString(key) || ref.LooksGenerated(value) })
-	picked := ref.Quote(labels.Set(selector).String())
-	return process.Destination{
-		Known: true, Unserved: fmt.Sprintf("port %d of the pods labelled %s", port, picked), Step: fmt.Sprintf("the pods labelled %s answer on port %d:", picked, port),
+	pods := "the pods labelled " + ref.Quote(labels.Set(selector).String())
+	if port == process.ExecPort {
+		return process.Destination{Unserved: pods, Step: pods + " answer an exec:"}
 	}
+	return process.Destination{Known: true, Unserved: fmt.Sprintf("port %d of %s", port, pods), Step: fmt.Sprintf("%s answer on port %d:", pods, port)}
 }
 
 // ofOnePod matches the labels that tell a pod, or a revision, from the others of its workload.

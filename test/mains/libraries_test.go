@@ -14,6 +14,7 @@ import (
 	"github.com/righting-harness/righting/clusters/simulated"
 	"github.com/righting-harness/righting/internal/input/feature"
 	"github.com/righting-harness/righting/sim/plan"
+	"github.com/righting-harness/righting/sim/process/lockstep"
 	"github.com/righting-harness/righting/sim/result"
 	"github.com/righting-harness/righting/sim/trace"
 	"github.com/righting-harness/righting/steps/core"
@@ -124,4 +125,54 @@ func TestALeaderThatLosesItsLeaseMayExit(t *testing.T) {
 func TestAManagerWhoseCacheCannotSyncMayExit(t *testing.T) {
 	steps := running + "And every read of ConfigMap by \"op\" fails with 503 for 3m\nWhen \"op\" is killed\n" + order("a", "none") + done("a", "10m")
 	passes(t, runSteps(t, "reconciler", 1, steps), `(?s)op 2 [^\n]*exited.*timed out waiting for cache`, `op 3 .*update ConfigMap`)
+}
+
+func TestACommandInAPodGetsWhatAStepSaysAndThatReplays(t *testing.T) {
+	const pod = "And I apply:\n\"\"\"\n{apiVersion: v1, kind: Pod, metadata: {name: db, labels: {app: db}}, spec: {containers: [{name: a, image: a}]}}\n\"\"\"\n" +
+		"And within 1m Pod \"db\" has condition Ready=True\n"
+	answering := func(answer string) string {
+		return "And the pods labelled \"app=db\" answer an exec:\n\"\"\"\n- " + answer + "\n\"\"\"\n"
+	}
+	for want, c := range map[string]struct{ fake, note string }{
+		"primary||<nil>": {fake: answering("{command: dbctl *, stdout: primary}")},
+		"|busy|command terminated with exit code 3": {fake: answering("{stderr: busy, exitCode: 3}")},
+		"exit code 127":         {fake: answering("{command: ls}"), note: `add one: - {command: "dbctl role"`},
+		"error dialing backend": {fake: answering("{stdout: a}") + "And service \"app=db:exec\" goes offline\n"},
+		"container not found":   {note: `Given the pods labelled "app=db" answer an exec:`},
+	} {
+		steps := pod + c.fake + running + order("a", "execs") + fmt.Sprintf("Then within 1m ConfigMap \"a\" has data.said containing %q\n", want)
+		first, again := runSteps(t, "reconciler", 1, steps), runSteps(t, "reconciler", 1, steps)
+		if passes(t, first); story(first) != story(again) || !strings.Contains(strings.Join(first.Result.Notes, "\n"), c.note) || first.Leaked {
+			t.Errorf("%s: the notes are %q; %s", want, first.Result.Notes, trace.FirstDifference(first.Trace.Events, again.Trace.Events))
+		}
+	}
+}
+
+func TestShortcutsChangeNoVerdictAndNoWrite(t *testing.T) {
+	begin := running + order("a", "none") + done("a", "1m") + "When I wait 10m\n"
+	for name, steps := range map[string]string{
+		"a kill":          "And \"op\" is killed\n" + order("b", "none") + done("b", "1m"),
+		"too brief a one": "And \"op\" is killed\n" + order("b", "none") + done("b", "10s"),
+		"an outage":       "And cluster \"main\" goes offline for 1m\n" + order("b", "none") + done("b", "5m"),
+		"a refused lease": "And every update of Lease by \"op\" fails with 500 for 1m\nAnd I wait 2m\n" + order("b", "none") + done("b", "5m"),
+		"a hang":          order("b", "polls") + done("b", "20m"),
+	} {
+		var renewals [2]int
+		var told [2]string
+		for i, off := range []string{"", "1"} {
+			t.Setenv(lockstep.NoShortcuts, off)
+			o := runSteps(t, "reconciler", 1, begin+steps, "--leader-elect")
+			told[i] = string(cmp.Or(o.Result.Failure, &result.Failure{}).Check)
+			for _, e := range o.Trace.Events {
+				if e.Kind == "Lease" {
+					renewals[i]++
+				} else if e.Role == trace.Controller && e.IsWrite() && e.Kind != "Event" {
+					told[i] += fmt.Sprintln("", e.Life, e.Describe(), e.Status)
+				}
+			}
+		}
+		if told[0] != told[1] || renewals[0]*2 > renewals[1] {
+			t.Errorf("%s: with %d renewals:\n%s\nand with %d:\n%s", name, renewals[0], told[0], renewals[1], told[1])
+		}
+	}
 }

@@ -34,7 +34,11 @@ type answer struct {
 }
 
 // Parse reads the doc string of a step in a file.
-func Parse(file string, block ref.Block) (list List, err error) {
+func Parse(file string, block ref.Block) (List, error) {
+	return parse(file, block, "{method: GET, path: /status, status: 200, body: ok}", answerOf)
+}
+
+func parse(file string, block ref.Block, example string, read func(*yaml.Node, any, *source.Problems) answer) (list List, err error) {
 	problems := &source.Problems{File: file}
 	for _, document := range yamldoc.Read([]byte(block.Content), block.Line, problems) {
 		value, readable := document.Value(problems)
@@ -43,12 +47,15 @@ func Parse(file string, block ref.Block) (list List, err error) {
 			break
 		}
 		for i, item := range items {
-			fields, _ := item.(map[string]any)
-			list = append(list, answerOf(document.Content[i], fields["body"], problems))
+			if fields, isMapping := item.(map[string]any); isMapping {
+				list = append(list, read(document.Content[i], fields["body"], problems))
+			} else {
+				problems.Add(document.Content[i].Line, "an answer must be a mapping; write it as %s", example)
+			}
 		}
 	}
 	if len(list) == 0 && problems.Err() == nil {
-		problems.Add(block.Line, "this is no list of answers; write each as - {method: GET, path: /status, status: 200, body: ok}")
+		problems.Add(block.Line, "this is no list of answers; write each as - %s", example)
 	}
 	return list, problems.Err()
 }
@@ -57,10 +64,6 @@ var methodName = regexp.MustCompile(`^[A-Z]+$`)
 
 func answerOf(node *yaml.Node, body any, problems *source.Problems) answer {
 	a := answer{status: http.StatusOK, headers: http.Header{}}
-	if node.Kind != yaml.MappingNode {
-		problems.Add(node.Line, "an answer must be a mapping; write it as {path: /status, body: ok}")
-		return a
-	}
 	for _, entry := range yamldoc.Entries(node) {
 		key, text := entry.Key.Value, entry.Value.Value
 		number, _ := strconv.Atoi(text)
@@ -74,7 +77,7 @@ func answerOf(node *yaml.Node, body any, problems *source.Problems) answer {
 			a.method = strings.ToUpper(text)
 			want(methodName.MatchString(a.method), "one word, such as GET; leave it out for any method")
 		case "path":
-			a.path = regexp.MustCompile("^" + strings.ReplaceAll(regexp.QuoteMeta(text), `\*`, ".*") + "$")
+			a.path = wildcard(text)
 			want(strings.HasPrefix(text, "/") && !strings.Contains(text, "?"), "text that begins with a slash and has no query, such as /jobs/*")
 		case "status":
 			a.status = number
@@ -102,6 +105,10 @@ func answerOf(node *yaml.Node, body any, problems *source.Problems) answer {
 		a.headers.Set("Content-Type", cmp.Or(a.headers.Get("Content-Type"), "application/json"))
 	}
 	return a
+}
+
+func wildcard(text string) *regexp.Regexp {
+	return regexp.MustCompile("(?s)^" + strings.ReplaceAll(regexp.QuoteMeta(text), `\*`, ".*") + "$")
 }
 
 // Handler gives each request the first answer that fits it. One that none fits gets 404, and unanswered is told.

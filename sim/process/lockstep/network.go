@@ -174,6 +174,9 @@ func (n network) proxy(c stream, host string, next http.RoundTripper) error {
 		if request.Header.Del(callersHeader); request.Header.Get("Authorization") == "Bearer "+pod.Token {
 			request.Header.Del("Authorization")
 		}
+		if host == ownCluster && execPath.MatchString(request.URL.Path) {
+			return n.exec(c, plain, request)
+		}
 		if err := relay(plain, request, next); err != nil {
 			return err
 		}

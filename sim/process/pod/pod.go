@@ -217,3 +217,9 @@ func (p *Pod) amount(of *corev1.ResourceFieldSelector) string {
 	}
 	return "0"
 }
+
+// Output is what comes of a command that is run in a pod.
+type Output struct {
+	Stdout, Stderr string
+	ExitCode       int
+}

@@ -35,6 +35,8 @@ func obey(ctx context.Context, order *corev1.ConfigMap, save func(*corev1.Config
 			return false, err
 		}
 		_ = response.Body.Close()
+	case "execs":
+		order.Data["said"] = execInPod(ctx, "dbctl", "role")
 	case "polls":
 		for ctx.Err() == nil {
 			time.Sleep(time.Second) // the poll
