@@ -19,7 +19,7 @@ var operators = []operator{
 	{"reloader", "github.com/stakater/Reloader@v1.4.22", "--sample testdata/reloader.yaml", []string{"."}, `Deployment "shop": Available=True`},
 	{"kro", "github.com/kubernetes-sigs/kro@v0.9.4", "", []string{"./cmd/controller"}, "Ready=True"},
 	{"sealed-secrets", "github.com/bitnami/sealed-secrets@v0.40.0", "--install SEALED/key.yaml --sample SEALED/sample.yaml", []string{"./cmd/controller"}, "Synced=True, 1 Secret"},
-	{"spark-operator", "github.com/kubeflow/spark-operator/v2@v2.6.1", "--install config/spark-rbac", []string{"./cmd/operator"}, "state Ready"},
+	{"spark-operator", "github.com/kubeflow/spark-operator/v2@v2.6.1", "", []string{"./cmd/operator"}, "state Ready"},
 	{"keda", "github.com/kedacore/keda/v2@v2.20.2", "--sample testdata/keda.yaml", []string{"./cmd/operator", "./cmd/webhooks"}, `ScaledObject "shop": Ready=True`},
 	{"kustomize-controller", "github.com/fluxcd/kustomize-controller@v1.9.6",
 		"--install github.com/fluxcd/source-controller@v1.9.6/config/crd --steps testdata/source.steps --sample testdata/flux.yaml", []string{"."}, "Ready=True, 1 ConfigMap"},

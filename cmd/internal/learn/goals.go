@@ -64,6 +64,8 @@ func conditionOf(o plan.Ended) (plan.Condition, bool) {
 	return plan.Condition{}, false
 }
 
+const notActedOn = "is not acted on: the operator writes nothing for it"
+
 // whyUnsettled is empty for a run that ended at rest, with the sample dealt with.
 func whyUnsettled(sample project.Sample, ending *plan.Ending, callsUnserved bool) string {
 	if ending == nil {
@@ -98,7 +100,7 @@ func whyUnsettled(sample project.Sample, ending *plan.Ending, callsUnserved bool
 		return "never comes to rest"
 	}
 	if !reports && len(madeFor(ending, subjects)) == 0 && !project.IsBuiltin(sample.Subjects()[0]) {
-		return "is not acted on: the operator writes nothing for it"
+		return notActedOn
 	}
 	return ""
 }

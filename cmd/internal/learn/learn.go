@@ -58,9 +58,8 @@ func (t Teacher) Learn() []Lesson {
 		for _, sample := range groups[i] {
 			kept := Kept(lessons[i])
 			inKeptFolder := slices.ContainsFunc(kept, func(l Lesson) bool { return strings.HasPrefix(sample.Path, l.Path+"/") })
-			// What one sample of a kind calls, the others will too.
-			lacksFake := len(kept) == 0 && slices.ContainsFunc(lessons[i], func(l Lesson) bool { return callsUnserved(l.Notes) })
-			if wanted := keptOfAKind - min(i, 1); len(kept) < wanted && !inKeptFolder && !lacksFake {
+			hopeless := len(kept) == 0 && slices.ContainsFunc(lessons[i], Lesson.speaksForItsKind)
+			if wanted := keptOfAKind - min(i, 1); len(kept) < wanted && !inKeptFolder && !hopeless {
 				lessons[i] = append(lessons[i], t.lesson(sample, nil))
 			}
 		}
@@ -88,7 +87,7 @@ func Kept(lessons []Lesson) []Lesson {
 }
 
 func (t Teacher) lesson(sample project.Sample, after []project.Sample) Lesson {
-	l := Lesson{Sample: sample, After: after}
+	l := Lesson{Sample: sample, After: slices.Concat(sample.Needs, after)}
 	var outcomes []plan.Outcome
 	for seed := range uint64(cleanRuns) {
 		outcome := t.Run(t.trial(l), seed+1)
@@ -103,6 +102,9 @@ func (t Teacher) lesson(sample project.Sample, after []project.Sample) Lesson {
 	}
 	return l
 }
+
+// speaksForItsKind reports whether the other samples of the kind would be left out for the same reason.
+func (l Lesson) speaksForItsKind() bool { return callsUnserved(l.Notes) || l.LeftOut == notActedOn }
 
 func callsUnserved(notes []string) bool { return slices.ContainsFunc(notes, unserved.MatchString) }
 

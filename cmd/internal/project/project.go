@@ -39,6 +39,8 @@ type Project struct {
 
 	// files are all that are not hidden or vendored, by their paths in Dir.
 	files []string
+	// smallFiles keeps the parts, once they have been read.
+	smallFiles []Sample
 	// others are the modules that hints name.
 	others []gomodule.Module
 }

@@ -70,6 +70,9 @@ func describe(t *testing.T, changes map[string]string, hints project.Hints) stri
 	for _, samples := range p.Samples {
 		for _, sample := range samples {
 			words = append(words, p.Show(sample.Path))
+			for _, need := range sample.Needs {
+				words = append(words, "+"+p.Show(need.Path))
+			}
 		}
 	}
 	return strings.Join(append(words, p.Notes...), " ")
@@ -107,6 +110,11 @@ func TestAProjectIsMadeOutByWhatProjectsHaveInCommon(t *testing.T) {
 			"config/samples/db.yaml": "", "examples/big/db.yaml": aSample, "examples/basic/db.yaml": aSample, "test/db.yaml": aSample,
 			"examples/basic/login.yaml": "{kind: Secret, apiVersion: v1, metadata: {name: a}}",
 		}, want: "@ops examples/basic examples/basic/db.yaml examples/big/db.yaml$"},
+		"what a sample refers to": {changes: map[string]string{
+			"config/samples/db.yaml": aSample + "spec: {serviceAccountName: db, login: {secretRef: {name: a}}, title: b}",
+			"rbac/db.yaml":           "kind: ServiceAccount\napiVersion: v1\nmetadata: {name: db}", "x/a.yaml": "kind: Secret\napiVersion: v1\nmetadata: {name: a}",
+			"x/b.yaml": "kind: Secret\napiVersion: v1\nmetadata: {name: b}", "x/db.yaml": "kind: Service\napiVersion: v1\nmetadata: {name: db, namespace: other}",
+		}, want: "config/samples/db.yaml +x/a.yaml +rbac/db.yaml$"},
 		"hints win": {
 			changes: map[string]string{"other/main.go": aMain, "x.yaml": whole, "y.yaml": aSample},
 			hints:   project.Hints{Mains: []string{"example.com/op/other"}, Installs: []string{"x.yaml"}, Samples: []string{"y.yaml"}}, want: "x.yaml db=./other@ops y.yaml$",

@@ -19,6 +19,8 @@ import (
 type Sample struct {
 	Path    string
 	Objects []ref.Manifest
+	// Needs are the other files that define what it refers to.
+	Needs []Sample
 }
 
 // Subjects are its objects of kinds that Kubernetes does not have or, if there are none, all of them.
@@ -48,12 +50,18 @@ func (p *Project) findSamples(given []string) error {
 		if err != nil {
 			return err
 		}
-		p.Samples = append(p.Samples, []Sample{{file, objects}})
+		p.Samples = append(p.Samples, []Sample{p.sample(file, objects)})
 	}
 	if len(given) == 0 {
 		p.guessSamples(view.DefinedKinds(p.Objects))
 	}
 	return nil
+}
+
+func (p *Project) sample(file string, objects []ref.Manifest) Sample {
+	s := Sample{Path: file, Objects: objects}
+	s.Needs = p.needsOf(s)
+	return s
 }
 
 type sampleFile struct {
@@ -76,7 +84,7 @@ func (p *Project) guessSamples(kinds backend.Kinds) {
 				_, defined := kinds.Find(o.GroupVersionKind())
 				return defined && o.GetName() != ""
 			}) {
-				byKind[f.kind] = append(byKind[f.kind], Sample{p.abs(name), objects})
+				byKind[f.kind] = append(byKind[f.kind], p.sample(p.abs(name), objects))
 			}
 		}
 	}
