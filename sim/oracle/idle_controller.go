@@ -10,6 +10,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/util/sets"
 
+	"github.com/righting-harness/righting/sim/process"
 	"github.com/righting-harness/righting/sim/result"
 	"github.com/righting-harness/righting/sim/trace"
 	"github.com/righting-harness/righting/sim/view"
@@ -24,24 +25,34 @@ var (
 )
 
 // idleController finds a controller that took no part in the scenario. Those that one step has started are one
-// system, of which a scenario need not exercise every part.
+// system, and so are the pods of one namespace. A scenario need not exercise every part of a system.
 func idleController(w *world.World) Oracle {
 	u := &usage{world: w, applied: sets.New[string](), read: map[string]sets.Set[string]{}, written: map[string]sets.Set[string]{}}
 	return Oracle{Observe: u.observe, Verdict: func() *result.Failure {
-		var idle []*result.Failure
-		tookPart := map[int]bool{}
+		var idle []*process.Process
+		tookPart := map[string]bool{}
 		for _, p := range w.Controllers.All {
 			if p.OneShot || w.Ledger.ControllerOf(p.Name) != p.Name {
 				continue
 			}
-			if problem := u.whyIdle(p.Name); problem != "" {
-				idle = append(idle, result.Errorf(result.CheckUntested, "%q %s", p.Name, problem).At(p.Line))
+			if u.whyIdle(p.Name) != "" {
+				idle = append(idle, p)
 			} else {
-				tookPart[p.Line] = true
+				tookPart[systemOf(p)] = true
 			}
 		}
-		return cmp.Or(slices.DeleteFunc(idle, func(f *result.Failure) bool { return tookPart[f.Line] })...)
+		if p := cmp.Or(slices.DeleteFunc(idle, func(p *process.Process) bool { return tookPart[systemOf(p)] })...); p != nil {
+			return result.Errorf(result.CheckUntested, "%q %s", p.Name, u.whyIdle(p.Name)).At(p.Line)
+		}
+		return nil
 	}}
+}
+
+func systemOf(p *process.Process) string {
+	if own := p.Placement.Pod; own != nil {
+		return p.Placement.Cluster + "/" + own.Live.Namespace
+	}
+	return fmt.Sprint(p.Line)
 }
 
 // usage is the kinds that the user has applied, other than by installing, and that each controller has read and written.

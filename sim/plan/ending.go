@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"regexp"
 	"time"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -59,12 +60,28 @@ func EndingOf(w *world.World) *Ending {
 			}
 			ended.Conditions = append(ended.Conditions, Condition{text("type"), text("status"), text("message")})
 		}
-		for _, key := range []string{"phase", "state", "status"} {
-			if word, _, _ := unstructured.NestedString(object.Object, "status", key); word != "" {
-				ended.States[key] = w.Trace.Secrets.Redact(word)
-			}
+		for path, word := range statesIn(object.Object["status"], 2) {
+			ended.States[path] = w.Trace.Secrets.Redact(word)
 		}
 		ending.Objects = append(ending.Objects, ended)
 	}
 	return ending
+}
+
+var stateKey, stateWord = regexp.MustCompile(`^(phase|state|status|\w+(Phase|State|Status))$`), regexp.MustCompile(`^[A-Za-z][\w ]{0,40}$`)
+
+// statesIn finds the fields of a status that are named for a state, and hold a word or a few, down to a depth.
+func statesIn(status any, depth int) map[string]string {
+	states := map[string]string{}
+	fields, _ := status.(map[string]any)
+	for key, value := range fields {
+		if word, isText := value.(string); isText && stateKey.MatchString(key) && stateWord.MatchString(word) {
+			states[key] = word
+		} else if depth > 1 && stateKey.MatchString(key) {
+			for path, word := range statesIn(value, depth-1) {
+				states[key+"."+path] = word
+			}
+		}
+	}
+	return states
 }

@@ -62,7 +62,7 @@ func (t *transport) RoundTrip(req *http.Request) (*http.Response, error) {
 	ctx, end := t.actor.whileAlive(req.Context())
 	x := &exchange{
 		transport: t, endpoint: endpoint, request: wantJSON(ctx, req), key: schedulingKey(t.actor, call, req, body),
-		event: trace.Event{Type: trace.Request, Actor: t.actor.Name, Life: t.actor.Life, Role: t.actor.Role, Call: call, Conditional: !isAbridged(ctx, body) && isConditional(call, body)},
+		event: trace.Event{Type: trace.Request, Actor: t.actor.Name, Life: t.actor.Life, Role: t.actor.Role, Call: call, Conditional: t.actor.Role == trace.Controller && isConditional(call, body)},
 	}
 	if len(body) > 0 {
 		x.request.Body, x.request.ContentLength = io.NopCloser(bytes.NewReader(body)), int64(len(body))

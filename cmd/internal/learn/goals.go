@@ -111,7 +111,8 @@ func signs(o plan.Ended) (predicates [][2]string) {
 	if found {
 		predicates = append(predicates, [2]string{"has condition " + c.Type + "=True", c.Type + "=True"})
 	}
-	for _, key := range slices.Sorted(maps.Keys(o.States)) {
+	// The field with the shortest name speaks for the whole.
+	for _, key := range slices.SortedFunc(maps.Keys(o.States), func(a, b string) int { return cmp.Or(len(a)-len(b), cmp.Compare(a, b)) }) {
 		predicates = append(predicates, [2]string{"has status." + key + " " + ref.Quote(o.States[key]), key + " " + o.States[key]})
 	}
 	for _, c := range o.Conditions {

@@ -104,7 +104,9 @@ func (t Teacher) lesson(sample project.Sample, after []project.Sample) Lesson {
 }
 
 // speaksForItsKind reports whether the other samples of the kind would be left out for the same reason.
-func (l Lesson) speaksForItsKind() bool { return callsUnserved(l.Notes) || l.LeftOut == notActedOn }
+func (l Lesson) speaksForItsKind() bool {
+	return callsUnserved(l.Notes) || l.LeftOut == notActedOn || strings.Contains(l.LeftOut, "which virtual time cannot run")
+}
 
 func callsUnserved(notes []string) bool { return slices.ContainsFunc(notes, unserved.MatchString) }
 

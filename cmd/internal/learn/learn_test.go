@@ -116,15 +116,16 @@ func TestAGoalIsWhatCleanRunsAgreeOnAndASampleThatHasNoneIsLeftOut(t *testing.T)
 		operator   setup
 		spec, want string
 	}{
-		"a condition":      {always(ready), "{}", `DB "team/one" has condition Ready=True`},
-		"a phase":          {always(`{"phase": "Up"}`), "{}", `DB "team/one" has status.phase "Up"`},
-		"a varying phase":  {writes(another, 0), "{}", `"op" has written since DB "team/one" was created`},
-		"is not ready":     {always(`{"conditions": [{"type": "Ready", "status": "False", "message": "no disk"}]}`), "{}", `leaves DB "team/one" with Ready=False: no disk`},
-		"has failed":       {always(`{"phase": "Failed"}`), "{}", `leaves DB "team/one" with the phase "Failed"`},
-		"never rests":      {writes(another, 20*time.Second), "{}", "never comes to rest"},
-		"is ignored":       {writes(nil, 0), "{}", "is not acted on"},
-		"is refused":       {always(ready), "[]", "is refused: "},
-		"breaks by itself": {writes(func() string { panic("oops") }, 0), "{}", "fails no-panic with no fault"},
+		"a condition":       {always(ready), "{}", `DB "team/one" has condition Ready=True`},
+		"a phase":           {always(`{"phase": "Up"}`), "{}", `DB "team/one" has status.phase "Up"`},
+		"a varying phase":   {writes(another, 0), "{}", `"op" has written since DB "team/one" was created`},
+		"is not ready":      {always(`{"conditions": [{"type": "Ready", "status": "False", "message": "no disk"}]}`), "{}", `leaves DB "team/one" with Ready=False: no disk`},
+		"has failed":        {always(`{"phase": "Failed"}`), "{}", `leaves DB "team/one" with the phase "Failed"`},
+		"has failed within": {always(`{"appState": {"state": "FAILED"}}`), "{}", `leaves DB "team/one" with the appState.state "FAILED"`},
+		"never rests":       {writes(another, 20*time.Second), "{}", "never comes to rest"},
+		"is ignored":        {writes(nil, 0), "{}", "is not acted on"},
+		"is refused":        {always(ready), "[]", "is refused: "},
+		"breaks by itself":  {writes(func() string { panic("oops") }, 0), "{}", "fails no-panic with no fault"},
 	} {
 		l := lessonsOf(t, scriptFor(t, c.spec), c.operator)[0]
 		if got := l.LeftOut + strings.Join(l.Statements, "; "); !strings.HasPrefix(got, c.want) {
