@@ -32,7 +32,7 @@ func (o *observer) Reproduce(job runner.Job, name string, failure *result.Failur
 	job, err := repro.AsSaved(job, comment)
 	o.must(err)
 	full := o.inFull(job)
-	full.Cures = true
+	full.Cures, full.Diagnose = true, full.Diagnose && !o.report.Chaos.Budgeted // a search on a budget has better uses for those runs
 	outcome := o.workers.Run(o.ctx, full)
 	if outcome.Result.Verdict != result.Failed {
 		outcome = plan.Outcome{Result: job.Result(o.backend)}

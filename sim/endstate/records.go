@@ -91,8 +91,3 @@ func holds(object *unstructured.Unstructured, value any) bool {
 func IsClaimSize(kind, path string) bool {
 	return strings.HasSuffix(path, ".storage") && (kind == claimKind || strings.HasPrefix(path, "spec.volumeClaimTemplates["))
 }
-
-// IsRevision reports whether a controller may keep objects of a kind as a record of each spec.
-func IsRevision(kind string) bool {
-	return kind == "ConfigMap" || kind == "Secret" || strings.HasSuffix(kind, "Revision")
-}

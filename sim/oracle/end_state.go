@@ -144,25 +144,32 @@ func differences(w *world.World) []endstate.Difference {
 	found := w.Config.Baseline.Differences(state, func(id ref.Object, path string) bool {
 		return exempts(w.View, w.Exempt.MayDiffer, id, path) || (len(w.Mistakes.Made) > 0 && endstate.IsClaimSize(id.Kind, path))
 	})
-	// Another spec, another password or another attempt rightly leaves its mark on what restarts pods.
-	marked := len(w.Mistakes.Made) > 0
-	for id, object := range state {
-		marked = marked || object.Recreated && id.Kind == "Secret"
-	}
-	retried := retriesOf(w).made
-	found = slices.DeleteFunc(found, func(d endstate.Difference) bool {
-		// Work that is done is not done again for what someone takes away.
-		if d.Path == "" && d.Surplus == nil && w.Ledger.Record(d.ID).Removed && isFinished(w, d) {
-			return true
-		}
-		// To go back to an earlier value makes a new revision of it.
-		if d.Twin && d.Owner != "" && endstate.IsRevision(d.ID.Kind) && slices.ContainsFunc(w.Mistakes.Made, func(m *world.Mistake) bool { return state[d.ID].MadeAt >= m.From+m.Lasts }) {
-			return true
-		}
-		return marked && d.IsTrigger() || retried && d.Weight() == endstate.OfDetail
-	})
+	found = slices.DeleteFunc(found, func(d endstate.Difference) bool { return isRightlyLeft(w, state, d) })
 	endstate.Sort(found)
 	return found
+}
+
+// isRightlyLeft reports whether a difference is only the mark of what the user or a fault did.
+func isRightlyLeft(w *world.World, state endstate.State, d endstate.Difference) bool {
+	mistaken := len(w.Mistakes.Made) > 0
+	removed := func(kind string) bool {
+		return slices.ContainsFunc(w.Ledger.Objects(), func(id ref.Object) bool { return id.Kind == kind && w.Ledger.Record(id).Removed })
+	}
+	switch {
+	case d.Weight() == endstate.OfDetail && retriesOf(w).made:
+		return true
+	case d.IsTrigger(): // another spec or another password restarts pods
+		return mistaken || removed("Secret")
+	case d.Path != "" || d.Owner == "":
+		return false
+	case strings.HasSuffix(d.ID.Kind, "Revision"): // a number is never used again
+		return mistaken || removed(d.ID.Kind)
+	case d.Surplus == nil: // work that is done is not done again for what someone takes away
+		return w.Ledger.Record(d.ID).Removed && isFinished(w, d)
+	}
+	// To go back to an earlier value makes a new record of it.
+	return d.Twin && (d.ID.Kind == "ConfigMap" || d.ID.Kind == "Secret") &&
+		slices.ContainsFunc(w.Mistakes.Made, func(m *world.Mistake) bool { return state[d.ID].MadeAt >= m.From+m.Lasts })
 }
 
 // isFinished reports whether the owner in a difference says that its work is over.

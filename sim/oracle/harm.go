@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/righting-harness/righting/sim/claim"
 	"github.com/righting-harness/righting/sim/endstate"
 	"github.com/righting-harness/righting/sim/plan"
 	"github.com/righting-harness/righting/sim/result"
@@ -43,6 +44,9 @@ func HarmOf(w *world.World, failure *result.Failure) plan.Harm {
 			all[i].ID = w.View.Short(all[i].ID)
 		}
 		weigh(&harm, failure.Check, all)
+		if missed := w.Judge.Goals.Missed; harm.What == "" && missed != nil && claim.ReasonOf(missed()) == claim.Stale {
+			harm.What, harm.Rank = "observedGeneration lags in a status that is otherwise right", result.RankCosmetic
+		}
 	}
 	return harm
 }

@@ -132,7 +132,10 @@ func PastOf(w *world.World) endstate.Past {
 		for _, kind := range endstate.Precious {
 			if t, err := w.View.Table(c.Name, kind); err == nil {
 				for _, row := range t.Rows {
-					kept = append(kept, ref.Object{Cluster: c.Name, Kind: kind, Namespace: row.Namespace, Name: row.Name})
+					// Of objects with made-up names, any may stand for another.
+					if endstate.GeneratedPrefix(row.Name, row.Object.GetGenerateName()) == "" {
+						kept = append(kept, ref.Object{Cluster: c.Name, Kind: kind, Namespace: row.Namespace, Name: row.Name})
+					}
 				}
 			}
 		}

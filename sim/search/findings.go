@@ -57,13 +57,15 @@ func (s *Search[J]) triage(ctx context.Context, t trial, outcome plan.Outcome) {
 	if found.Fails() {
 		f, found.Repeats = s.shrink(ctx, f)
 	}
-	for i := 0; i < repeatAttempts && !found.Repeats; i++ {
+	// Where runs are scarce, that of the reproduction is the only repeat.
+	for i := 0; i < repeatAttempts && !found.Repeats && !s.Budget; i++ {
 		_, found.Repeats = s.failsAlike(ctx, f, f.trial)
 	}
 	f.only, f.mayGiveUp = f.failure().Check, found.Rank == result.RankStuck && f.outcome.Harm.Phased && f.outcome.Harm.Admitted == "" && f.excuses() && c.after != ""
 	found.Check, found.Faults = f.failure().Check, len(f.faults)
 	labels := append([]string{"no fault"}, f.labels()...)
 	found.Run = s.Observer.Reproduce(s.job(f.trial, f.base.clock, f.title(), Shown), c.subject()+" "+labels[len(labels)-1], f.failure(), f.base.name)
+	found.Repeats = found.Repeats || found.Run.Trace != ""
 	if found.Repro = found.Run.Repro; f.outcome.Harm.Detail != "" {
 		found.Run.Notes = append(found.Run.Notes, "beside a run without faults, "+f.outcome.Harm.Detail)
 	}

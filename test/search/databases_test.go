@@ -255,3 +255,11 @@ func discovers(mgr ctrl.Manager) error {
 	}
 	return onDb(good)(mgr)
 }
+
+// lags is right but for its observedGeneration, which it writes only with some other change.
+func lags(r *round) error {
+	if r.number("status", "observedGeneration") == 0 {
+		return ready(r)
+	}
+	return nil
+}

@@ -20,7 +20,7 @@ func suite() *righting.Suite {
 		"good": onDb(good), "drops-conflict": onDb(dropsConflict), "password": onDb(password), "diarist": onDb(diarist), "reviser": onDb(reviser),
 		"swallows": onDb(swallows), "sets-once": onDb(setsOnce), "resets": onDb(resets), "generates": onDb(generates),
 		"wipes": onDb(wipes), "deploys": onDb(deploys(false)), "boasts": onDb(deploys(true)), "quits": onDb(quits),
-		"needs": onDb(needs(false)), "forgets": onDb(needs(true)), "discovers": discovers,
+		"needs": onDb(needs(false)), "forgets": onDb(needs(true)), "discovers": discovers, "lags": onDb(lags),
 	} {
 		s.Controller(name, righting.Controller{Setup: setup})
 	}
@@ -65,5 +65,13 @@ func TestTheSweep(t *testing.T) {
 			enough := func(s *sweep.Sweep) bool { return s.Says(want) || want == "" && s.Runs >= mostRuns }
 			sweep.Until(t, runner, jobs[i:i+1], search.Options{Sweep: true}, enough).Expect(want)
 		})
+	}
+}
+
+func TestAGenerationThatLagsDoesNotFailTheRun(t *testing.T) {
+	runner, jobs := sweep.Load(t, suite(), "testdata/lags.feature", "")
+	found := sweep.Until(t, runner, jobs, search.Options{Sweep: true}, func(s *sweep.Sweep) bool { return len(s.Findings) > 0 })
+	if len(found.Findings) == 0 || found.Findings[0].Rank != result.RankCosmetic {
+		t.Errorf("got %+v", found.Findings)
 	}
 }

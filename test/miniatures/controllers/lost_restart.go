@@ -34,7 +34,7 @@ func lostRestart(e *Env, mgr ctrl.Manager) error {
 			setReady(f, false, "Restarting")
 			return time.Second, nil
 		}
-		restart := due || pod.Spec.Containers[0].Image != f.Spec.Image
+		restart := due || pod.Status.Phase == corev1.PodFailed || pod.Spec.Containers[0].Image != f.Spec.Image
 		if restart && !deleting(pod) {
 			if err := e.remove(ctx, pod); err != nil {
 				return 0, err
