@@ -143,7 +143,12 @@ func (p *surveyedPod) selectorAmong(all []*surveyedPod) labels.Set {
 	return chosen
 }
 
+// workloadOdds has the labels whose odds are not the usual.
+var workloadOdds = map[string]plan.Odds{
+	"pod evicted": plan.Likely, "container crashed early": plan.Rare, "pod preempted early": plan.Rare, "drained": plan.Rare, "Pending": plan.Rare,
+}
+
 func troubleWorkload(s *plan.Survey, p plan.Placed) {
-	p.Family = plan.Workload
+	p.Family, p.Odds = plan.Workload, workloadOdds[p.Label]
 	s.Add(p)
 }
