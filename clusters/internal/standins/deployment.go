@@ -118,7 +118,7 @@ func availableReplicas(set *appsv1.ReplicaSet) int32 { return set.Status.Availab
 // limits returns how many pods a rolling update may have above, and lack below, the wanted number.
 func (r *rollout) limits() (surge, unavailable int32) {
 	update := r.Spec.Strategy.RollingUpdate
-	if update == nil || *r.Spec.Replicas == 0 {
+	if update == nil {
 		return 0, 0
 	}
 	surge, unavailable = scaled(update.MaxSurge, *r.Spec.Replicas, true), scaled(update.MaxUnavailable, *r.Spec.Replicas, false)

@@ -43,7 +43,10 @@ func (d *deployments) scale(ctx context.Context, r *rollout) error {
 // shares sorts sets by size, and gives each a new size in proportion. What rounding leaves goes to the largest.
 func (r *rollout) shares(sets []*appsv1.ReplicaSet) []int32 {
 	surge, _ := r.limits()
-	allowed := *r.Spec.Replicas + surge
+	var allowed int32
+	if *r.Spec.Replicas > 0 {
+		allowed = *r.Spec.Replicas + surge
+	}
 	left := allowed - total(sets, wantedReplicas)
 	growing := left > 0
 	slices.SortStableFunc(sets, func(a, b *appsv1.ReplicaSet) int {

@@ -55,9 +55,10 @@ func (c cluster) send(method, path, body string) (int, []byte) {
 }
 
 // refreshStatuses touches what Kubernetes leaves stale until its next change: a DaemonSet after a taint that moves no
-// pod, and a budget after a pod has lost its labels. The stand-ins need no such help.
+// pod, a budget after a pod has lost its labels, and a StatefulSet after a stranger has given up a pod's name. The
+// stand-ins need no such help.
 func (c cluster) refreshStatuses(round int) {
-	for _, path := range []string{daemonSets + "/agent", budgets + "/web", budgets + "/db"} {
+	for _, path := range []string{daemonSets + "/agent", statefulSets + "/db", budgets + "/web", budgets + "/db"} {
 		c.send(http.MethodPatch, path, fmt.Sprintf("metadata: {labels: {touched: t%d}}", round))
 	}
 }
