@@ -140,7 +140,7 @@ func TestTheStandInsComeToRestWhereKubernetesDoes(t *testing.T) {
 
 // Each stand-in matters to the comparison: without it, a difference is found.
 func TestAMissingStandInIsNoticed(t *testing.T) {
-	script := append(draw(1, 0), request(http.MethodPatch, nodes+"/node-1", "spec: {taints: [{key: repairs, effect: NoExecute}]}"), request(http.MethodDelete, jobs+"/work", "propagationPolicy: Background"))
+	script := append(draw(1, 0), request(http.MethodPatch, nodes+"/node-1", "spec: {taints: [{key: repairs, effect: NoExecute}]}"), request(http.MethodDelete, statefulSets+"/db", "{}"))
 	script = []action{together(script[:len(script)-2]), together(nil), together(nil), together(nil), together(script[len(script)-2:])} // the CronJob needs 20m
 	for _, name := range replaced {
 		if firstDifference(script, play(t, script, nil, false), play(t, script, []string{name}, false)) == "" {
