@@ -83,6 +83,7 @@ func (r statefulRun) healthy(pod *corev1.Pod) bool {
 // pod, even when a corrected template would cure it.
 func (r statefulRun) converge(ctx context.Context) error {
 	ordered := r.Spec.PodManagementPolicy != appsv1.ParallelPodManagement
+	var failed error
 	for ordinal := r.first; ordinal < r.end; ordinal++ {
 		var err error
 		pod := r.pods[ordinal]
@@ -95,11 +96,13 @@ func (r statefulRun) converge(ctx context.Context) error {
 		case pod.Status.Phase == corev1.PodPending:
 			err = errors.Join(r.createClaims(ctx, ordinal), r.settleClaims(ctx, ordinal))
 		}
-		if err != nil || (ordered && !r.healthy(pod)) {
+		if ordered && (err != nil || !r.healthy(pod)) {
 			return err
 		}
-		if err := r.settleClaims(ctx, ordinal); err != nil {
-			return err
+		// A parallel set works in batches of 1, 2, 4 and so on, and stops after the first that has a failure.
+		done := ordinal - r.first + 1
+		if failed = errors.Join(failed, err, r.settleClaims(ctx, ordinal)); failed != nil && (ordered || done&(done+1) == 0 || ordinal == r.end-1) {
+			return failed
 		}
 	}
 	surplus := filter(slices.Sorted(maps.Keys(r.pods)), func(ordinal int) bool { return ordinal < r.first || ordinal >= r.end })
