@@ -1,9 +1,13 @@
 package judge
 
 import (
+	"cmp"
+	"errors"
+	"fmt"
 	"slices"
 	"time"
 
+	"github.com/righting-harness/righting/sim/predicate"
 	"github.com/righting-harness/righting/sim/result"
 	"github.com/righting-harness/righting/sim/run"
 )
@@ -85,7 +89,10 @@ func (gs *Goals) RecoversAndStays(g Goal, d time.Duration) error {
 		if gs.retries != retries {
 			start = gs.retriedAt
 		}
-		broken, err := gs.sustain(g, d, result.CheckStaysRecovered)
+		broken, err := gs.sustain(allowingRechecks(g), d, result.CheckStaysRecovered)
+		if err == nil && broken == nil && g.Holds() != nil {
+			err = gs.Await(g)
+		}
 		switch {
 		case err != nil:
 			return err
@@ -96,4 +103,29 @@ func (gs *Goals) RecoversAndStays(g Goal, d time.Duration) error {
 			return broken
 		}
 	}
+}
+
+// longestRecheck is how long a condition may be Unknown while its controller looks again, as many do at each resync.
+const longestRecheck = 30 * time.Second
+
+// allowingRechecks does not take such a moment for a relapse.
+func allowingRechecks(g Goal) Goal {
+	var since time.Time
+	holds := g.Holds
+	g.Holds = func() error {
+		found := holds()
+		_, unknown := errors.AsType[predicate.UnknownCondition](found)
+		if unknown && since.IsZero() {
+			since = time.Now()
+		}
+		if !since.IsZero() && time.Since(since) > longestRecheck {
+			return cmp.Or(found, fmt.Errorf("a condition was Unknown for more than %v", longestRecheck))
+		}
+		if unknown {
+			return nil
+		}
+		since = time.Time{}
+		return found
+	}
+	return g
 }

@@ -147,5 +147,11 @@ func judgeCondition(condition map[string]any, status, reason string) error {
 	if condition["status"] == status && slipFor(reason, []string{given}) != "" {
 		return inconclusive(Mistyped, "%v; did you mean that reason?", found)
 	}
+	if condition["status"] == "Unknown" {
+		return UnknownCondition{found}
+	}
 	return found
 }
+
+// UnknownCondition is the answer about a condition whose status is Unknown.
+type UnknownCondition struct{ error }

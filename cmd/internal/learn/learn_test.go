@@ -16,6 +16,7 @@ import (
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/builder"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/manager"
 	"sigs.k8s.io/controller-runtime/pkg/predicate"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
@@ -172,5 +173,36 @@ func TestAnOperatorThatDoesNotStartGetsItsLikelyCure(t *testing.T) {
 	}
 	if err := learn.WhyNotStarted(run(t, s, s.Start(true), 1, always(ready), nil)[0]); err != nil {
 		t.Error(err)
+	}
+}
+
+func TestAConditionThatIsUnknownForAMomentIsNoRelapse(t *testing.T) {
+	s := scriptFor(t, "{}")
+	text := s.ToSearch(lessonsOf(t, s, always(ready))) + "    And it recovers, and stays recovered for 5m\n"
+	for name, c := range map[string]struct {
+		status string
+		lasts  time.Duration
+		want   result.Verdict
+	}{"a resync": {"Unknown", time.Second, result.Passed}, "a long doubt": {"Unknown", time.Minute, result.Failed}, "a relapse": {"False", time.Second, result.Failed}} {
+		lapses := func(mgr ctrl.Manager) error {
+			db := &unstructured.Unstructured{Object: map[string]any{"apiVersion": "example.com/v1", "kind": "DB", "metadata": map[string]any{"namespace": "team", "name": "one"}}}
+			say := func(ctx context.Context, status string, after time.Duration) {
+				select {
+				case <-ctx.Done():
+				case <-time.After(after):
+					_ = mgr.GetClient().Status().Patch(ctx, db, client.RawPatch(types.MergePatchType, []byte(`{"status": `+strings.Replace(ready, "True", status, 1)+`}`)))
+				}
+			}
+			return errors.Join(always(ready)(mgr), mgr.Add(manager.RunnableFunc(func(ctx context.Context) error {
+				for ctx.Err() == nil {
+					say(ctx, c.status, 3*time.Minute)
+					say(ctx, "True", c.lasts)
+				}
+				return nil
+			})))
+		}
+		if got := run(t, s, text, 1, lapses, nil)[0].Result; got.Verdict != c.want {
+			t.Errorf("%s: %s, %v", name, got.Verdict, got.Failure)
+		}
 	}
 }
