@@ -60,6 +60,7 @@ func TestAProgramThatIsSlowToEndOutlastsItsSignalUntilTheFateIsLifted(t *testing
 	t.Setenv(FateFileVariable, file)
 	synctest.Test(t, func(t *testing.T) {
 		ctx, stop := context.WithCancel(t.Context())
+		defer stop()
 		var ended atomic.Bool
 		go func() {
 			_, _ = runUnderFate(ctx, []string{"succeed", "--after", "1h"})
