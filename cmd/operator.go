@@ -173,13 +173,14 @@ func (o *operator) start(ctx context.Context, f flags) (t *rehearsal, err error)
 		return nil, err
 	}
 	t.runner.Building = o.app.showBuild()
-	if t.selected, err = t.jobsOf(o.Start(false), runner.Selection{Seed: 1}); err != nil {
+	if t.selected, err = t.jobsOf(o.Start(), runner.Selection{Seed: 1}); err != nil {
 		return nil, err
 	}
 	if _, err = t.pool(ctx); err != nil {
 		return nil, err
 	}
-	outcome := t.run(ctx, o.Start(t.selected[0].Checked.VirtualTime), 1)
+	o.VirtualTime = t.selected[0].Checked.VirtualTime
+	outcome := t.run(ctx, o.Start(), 1)
 	if err := cmp.Or(ctx.Err(), learn.WhyNotStarted(outcome)); err != nil {
 		return nil, trouble{errors.Join(err, t.workers.Close())}
 	}

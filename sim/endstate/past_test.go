@@ -3,6 +3,9 @@ package endstate
 import (
 	"testing"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
 	"github.com/righting-harness/righting/sim/ref"
 )
 
@@ -34,6 +37,16 @@ func TestDepartures(t *testing.T) {
 		}
 		if got != c.want {
 			t.Errorf("%s: got %q, want %q", name, got, c.want)
+		}
+	}
+}
+
+func TestOnlyAReplicaSetOfNoPodsIsARecordOfAMistake(t *testing.T) {
+	for replicas, want := range map[int64]bool{0: true, 1: false} {
+		set := &unstructured.Unstructured{Object: map[string]any{"apiVersion": "apps/v1", "kind": "ReplicaSet", "spec": map[string]any{"replicas": replicas}}}
+		set.SetOwnerReferences([]metav1.OwnerReference{{Kind: "Rollout", Name: "a", Controller: new(true)}})
+		if RecordsMistake(set, "wrong", true) != want || RecordsMistake(set, "wrong", false) {
+			t.Errorf("with %d replicas", replicas)
 		}
 	}
 }

@@ -58,13 +58,19 @@ func RecordsMistake(object *unstructured.Unstructured, wrong any, whileItStood b
 		return whileItStood && object.GetDeletionTimestamp() == nil
 	case !willBeCollected(object):
 		return false
-	case outcomeOf(object) != "", strings.HasSuffix(kind, "Revision"):
+	case outcomeOf(object) != "", strings.HasSuffix(kind, "Revision"), isRetired(object):
 		return whileItStood
 	case kind != "ConfigMap" && kind != "Secret":
 		return false
 	}
 	generatedSuffix := digestSuffix.MatchString(object.GetName()) || GeneratedPrefix(object.GetName(), object.GetGenerateName()) != ""
 	return (whileItStood && generatedSuffix) || holds(object, wrong)
+}
+
+// isRetired reports whether an object is a ReplicaSet that is kept only as a revision.
+func isRetired(object *unstructured.Unstructured) bool {
+	replicas, stated, _ := unstructured.NestedInt64(object.Object, "spec", "replicas")
+	return object.GetKind() == "ReplicaSet" && stated && replicas == 0
 }
 
 // holds reports whether a value is in the data, labels or annotations of a ConfigMap or a Secret, or a text in its name.

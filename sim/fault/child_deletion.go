@@ -65,7 +65,8 @@ func placeChildDeletions(s *plan.Survey) {
 	const tick = 10 * time.Millisecond
 	for i, r := range s.Requests {
 		before := s.StartOf(r)
-		if !r.Created || r.Role != trace.Controller || before < 0 {
+		// A CRD takes the user's own objects with it, which no controller could put back.
+		if !r.Created || r.Role != trace.Controller || before < 0 || r.Kind == view.CRD.Kind {
 			continue
 		}
 		match := s.MatchFor(r)

@@ -44,8 +44,13 @@ func HarmOf(w *world.World, failure *result.Failure) plan.Harm {
 			all[i].ID = w.View.Short(all[i].ID)
 		}
 		weigh(&harm, failure.Check, all)
-		if missed := w.Judge.Goals.Missed; harm.What == "" && missed != nil && claim.ReasonOf(missed()) == claim.Stale {
-			harm.What, harm.Rank = "observedGeneration lags in a status that is otherwise right", result.RankCosmetic
+		if missed := w.Judge.Goals.Missed; missed != nil && claim.ReasonOf(missed()) == claim.Stale {
+			// The goal is true, so nothing is stuck.
+			if harm.What == "" {
+				harm.What, harm.Rank = "observedGeneration lags in a status that is otherwise right", result.RankCosmetic
+			} else if harm.Rank == result.RankStuck {
+				harm.Rank = result.RankWrong
+			}
 		}
 	}
 	return harm

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"time"
 
 	"github.com/righting-harness/righting/cmd/internal/project"
 	"github.com/righting-harness/righting/sim/plan"
@@ -88,16 +89,26 @@ func Kept(lessons []Lesson) []Lesson {
 
 func (t Teacher) lesson(sample project.Sample, after []project.Sample) Lesson {
 	l := Lesson{Sample: sample, After: slices.Concat(sample.Needs, after)}
+	quick := t.try(l, time.Second)
+	// An operator that polls may have good news only after a quiet minute.
+	if t.VirtualTime && strings.HasPrefix(quick.LeftOut, "leaves ") && !callsUnserved(quick.Notes) {
+		return t.try(l, 3*time.Minute)
+	}
+	return quick
+}
+
+// try gives each run so much time, and then what it takes to come to rest.
+func (t Teacher) try(l Lesson, wait time.Duration) Lesson {
 	var outcomes []plan.Outcome
 	for seed := range uint64(cleanRuns) {
-		outcome := t.Run(t.trial(l), seed+1)
+		outcome := t.Run(t.trial(l, wait), seed+1)
 		l.Notes = outcome.Result.Notes
-		if l.LeftOut = cmp.Or(whyFailed(outcome.Result.Failure), whyUnsettled(sample, outcome.Ending, callsUnserved(l.Notes))); l.LeftOut != "" {
+		if l.LeftOut = cmp.Or(whyFailed(outcome.Result.Failure), whyUnsettled(l.Sample, outcome.Ending, callsUnserved(l.Notes))); l.LeftOut != "" {
 			return l
 		}
 		outcomes = append(outcomes, outcome)
 	}
-	if l.Goals = agreed(sample, outcomes); len(l.Statements) == 0 {
+	if l.Goals = agreed(l.Sample, outcomes); len(l.Statements) == 0 {
 		l.LeftOut = "ends differently from run to run"
 	}
 	return l

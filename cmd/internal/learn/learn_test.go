@@ -83,7 +83,7 @@ func scriptFor(t *testing.T, spec string) learn.Script {
 	sample := project.Sample{Path: filepath.Join(dir, "db.yaml")}
 	sample.Objects, _, _ = manifest.Load(nil, sample.Path)
 	p := &project.Project{Dir: dir, Installs: []project.Install{{Path: filepath.Join(dir, "crd.yaml")}}, Samples: [][]project.Sample{{sample}}}
-	return learn.Script{Project: p, Dir: dir, Controllers: []string{"op"}}
+	return learn.Script{Project: p, Dir: dir, Controllers: []string{"op"}, VirtualTime: true}
 }
 
 // run runs each scenario of a feature with an operator that is one thing in its first life, and another later.
@@ -113,6 +113,12 @@ func TestAGoalIsWhatCleanRunsAgreeOnAndASampleThatHasNoneIsLeftOut(t *testing.T)
 		count++
 		return `{"phase": "` + strings.Repeat("a", count) + `"}`
 	}
+	late := func() string {
+		if time.Now().Minute() < 2 {
+			return `{"phase": "Pending"}`
+		}
+		return strings.Replace(ready, "{", `{"phase": "Up", `, 1)
+	}
 	for name, c := range map[string]struct {
 		operator   setup
 		spec, want string
@@ -120,6 +126,7 @@ func TestAGoalIsWhatCleanRunsAgreeOnAndASampleThatHasNoneIsLeftOut(t *testing.T)
 		"a condition":       {always(ready), "{}", `DB "team/one" has condition Ready=True`},
 		"a phase":           {always(`{"phase": "Up"}`), "{}", `DB "team/one" has status.phase "Up"`},
 		"a varying phase":   {writes(another, 0), "{}", `"op" has written since DB "team/one" was created`},
+		"is ready late":     {writes(late, 150*time.Second), "{}", `DB "team/one" has condition Ready=True`},
 		"is not ready":      {always(`{"conditions": [{"type": "Ready", "status": "False", "message": "no disk"}]}`), "{}", `leaves DB "team/one" with Ready=False: no disk`},
 		"has failed":        {always(`{"phase": "Failed"}`), "{}", `leaves DB "team/one" with the phase "Failed"`},
 		"has failed within": {always(`{"appState": {"state": "FAILED"}}`), "{}", `leaves DB "team/one" with the appState.state "FAILED"`},
@@ -167,11 +174,11 @@ func TestAnOperatorThatDoesNotStartGetsItsLikelyCure(t *testing.T) {
 	s := scriptFor(t, "{}")
 	for said, want := range map[string]string{"flag provided but not defined: -x": "--main", `no matches for kind "A"`: "--install", "IMAGE must be set": "lacks a setting"} {
 		exits := func(ctrl.Manager) error { return errors.New(said) }
-		if err := learn.WhyNotStarted(run(t, s, s.Start(true), 1, exits, exits)[0]); err == nil || !strings.Contains(err.Error(), said) || !strings.Contains(err.Error(), want) {
+		if err := learn.WhyNotStarted(run(t, s, s.Start(), 1, exits, exits)[0]); err == nil || !strings.Contains(err.Error(), said) || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q and %q", err, said, want)
 		}
 	}
-	if err := learn.WhyNotStarted(run(t, s, s.Start(true), 1, always(ready), nil)[0]); err != nil {
+	if err := learn.WhyNotStarted(run(t, s, s.Start(), 1, always(ready), nil)[0]); err != nil {
 		t.Error(err)
 	}
 }

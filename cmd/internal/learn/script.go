@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/righting-harness/righting/cmd/internal/project"
 	"github.com/righting-harness/righting/sim/ref"
@@ -18,6 +19,8 @@ type Script struct {
 	// Controllers are started in this order, after the Steps, which are the user's own in Gherkin.
 	Controllers []string
 	Steps       string
+	// VirtualTime says that a wait costs nothing.
+	VirtualTime bool
 }
 
 func (s Script) path(file string) string { return ref.Quote(s.Project.Spell(file, s.Dir)) }
@@ -64,14 +67,14 @@ func (s Script) apply(l Lesson, fault string) string {
 }
 
 // trial applies a sample, and demands nothing of the operator.
-func (s Script) trial(l Lesson) string {
-	return s.background() + "  Scenario: learning\n" + s.apply(l, "") + "    And I wait 1s\n    Then the number of Namespace is at least 1\n"
+func (s Script) trial(l Lesson, wait time.Duration) string {
+	return s.background() + "  Scenario: learning\n" + s.apply(l, "") + "    And I wait " + wait.String() + "\n    Then the number of Namespace is at least 1\n"
 }
 
 // Start is a feature in which the operator only starts, and runs for a while.
-func (s Script) Start(virtualTime bool) string {
+func (s Script) Start() string {
 	wait := "2s"
-	if virtualTime {
+	if s.VirtualTime {
 		wait = "3m" // a cache that cannot be filled is given up after two
 	}
 	return s.background() + "  Scenario: it starts\n    When I wait " + wait + "\n    Then the number of Namespace is at least 1\n"
