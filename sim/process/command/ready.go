@@ -26,6 +26,9 @@ type Activity struct {
 	// unanswered is set if a request got no reply before the program was listening, and leaseLost while its latest
 	// request about a Lease is refused or unanswered.
 	unanswered, leaseLost bool
+	// failingAt is when a request about a Lease last failed straight after another.
+	failingAt time.Time
+	failed    bool
 }
 
 type roundTripper func(*http.Request) (*http.Response, error)
@@ -47,6 +50,10 @@ func (a *Activity) Watch(next http.RoundTripper) http.RoundTripper {
 		a.listening = a.listening || r.URL.Query().Has("watch") || lease
 		if lease {
 			a.leaseLost = err != nil || response.StatusCode >= http.StatusBadRequest
+			if a.leaseLost && a.failed {
+				a.failingAt = a.last
+			}
+			a.failed = a.leaseLost
 		}
 		return response, err
 	})
@@ -56,7 +63,9 @@ func (a *Activity) Watch(next http.RoundTripper) http.RoundTripper {
 func (a *Activity) CutOff() bool {
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	return a.unanswered || a.leaseLost
+	// A leader that has given up may still manage to release its lease as it shuts down.
+	const shutdown = 45 * time.Second
+	return a.unanswered || a.leaseLost || time.Since(a.failingAt) < shutdown
 }
 
 // Started reports whether a program that began then has finished starting.
