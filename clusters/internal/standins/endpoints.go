@@ -16,7 +16,7 @@ import (
 	"github.com/righting-harness/righting/clusters/internal/standins/internal/control"
 )
 
-type endpoints = corev1.Endpoints
+type endpoints = corev1.Endpoints //nolint:staticcheck // operators still read them
 
 // endpointsKeeper lists the pods of each Service in an Endpoints of its name.
 type endpointsKeeper struct{ standIn }
@@ -129,7 +129,7 @@ func (e *endpointsKeeper) sync(ctx context.Context, key string) error {
 	next := cmp.Or(old.DeepCopy(), &endpoints{ObjectMeta: metav1.ObjectMeta{Namespace: service.Namespace, Name: service.Name}})
 	next.Labels, next.Subsets = labelsFrom(service, labels.Set{"endpoints.kubernetes.io/managed-by": "endpoint-controller"}), nil
 	for _, group := range e.portGroups(service) {
-		subset := corev1.EndpointSubset{Ports: group.ports}
+		subset := corev1.EndpointSubset{Ports: group.ports} //nolint:staticcheck // as above
 		for _, pod := range group.pods {
 			address := corev1.EndpointAddress{IP: pod.Status.PodIP, Hostname: hostnameIn(service, pod), NodeName: &pod.Spec.NodeName, TargetRef: referenceTo(pod)}
 			if service.Spec.PublishNotReadyAddresses || (ready(pod) && pod.DeletionTimestamp == nil) {

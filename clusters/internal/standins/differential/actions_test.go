@@ -185,15 +185,15 @@ func (c cluster) runningPods(query string) []corev1.Pod {
 
 func toPod(app, what string) action {
 	return action{what + " a pod of " + app, func(c cluster) []int {
-		for _, pod := range c.runningPods("labelSelector=app%3D" + app) {
-			switch what {
-			case "delete":
-				return request(http.MethodDelete, pods+"/"+pod.Name, "{}").do(c)
-			case "relabel":
-				return request(http.MethodPatch, pods+"/"+pod.Name, "metadata: {labels: {app: stray}}").do(c)
-			}
-			utilruntime.Must(c.set.Strike(c.ctx, &pod, backend.KubeletEviction))
-			break
+		running := c.runningPods("labelSelector=app%3D" + app)
+		switch {
+		case len(running) == 0:
+		case what == "delete":
+			return request(http.MethodDelete, pods+"/"+running[0].Name, "{}").do(c)
+		case what == "relabel":
+			return request(http.MethodPatch, pods+"/"+running[0].Name, "metadata: {labels: {app: stray}}").do(c)
+		default:
+			utilruntime.Must(c.set.Strike(c.ctx, &running[0], backend.KubeletEviction))
 		}
 		return nil
 	}}

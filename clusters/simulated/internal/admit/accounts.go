@@ -31,7 +31,7 @@ func (c *Chain) applyAccount(pod *corev1.Pod, namespace string) error {
 		return nil
 	}
 	name := cmp.Or(spec.ServiceAccountName, defaultAccount)
-	spec.ServiceAccountName, spec.DeprecatedServiceAccount = name, name //nolint:staticcheck // deprecated, but still filled in
+	spec.ServiceAccountName, spec.DeprecatedServiceAccount = name, name
 	account := builtin.Decode[corev1.ServiceAccount](c.DB.Get("serviceaccounts", store.Key{Namespace: namespace, Name: name}))
 	if account == nil && name != defaultAccount { // the real server waits for a new namespace to get its own
 		return fmt.Errorf("error looking up service account %s/%s: %w", namespace, name, apierrors.NewNotFound(corev1.Resource("serviceaccount"), name))

@@ -100,11 +100,11 @@ func addMerging(model *spec.Schema, how smd.Atom) {
 	case how.List == nil:
 	case how.List.ElementRelationship != smd.Associative:
 		model.AddExtension("x-kubernetes-list-type", "atomic")
-	case len(how.List.Keys) == 0:
+	case len(how.Keys) == 0:
 		model.AddExtension("x-kubernetes-list-type", "set")
 	default:
 		var keys []any
-		for _, key := range how.List.Keys {
+		for _, key := range how.Keys {
 			keys = append(keys, key)
 		}
 		model.AddExtension("x-kubernetes-list-type", "map")
