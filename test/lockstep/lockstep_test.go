@@ -121,8 +121,9 @@ func TestAProgramInVirtualTime(t *testing.T) {
 		"a datastore is away": {
 			steps: "And a PostgreSQL datastore \"db\"\nAnd datastore \"db\" goes offline\n" + withQuirk("logs in") + answers("connection refused"),
 		},
-		"looks around": {steps: withQuirk("looks around") + answers("default copier 2000 true [--port=12000] listen udp :0: network is unreachable")},
-		"makes a key":  {steps: withQuirk("makes a key") + answers("<nil> false")},
+		"looks around":       {steps: withQuirk("looks around") + answers("default copier 2000 true [--port=12000] listen udp :0: network is unreachable")},
+		"spins for a moment": {steps: withQuirk("spins until another goroutine has run") + copied},
+		"makes a key":        {steps: withQuirk("makes a key") + answers("<nil> false")},
 		"starts as its pod": {
 			steps: shipped + settings + withQuirk("reads its pod") + answers("[--in=default $(WHERE) $(NONE) 3 --port=12000] default 64 red true red red module <nil> absent") +
 				"\nAnd every Pod labelled \"app=copier\" has condition Ready=True",

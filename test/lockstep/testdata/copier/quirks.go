@@ -30,6 +30,17 @@ func misbehave(quirk string) {
 	case "spins":
 		for {
 		}
+	case "spins until another goroutine has run":
+		closed, done := make(chan struct{}), make(chan struct{})
+		close(closed)
+		go close(done)
+		for {
+			select {
+			case <-closed:
+			case <-done:
+				return
+			}
+		}
 	case "blocks":
 		var pipe [2]int
 		_ = syscall.Pipe(pipe[:])
