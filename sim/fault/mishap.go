@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"sync/atomic"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -133,8 +134,9 @@ func preempt(w *world.World, c *view.Cluster, pod *corev1.Pod) error {
 	if err != nil {
 		return err
 	}
-	const mark = `{"status":{"conditions":[{"type":"DisruptionTarget","status":"True","reason":"PreemptionByScheduler",` +
-		`"message":"default-scheduler: preempting to accommodate a higher priority pod"}]}}`
+	// Without its time, Kubernetes would take the mark for a stale one, and undo it.
+	mark := `{"status":{"conditions":[{"type":"DisruptionTarget","status":"True","reason":"PreemptionByScheduler",` +
+		`"message":"default-scheduler: preempting to accommodate a higher priority pod","lastTransitionTime":"` + time.Now().UTC().Format(time.RFC3339) + `"}]}}`
 	_, err = api.Pods(pod.Namespace).Patch(w.Ctx, pod.Name, types.StrategicMergePatchType, []byte(mark), metav1.PatchOptions{}, "status")
 	if err == nil {
 		err = api.Pods(pod.Namespace).Delete(w.Ctx, pod.Name, metav1.DeleteOptions{})
