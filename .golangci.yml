@@ -14,6 +14,10 @@ linters:
     - errorlint
     - nolintlint
     - unconvert
+  exclusions:
+    rules:
+      # With a warm cache staticcheck can miss that a name is deprecated, and the directive about it then looks unused.
+      - {linters: [nolintlint], text: 'is unused for linter "staticcheck"'}
   settings:
     errorlint:
       errorf: false # %v is how an error is quoted without passing on its verdict
