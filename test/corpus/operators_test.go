@@ -14,7 +14,7 @@ type operator struct {
 
 var operators = []operator{
 	{"kuberay", "github.com/ray-project/kuberay/ray-operator@v1.5.0", "", []string{"."}, `RayCluster "raycluster-kuberay": state ready`},
-	{"prometheus-operator", "github.com/prometheus-operator/prometheus-operator@v0.94.2", "", []string{"./cmd/operator"}, "Available=True"},
+	{"prometheus-operator", "github.com/prometheus-operator/prometheus-operator@v0.94.2", "", []string{"./cmd/operator"}, `Prometheus "prometheus": Available=True`},
 	{"argo-rollouts", "github.com/argoproj/argo-rollouts@v1.10.0", "", []string{"./cmd/rollouts-controller"}, "Available=True"},
 	{"reloader", "github.com/stakater/Reloader@v1.4.22", "--sample testdata/reloader.yaml", []string{"."}, `Deployment "shop": Available=True`},
 	{"kro", "github.com/kubernetes-sigs/kro@v0.9.4", "", []string{"./cmd/controller"}, "Ready=True"},

@@ -113,7 +113,7 @@ func TestAProjectIsMadeOutByWhatProjectsHaveInCommon(t *testing.T) {
 		"what a sample refers to": {changes: map[string]string{
 			"config/samples/db.yaml": aSample + "spec: {serviceAccountName: db, login: {secretRef: {name: a}}, title: b}",
 			"rbac/db.yaml":           "kind: ServiceAccount\napiVersion: v1\nmetadata: {name: db}", "x/a.yaml": "kind: Secret\napiVersion: v1\nmetadata: {name: a}",
-			"x/b.yaml": "kind: Secret\napiVersion: v1\nmetadata: {name: b}", "x/db.yaml": "kind: Service\napiVersion: v1\nmetadata: {name: db, namespace: other}",
+			"x/b.yaml": "kind: Secret\napiVersion: v1\nmetadata: {name: b}", "config/samples/service.yaml": "kind: Service\napiVersion: v1\nmetadata: {name: db}",
 		}, want: "config/samples/db.yaml +x/a.yaml +rbac/db.yaml$"},
 		"hints win": {
 			changes: map[string]string{"other/main.go": aMain, "x.yaml": whole, "y.yaml": aSample},

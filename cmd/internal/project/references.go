@@ -35,7 +35,7 @@ var lastWord = regexp.MustCompile(`(ServiceAccount|ConfigMap|[A-Z][a-z0-9]*)$`)
 
 // names reports whether a mention is of an object, as serviceAccountName or secretRef.name would be.
 func (m mention) names(object ref.Manifest) bool {
-	return m.text == object.GetName() && strings.Contains(m.keys, strings.ToLower(lastWord.FindString(object.GetKind())))
+	return m.text == object.GetName() && regexp.MustCompile(strings.ToLower(lastWord.FindString(object.GetKind()))+`s?(name|ref|key|$)`).MatchString(m.keys)
 }
 
 // needsOf finds the files of the project that define what a sample refers to, and neither it nor the install has.
