@@ -74,14 +74,16 @@ Feature: Nodes and DaemonSets
     When I set spec.taints of Node "node-2" to [{key: node.kubernetes.io/out-of-service, value: nodeshutdown, effect: NoExecute}]
     Then within 1m Pod "app" is gone
 
+  # The pod's node goes first: Kubernetes may still taint the last one, in the instant before it sees that all are silent.
   Scenario: When every node is silent, no pod is evicted
     When I apply "manifests/impatient-pod.yaml"
+    And I set spec.tolerations[0].tolerationSeconds of Pod "app" to 30
     Then within 1m Pod "app" has condition Ready=True
-    When node "node-1" goes offline
+    When node "node-2" goes offline
     And I wait 10s
-    And node "node-2" goes offline
-    Then within 2m Node "node-2" has condition Ready=Unknown
-    And for 25s Pod "app" has no metadata.deletionTimestamp
+    And node "node-1" goes offline
+    Then within 2m Node "node-1" has condition Ready=Unknown
+    And for 45s Pod "app" has no metadata.deletionTimestamp
 
   Scenario: The pods of a node that never returns go after the node does
     When I apply "manifests/impatient-pod.yaml"
