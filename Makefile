@@ -68,6 +68,7 @@ test-limits: ## Try each limit under a cap on memory and time; Linux only
 
 test-sweeps: ## Measure the search: it must find the known bugs, and nothing in their correct forms
 	go test -tags sweeps -timeout 90m ./test/recall ./test/search
+	go test -tags mains,sweeps -timeout 30m -run TestTheSweepFinds ./test/mains
 
 chaos: build ## Sweep, then make random runs for FOR (30m); ARGS adds flags
 	bin/righting chaos --sweep --for $(FOR) $(ARGS)
