@@ -49,7 +49,9 @@ type rule struct {
 }
 
 type podState struct {
-	pod *core.Pod
+	// replaced has the containers, by ID, that still run an image which their pod no longer names.
+	replaced map[string]bool
+	pod      *core.Pod
 	// ruleByImage holds, by image, the rule that the pod has met, or nil if it was spared.
 	ruleByImage map[string]*rule
 	fired       map[*rule]bool
@@ -67,8 +69,9 @@ func (j *Judge) Observe(pod *core.Pod, deleted bool) error {
 		j.pods = map[types.UID]*podState{}
 	}
 	if j.pods[pod.UID] == nil {
-		j.pods[pod.UID] = &podState{ruleByImage: map[string]*rule{}, fired: map[*rule]bool{}}
+		j.pods[pod.UID] = &podState{ruleByImage: map[string]*rule{}, fired: map[*rule]bool{}, replaced: map[string]bool{}}
 	}
+	j.pods[pod.UID].noteNewImages(pod)
 	j.pods[pod.UID].pod = pod
 	return j.judge(j.pods[pod.UID])
 }
@@ -123,7 +126,7 @@ func (j *Judge) judge(d *podState) (err error) {
 		return nil
 	}
 	for _, container := range slices.Concat(d.pod.Spec.InitContainers, d.pod.Spec.Containers) {
-		started := hasStarted(d.pod, container.Name)
+		started := hasStarted(d.pod, container.Name) && !d.replaced[containerID(d.pod, container.Name)]
 		r, judged := d.ruleByImage[container.Image]
 		if r == nil && j.concerns(container.Image) {
 			r = j.take(container.Image, d.pod, started)
@@ -207,4 +210,24 @@ func Forget(dir string) error {
 		err = errors.Join(err, os.Remove(filepath.Join(dir, file.Name())))
 	}
 	return err
+}
+
+func (d *podState) noteNewImages(next *core.Pod) {
+	if d.pod == nil {
+		return
+	}
+	for i, container := range d.pod.Spec.Containers {
+		if id := containerID(next, container.Name); id != "" && i < len(next.Spec.Containers) && next.Spec.Containers[i].Image != container.Image {
+			d.replaced[id] = true
+		}
+	}
+}
+
+func containerID(pod *core.Pod, name string) string {
+	for _, status := range pod.Status.ContainerStatuses {
+		if status.Name == name {
+			return status.ContainerID
+		}
+	}
+	return ""
 }
