@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"runtime"
 
 	"github.com/righting-harness/righting/steps/runner"
 
@@ -38,14 +37,6 @@ func usable(ctx context.Context, backend backend.Backend) error {
 		return trouble{fmt.Errorf("the %s backend cannot run here: %w", backend.Traits().Name, err)}
 	}
 	return nil
-}
-
-// defaultJobs leaves real clusters the processors that their deadlines count on.
-func defaultJobs(backend backend.Backend) int {
-	if most := backend.Traits().MaxJobs; most > 0 {
-		return min(runtime.GOMAXPROCS(0), most)
-	}
-	return runtime.GOMAXPROCS(0)
 }
 
 func (a *app) runner(settings worker.Settings) (*runner.Runner, error) {

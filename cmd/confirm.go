@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/righting-harness/righting/internal/worker"
+	"github.com/righting-harness/righting/reports"
 	"github.com/righting-harness/righting/sim/plan"
 	"github.com/righting-harness/righting/sim/result"
 	"github.com/righting-harness/righting/sim/search"
@@ -32,7 +33,9 @@ func (a *app) confirmers(ctx context.Context, in *input, name string) (*worker.P
 	if err != nil {
 		return nil, err
 	}
-	return worker.NewPool(1, worker.Settings{Backend: name, Config: in.runner.Config}), nil
+	workers := in.newWorkers(backend.Traits(), worker.Settings{Backend: name, Config: in.runner.Config})
+	workers.Say = reports.NewConsole(a.out).Line
+	return workers, nil
 }
 
 // confirm runs a scenario that has failed on another backend, and notes beside its verdict how it fared there.

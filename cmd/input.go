@@ -36,7 +36,7 @@ func (f *flags) addSelecting(c *cobra.Command) {
 	c.Flags().StringVar(&f.Tags, "tags", "", "a tag `expression`, such as '@fleet and not @headline'")
 	c.Flags().StringVar(&f.Name, "name", "", "a `regexp` that scenarios' names must match")
 	c.Flags().Uint64Var(&f.Seed, "seed", 1, "the `number` that decides the schedule")
-	c.Flags().IntVar(&f.jobs, "jobs", 0, "run this `many` at once (default: the processors; at most 8 on envtest, and 1 on kind)")
+	c.Flags().IntVar(&f.jobs, "jobs", 0, "run this `many` at once (default: the processors; on a real clock as many as the machine has room for, and 1 on kind)")
 	c.Flags().StringVar(&f.config, "config", "", configUsage)
 	_ = c.RegisterFlagCompletionFunc("backend", cobra.FixedCompletions(backendNames, cobra.ShellCompDirectiveNoFileComp)) // it was just added
 }
@@ -151,6 +151,6 @@ func (in *input) pool(ctx context.Context) (*worker.Pool, error) {
 		return nil, err
 	}
 	settings := worker.Settings{Backend: in.backend, Config: in.runner.Config, Debug: in.debug}
-	in.workers = worker.NewPool(cmp.Or(in.jobs, defaultJobs(in.runner.Backend)), settings)
+	in.workers = in.newWorkers(in.runner.Backend.Traits(), settings)
 	return in.workers, nil
 }

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"sync"
 
 	"github.com/righting-harness/righting/internal/worker"
 	"github.com/righting-harness/righting/sim/plan"
@@ -66,11 +67,23 @@ func (o *output) runAll(confirmers *worker.Pool) {
 		o.console.Progress(fmt.Sprintf("%d of %d scenarios done on %s", done, len(o.selected), o.backend))
 	}
 	progress(0)
-	o.workers.Each(o.ctx, o.selected, func(i int, outcome plan.Outcome) {
-		o.confirm(confirmers, o.selected[i], &outcome)
-		o.add(o.selected[i], outcome)
-		progress(i + 1)
-	})
+	// Failures are confirmed side by side, and reported in order.
+	reports := make(chan func(), len(o.selected))
+	go func() {
+		defer close(reports)
+		o.workers.Each(o.ctx, o.selected, func(i int, outcome plan.Outcome) {
+			var confirming sync.WaitGroup
+			confirming.Go(func() { o.confirm(confirmers, o.selected[i], &outcome) })
+			reports <- func() {
+				confirming.Wait()
+				o.add(o.selected[i], outcome)
+				progress(i + 1)
+			}
+		})
+	}()
+	for report := range reports {
+		report()
+	}
 }
 
 // inFull asks of a job all that a report can show. Cures are tried only where they cost no real time.

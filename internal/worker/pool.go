@@ -5,6 +5,7 @@ import (
 	"errors"
 	"sync"
 
+	"github.com/righting-harness/righting/internal/crowd"
 	"github.com/righting-harness/righting/internal/input/manifest"
 	"github.com/righting-harness/righting/sim/plan"
 	"github.com/righting-harness/righting/steps/runner"
@@ -13,12 +14,14 @@ import (
 // Pool is a fixed number of places for workers, each started when it is first needed and replaced if it dies. It is
 // safe for concurrent use.
 type Pool struct {
-	// Say must be set if the settings ask for a debugger. It is given lines for the user.
+	// Say is given lines for the user.
 	Say func(line string)
 
 	settings Settings
 	env      []string
 	places   chan struct{}
+	gate     *crowd.Gate
+	virtual  bool
 
 	mu sync.Mutex
 	// idle is a stack, so that one job at a time needs only one process.
@@ -29,24 +32,35 @@ type Pool struct {
 // NewPool returns a pool whose workers get env on top of this process's environment.
 func NewPool(size int, settings Settings, env ...string) *Pool {
 	settings.Manifests = manifest.Large()
-	return &Pool{settings: settings, env: env, places: make(chan struct{}, size)}
+	return &Pool{Say: func(string) {}, settings: settings, env: env, places: make(chan struct{}, size)}
 }
 
 // Size is how many jobs can run at once.
-func (p *Pool) Size() int { return cap(p.places) }
+func (p *Pool) Size() int {
+	if p.gate != nil {
+		return max(cap(p.places), p.gate.Most())
+	}
+	return cap(p.places)
+}
 
 // Run waits for a worker, and for it to run the job. If ctx ends, it returns once the worker has cleaned up.
 func (p *Pool) Run(ctx context.Context, job runner.Job) plan.Outcome {
-	p.places <- struct{}{}
-	defer func() { <-p.places }()
-	outcome, err := p.run(ctx, job)
+	var outcome plan.Outcome
+	var err error
+	if p.isCrowded(job) {
+		outcome, err = judgeFairly(ctx, p.gate, p.Say, func(turn *crowd.Turn) (plan.Outcome, error) { return p.run(ctx, job, turn.Follow) })
+	} else {
+		p.places <- struct{}{}
+		defer func() { <-p.places }()
+		outcome, err = p.run(ctx, job, func(int) {})
+	}
 	if err != nil {
 		return job.Ended(p.settings.Backend, 0, err)
 	}
 	return outcome
 }
 
-func (p *Pool) run(ctx context.Context, job runner.Job) (plan.Outcome, error) {
+func (p *Pool) run(ctx context.Context, job runner.Job, taken func(pid int)) (plan.Outcome, error) {
 	if ctx.Err() != nil {
 		return plan.Outcome{}, context.Cause(ctx)
 	}
@@ -54,6 +68,7 @@ func (p *Pool) run(ctx context.Context, job runner.Job) (plan.Outcome, error) {
 	if err != nil {
 		return plan.Outcome{}, err
 	}
+	taken(c.process.Process.Pid)
 	undo := context.AfterFunc(ctx, c.dismiss)
 	outcome, err := c.run(job, p.Say)
 	usable := undo() && err == nil && !outcome.Leaked

@@ -45,7 +45,7 @@ type Traits struct {
 	VirtualTime bool
 	// MaxClusters is 0 where only a scenario's own limit applies. MinNodes is the size of its smallest cluster.
 	MaxClusters, MinNodes int
-	// MaxJobs is how many scenarios run at once by default, or 0 for one on each processor.
+	// MaxJobs is how many scenarios run at once by default, unless there is seen to be room for more, or 0 for one on each processor.
 	MaxJobs int
 	// Containers says that its nodes, datastores and hosts are containers, which outages really stop.
 	Containers bool

@@ -94,23 +94,3 @@ func (s *Search[J]) attribute(c cause) bool {
 	}
 	return at >= 0
 }
-
-// Confirm replays each finding that fails the search on a real backend, with the timings of a real clock, and records its verdict there.
-func (s *Search[J]) Confirm(ctx context.Context, backend string, run RunFunc[J]) {
-	for i, f := range s.findings {
-		if !s.Result.Findings[i].Fails() {
-			continue
-		}
-		s.Observer.Progress(fmt.Sprintf("confirming finding %d of %d on %s", i+1, len(s.findings), backend))
-		r := run(ctx, s.job(f.trial, newClock(false, s.Grace), f.trial.base.name, Shown)).Result
-		if ctx.Err() != nil {
-			return
-		}
-		// Some other failure confirms nothing.
-		if r.Verdict == result.Failed && symptom(r.Failure) != f.symptom {
-			r.Verdict = result.Inconclusive
-		}
-		s.Result.Findings[i].Confirmed = map[string]result.Verdict{backend: r.Verdict}
-		s.Observer.Confirmed(s.Result.Findings[i], r)
-	}
-}

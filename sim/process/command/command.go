@@ -69,9 +69,11 @@ func (p Program) Run(stop, kill context.Context) error {
 	if p.Ready != nil {
 		watcher.Go(s.awaitStart)
 	}
-	var last Tail
+	var last, aboutPort Tail
 	err = group{cmd: cmd, scratch: scratch, log: func(line string) {
-		last.Add(line)
+		if last.Add(line); aboutPort == nil && SaysPortIsTaken(line) {
+			aboutPort.Add(line)
+		}
 		p.Log(line)
 	}}.run(stop, kill)
 	if _, unstarted := errors.AsType[*startError](err); unstarted {
@@ -80,10 +82,14 @@ func (p Program) Run(stop, kill context.Context) error {
 	if p.CutOff != nil && s.activity.CutOff() {
 		p.CutOff()
 	}
-	if err != nil {
-		return last.Explain(err)
+	if err == nil {
+		return nil
 	}
-	return nil
+	// A long stack must not hide that the cause may be another run.
+	if !slices.ContainsFunc(last, SaysPortIsTaken) {
+		last = append(aboutPort, last...)
+	}
+	return last.Explain(err)
 }
 
 func (s *surroundings) command() (cmd *exec.Cmd, err error) {

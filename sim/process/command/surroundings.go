@@ -42,7 +42,7 @@ func (s *surroundings) value(p Placeholder) (string, error) {
 func (s *surroundings) make(p Placeholder) (string, error) {
 	switch p.Type {
 	case Port, WebhookPort:
-		port, err := freePort()
+		port, err := freePort(s.alive)
 		return strconv.Itoa(port), err
 	case CertDir:
 		dir := filepath.Join(s.scratch, "certs")
