@@ -17,9 +17,12 @@ import (
 
 func main() {
 	elect := flag.Bool("leader-elect", false, "work only while holding the lease")
+	probes := flag.String("health-probe-bind-address", ":8081", "where to serve probes")
+	metrics := flag.String("metrics-bind-address", ":8080", "where to serve metrics")
 	flag.Parse()
 	ctrl.SetLogger(klog.NewKlogr())
-	options := ctrl.Options{LeaderElection: *elect, LeaderElectionID: "operator", HealthProbeBindAddress: ":8081"}
+	options := ctrl.Options{LeaderElection: *elect, LeaderElectionID: "operator", HealthProbeBindAddress: *probes}
+	options.Metrics.BindAddress = *metrics
 	if err := run(os.Getenv("CONTROLLER"), os.Getenv("BUG") == "true", options); err != nil {
 		ctrl.Log.Error(err, "The operator failed")
 		os.Exit(1)
