@@ -161,6 +161,11 @@ func (b *Baseline) Objects() []ref.Object {
 	return ids
 }
 
+// HasAny reports whether clean runs end with some object within bounds.
+func (b *Baseline) HasAny(within func(ref.Object) bool) bool {
+	return slices.ContainsFunc(b.first, func(m member) bool { return within(m.id) })
+}
+
 // members masks a state, and puts it in order. An object with a made-up name counts only if the run made it.
 func (b *Baseline) members(s State) []member {
 	var members []member

@@ -45,11 +45,7 @@ type Drain struct {
 
 // Do implements plan.Action.
 func (a Drain) Do(w *world.World) error {
-	c, err := clusterWithNode(w, a.Cluster, a.Node)
-	if err != nil {
-		return err
-	}
-	api, err := coreAPI(w, c)
+	c, api, err := reachNode(w, a.Cluster, a.Node)
 	if err != nil {
 		return err
 	}
@@ -74,6 +70,15 @@ func (a Drain) Do(w *world.World) error {
 		node, _, _ := unstructured.NestedString(pod.Object, "spec", "nodeName")
 		return node == a.Node && isDrained(pod)
 	}))
+}
+
+func reachNode(w *world.World, cluster, node string) (*view.Cluster, coreclient.CoreV1Interface, error) {
+	c, err := clusterWithNode(w, cluster, node)
+	if err != nil {
+		return nil, nil, err
+	}
+	api, err := coreAPI(w, c)
+	return c, api, err
 }
 
 func isDrained(pod metav1.Object) bool {
@@ -114,11 +119,7 @@ type NodeRemoval struct {
 
 // Do implements plan.Action.
 func (a NodeRemoval) Do(w *world.World) error {
-	c, err := clusterWithNode(w, a.Cluster, a.Node)
-	if err != nil {
-		return err
-	}
-	api, err := coreAPI(w, c)
+	c, api, err := reachNode(w, a.Cluster, a.Node)
 	if err != nil {
 		return err
 	}
@@ -153,8 +154,9 @@ func placeDrains(s *plan.Survey) {
 
 // placeNodeRemovals takes a node away only where every pod could do without it. The first holds kind's API server.
 func placeNodeRemovals(s *plan.Survey) {
+	all := podsIn(s)
 	for _, node := range hosts(s, func(plan.Request) bool { return true }) {
-		if node.Name != backend.NodeName(0) && !slices.ContainsFunc(podsIn(s), func(p *surveyedPod) bool {
+		if node.Name != backend.NodeName(0) && !slices.ContainsFunc(all, func(p *surveyedPod) bool {
 			return p.cluster == node.Cluster && (p.Spec.NodeName != "" || p.Spec.Affinity != nil || len(p.Spec.NodeSelector)+len(p.Spec.TopologySpreadConstraints) > 0)
 		}) {
 			troubleWorkload(s, plan.Placed{Action: NodeRemoval{Node: node.Name, Cluster: node.Cluster}, Before: s.End(), Immediate: true, Place: node.String(), Label: "never returns"})

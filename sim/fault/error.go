@@ -106,6 +106,7 @@ func placeErrors(s *plan.Survey) {
 		}
 	}
 	placeRefusedReads(s)
+	placeStuckNamespace(s)
 	for _, actor := range s.Controllers {
 		for _, start := range s.Starts {
 			s.Add(plan.Placed{Action: RejectedCredential{actor, plan.Lasting}, Before: start, Immediate: true, Place: ref.Quote(actor), Label: "rejected", Odds: plan.Rare})

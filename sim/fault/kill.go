@@ -111,7 +111,9 @@ func placeKills(s *plan.Survey) {
 	}
 	for _, actor := range s.Controllers {
 		for _, start := range s.Starts {
-			s.Add(plan.Placed{Action: Kill{actor, plan.Brief}, Before: start, Immediate: true, Place: ref.Quote(actor), Label: "down meanwhile", Odds: plan.Likely})
+			s.Add(plan.Placed{
+				Action: Kill{actor, plan.Brief}, Before: start, Immediate: true, Place: ref.Quote(actor), Label: "down meanwhile", Family: plan.Unseen, Odds: plan.Likely,
+			})
 		}
 		s.Add(plan.Placed{Action: Kill{Actor: actor}, Before: s.End(), Immediate: true, Place: ref.Quote(actor), Label: "kill at rest"})
 	}

@@ -130,6 +130,7 @@ func machineOutage(w *world.World, c *view.Cluster, node string, how backend.Out
 }
 
 func placeMachineOutages(s *plan.Survey) {
+	placeStuckClusters(s)
 	how := map[bool]backend.Outage{false: backend.Paused, true: backend.Partitioned}
 	for t, place := range targetsOf(s, world.ClusterTarget) {
 		placeOutages(s, place, func(silent bool, d time.Duration) plan.Action { return ClusterOutage{t.Name, how[silent], d} })

@@ -105,6 +105,24 @@ func placeFates(s *plan.Survey) {
 	}
 }
 
+// BadRelease returns the fault that the first image which is new from a step on cannot be pulled, or nil if none is.
+func BadRelease(s *plan.Survey, from int) *plan.Placed {
+	var known []string
+	for _, p := range podsIn(s) {
+		for _, c := range p.Spec.Containers {
+			if p.start < from {
+				known = append(known, c.Image)
+			} else if len(known) > 0 && !slices.Contains(known, c.Image) {
+				return &plan.Placed{
+					Action: PodFate{Image: c.Image, Fate: backend.CannotPull}, Before: from,
+					Place: "pods with image " + ref.Quote(c.Image), Label: "bad release", Family: plan.Workload,
+				}
+			}
+		}
+	}
+	return nil
+}
+
 // NormalPods ends that.
 type NormalPods struct{ Image, Cluster string }
 

@@ -41,6 +41,8 @@ func placeHolds(s *plan.Survey) {
 			continue
 		}
 		s.Add(p.with(p.start, "held", HeldWatch{p.Watch, plan.Lasting, false}))
-		s.Add(p.with(p.start, "changes as one", HeldWatch{p.Watch, plan.Brief, true}))
+		lost := p.with(p.start, "changes as one", HeldWatch{p.Watch, plan.Brief, true})
+		lost.Family = plan.Unseen
+		s.Add(lost)
 	}
 }

@@ -36,7 +36,8 @@ var endStateKinds = []plan.Kind{{
 
 // Compares reports whether an action needs to know how clean runs end.
 func Compares(action plan.Action) bool {
-	return len(plan.Find[SameEndState](action))+len(plan.Find[SameHistory](action)) > 0 || slices.Contains(plan.Find[NoLeftovers](action), NoLeftovers{BeyondCleanRuns: true})
+	return len(plan.Find[SameEndState](action))+len(plan.Find[SameHistory](action))+len(plan.Find[GoesOn](action)) > 0 ||
+		slices.Contains(plan.Find[NoLeftovers](action), NoLeftovers{BeyondCleanRuns: true})
 }
 
 // SameEndState demands that the run ends as clean ones do.
@@ -47,7 +48,7 @@ func (SameEndState) Do(w *world.World) error {
 	if w.Config.Baseline == nil { // this is such a run
 		return nil
 	}
-	return awaitEnd(w, result.CheckEndState, func() error { return describe(w, differences(w)) })
+	return awaitEnd(w, result.CheckEndState, func() error { return describe(w, differences(w, everywhere)) })
 }
 
 // MayDiffer exempts a field, or with no path the objects of a kind.
@@ -80,19 +81,24 @@ func EndStateAfter(w *world.World, d time.Duration) (endstate.State, error) {
 	if err := w.Sleep(d); err != nil {
 		return nil, err
 	}
-	endState(w) // follows every kind, so that the second look sees one moment
+	endState(w, everywhere) // follows every kind, so that the second look sees one moment
 	w.View.Refresh()
-	return endState(w), w.Failed()
+	return endState(w, everywhere), w.Failed()
 }
 
+func everywhere(ref.Object) bool { return true }
+
 // endState describes the objects that were written, and those of the baseline, as they are now.
-func endState(w *world.World) endstate.State {
+func endState(w *world.World, within func(ref.Object) bool) endstate.State {
 	ids := w.Ledger.Objects()
 	if w.Config.Baseline != nil {
 		ids = append(ids, w.Config.Baseline.Objects()...)
 	}
 	state, roles := endstate.State{}, map[string]endstate.Roles{}
 	for _, id := range ids {
+		if !within(id) {
+			continue
+		}
 		object := w.View.Peek(id)
 		if _, described := state[id]; described || object == nil {
 			continue
@@ -139,10 +145,10 @@ func exempts(v *view.View, exemptions []world.Exemption, id ref.Object, path str
 }
 
 // differences has those that say most first.
-func differences(w *world.World) []endstate.Difference {
-	state := endState(w)
+func differences(w *world.World, within func(ref.Object) bool) []endstate.Difference {
+	state := endState(w, within)
 	found := w.Config.Baseline.Differences(state, func(id ref.Object, path string) bool {
-		return exempts(w.View, w.Exempt.MayDiffer, id, path) || (len(w.Mistakes.Made) > 0 && endstate.IsClaimSize(id.Kind, path))
+		return !within(id) || exempts(w.View, w.Exempt.MayDiffer, id, path) || (len(w.Mistakes.Made) > 0 && endstate.IsClaimSize(id.Kind, path))
 	})
 	found = slices.DeleteFunc(found, func(d endstate.Difference) bool { return isRightlyLeft(w, state, d) })
 	endstate.Sort(found)

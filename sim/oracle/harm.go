@@ -19,6 +19,9 @@ func HarmOf(w *world.World, failure *result.Failure) plan.Harm {
 	case check == result.CheckHonest:
 		harm.What = failure.Kind + " claims health that its workload lacks"
 		return harm
+	case check == result.CheckGoesOn:
+		harm.What = failure.Kind + " waits for work that is stuck elsewhere"
+		return harm
 	case !check.IsUnmetGoal() && !check.Compares():
 		return harm
 	}
@@ -39,7 +42,10 @@ func HarmOf(w *world.World, failure *result.Failure) plan.Harm {
 			harm.What = all[0].Object.Kind + all[0].Collection + " " + all[0].How
 		}
 	default:
-		all := differences(w)
+		all := differences(w, everywhere)
+		if waitsOnBrokenPod(w, all) {
+			return plan.Harm{What: "StatefulSet waits on a broken pod", Rank: result.RankInherited}
+		}
 		for i := range all {
 			all[i].ID = w.View.Short(all[i].ID)
 		}

@@ -60,7 +60,7 @@ func (a NoLeftovers) find(w *world.World) error {
 		}
 	}
 	surplus := sync.OnceValue(func() (ids []ref.Object) {
-		for _, d := range differences(w) {
+		for _, d := range differences(w, everywhere) {
 			ids = append(ids, d.Surplus...)
 		}
 		return ids

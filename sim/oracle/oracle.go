@@ -32,7 +32,7 @@ var all = []func(*world.World) Oracle{
 }
 
 // Kinds are the steps that ask for more checks, or tune them.
-var Kinds = slices.Concat(recoveryKinds, leftoverKinds, endStateKinds, historyKinds, honestyKinds, givingUpKinds, settingKinds)
+var Kinds = slices.Concat(recoveryKinds, leftoverKinds, endStateKinds, historyKinds, honestyKinds, goesOnKinds, givingUpKinds, settingKinds)
 
 const topic = "Recovery and its checks"
 

@@ -69,7 +69,7 @@ func (d Demand) Steps() (before, after []plan.Step) {
 // IsForFaults reports whether a step says nothing of a run that others are to be compared with.
 func IsForFaults(step plan.Step) bool {
 	switch a := step.Action.(type) {
-	case SameEndState, SameHistory, HonestStatus, MayGiveUp:
+	case SameEndState, SameHistory, GoesOn, HonestStatus, MayGiveUp:
 		return true
 	case NoLeftovers:
 		return a.BeyondCleanRuns

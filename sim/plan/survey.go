@@ -22,6 +22,7 @@ type Family int
 // The families.
 const (
 	Failure Family = iota
+	Unseen
 	Workload
 	Deletion
 	Edit
@@ -30,7 +31,9 @@ const (
 )
 
 func (f Family) String() string {
-	return []string{"a failure", "trouble in a workload", "a deletion", "an edit by someone else", "a dependency was missing", "a corrected mistake"}[f]
+	return []string{
+		"a failure", "a change that it did not see", "trouble in a workload", "a deletion", "an edit by someone else", "a dependency was missing", "a corrected mistake",
+	}[f]
 }
 
 // Odds says how often a fault finds a bug.
@@ -46,6 +49,8 @@ const (
 // Placed is a fault, and where it goes in a scenario.
 type Placed struct {
 	Action Action
+	// Meanwhile, if set, is a check to make while it lasts, once the user has acted. It is sound only with no other fault.
+	Meanwhile Action
 	// Before is the index of the scenario's step that it precedes.
 	Before int
 	// Immediate says that it acts at once, where others lie in wait.
@@ -67,7 +72,7 @@ func (p Placed) Rated(odds Odds) Placed {
 }
 
 // Key is the same for two faults only if they are the same, in any process.
-func (p Placed) Key() string { return fmt.Sprintf("%d %#v", p.Before, p.Action) }
+func (p Placed) Key() string { return fmt.Sprintf("%d %#v %#v", p.Before, p.Action, p.Meanwhile) }
 
 // Survey reads clean runs of a scenario for the places where a fault could matter.
 type Survey struct {
@@ -146,6 +151,9 @@ func (s *Survey) Add(p Placed) {
 		s.known[key], s.Placed = true, append(s.Placed, p)
 	}
 }
+
+// LastStart is the step at which the user last begins to act.
+func (s *Survey) LastStart() int { return s.Starts[len(s.Starts)-1] }
 
 // End is the place after the scenario's last step, where its goals hold.
 func (s *Survey) End() int { return len(s.Steps) }

@@ -22,6 +22,7 @@ const (
 	CheckEndState       Check = "same-end-state"
 	CheckHistory        Check = "same-history"
 	CheckHonest         Check = "honest-status"
+	CheckGoesOn         Check = "others-go-on"
 	CheckKnownBug       Check = "known-bug"
 )
 
@@ -39,6 +40,7 @@ const (
 // Waivable are the checks that a scenario can turn off.
 var Waivable = []Check{
 	CheckConverges, CheckInvariant, CheckStaysRecovered, CheckPanic, CheckHang, CheckHotLoop, CheckExit, CheckLeftovers, CheckEndState, CheckHistory, CheckHonest,
+	CheckGoesOn,
 }
 
 // Verdict is the verdict of a run that fell foul of c.
@@ -96,4 +98,6 @@ func (c Check) IsAssertion() bool {
 }
 
 // Compares reports whether c judges how a run has ended.
-func (c Check) Compares() bool { return c == CheckLeftovers || c == CheckEndState || c == CheckHistory }
+func (c Check) Compares() bool {
+	return c == CheckLeftovers || c == CheckEndState || c == CheckHistory || c == CheckGoesOn
+}

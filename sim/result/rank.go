@@ -19,6 +19,8 @@ const (
 
 // The ranks that are only listed.
 const (
+	// RankInherited is for a limit of Kubernetes' own, which the controller does not make up for.
+	RankInherited Rank = "inherited"
 	// RankGivesUp is for a failure that is final, and is reported as such.
 	RankGivesUp Rank = "gives-up"
 	// RankDrifts is for someone else's edit that stands until the next reconcile.
@@ -28,7 +30,7 @@ const (
 )
 
 // ranks are in order, the worst first.
-var ranks = []Rank{RankStuck, RankUnsafe, RankUnstable, RankWrong, RankGivesUp, RankDrifts, RankCosmetic}
+var ranks = []Rank{RankStuck, RankUnsafe, RankUnstable, RankWrong, RankInherited, RankGivesUp, RankDrifts, RankCosmetic}
 
 // Serious is true of a finding that was stored with no rank, too.
 func (r Rank) Serious() bool { return r.Compare(RankWrong) <= 0 }

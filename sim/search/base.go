@@ -82,12 +82,16 @@ func (b *base) survey(clean []plan.Outcome) *plan.Survey {
 // takes leaves out, of a scenario that the search has made, the faults that its parent has tried, and the unlikely ones.
 func (b *base) takes(p plan.Placed, s *plan.Survey) bool {
 	switch o := b.origin; {
+	case p.Meanwhile != nil: // to tell that a neighbour is away may rightly take longer than a real run has
+		return b.clock.virtual && (o == nil || o.life != nil && o.life.Crowded)
 	case o == nil:
 		return true
 	case o.life == nil:
 		return p.Passing && p.Odds == plan.Likely && slices.ContainsFunc(s.Places, func(at plan.Place) bool { return at.String() == p.Place })
+	case o.life.Crowded:
+		return false
 	case len(o.life.Steps) == 0: // the parent goes on to delete what would show their harm
-		return !p.RandomOnly && (p.Odds == plan.Likely || p.Before == s.End() || p.Family != plan.Failure)
+		return !p.RandomOnly && (p.Odds == plan.Likely || p.Before == s.End() || p.Family > plan.Unseen)
 	default:
 		return p.Passing && p.Odds == plan.Likely && p.Before >= o.from
 	}

@@ -32,6 +32,9 @@ func newExplorer(bases []*base, seed uint64, shard int) *explorer {
 	for _, b := range bases {
 		index := map[string]int{}
 		for _, f := range slices.Concat(b.sweep, b.extra) {
+			if f.Meanwhile != nil {
+				continue
+			}
 			if _, known := index[f.Label]; !known {
 				index[f.Label] = len(index)
 				e.byLabel[b] = append(e.byLabel[b], nil)

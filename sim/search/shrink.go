@@ -85,21 +85,26 @@ func (s *Search[J]) shrink(ctx context.Context, f failed) (_ failed, repeats boo
 // no later request, or are of an earlier kind.
 func (t trial) plainer(i int, swept map[*plan.Placed]bool) (found []*plan.Placed) {
 	own := t.faults[i]
+	if own.Meanwhile != nil {
+		return nil
+	}
 	for _, other := range t.base.sweep {
 		if other == own || len(found) == plainerTries {
 			break
 		}
 		// One that has been tried alone would have been the finding.
-		if (len(t.faults) > 1 || !swept[other]) && other.Family == own.Family && other.Before == own.Before && siteOf(other.Place) == siteOf(own.Place) {
+		if (len(t.faults) > 1 || !swept[other]) && other.Meanwhile == nil &&
+			other.Family == own.Family && other.Before == own.Before && siteOf(other.Place) == siteOf(own.Place) {
 			found = append(found, other)
 		}
 	}
 	return found
 }
 
-// shorter lists a long fault at shorter lengths. A brief one is left as it is, since that could make a race of it.
+// shorter lists a long fault at shorter lengths. A brief one is left as it is, since that could make a race of it, and
+// so is one whose length is the time that a check allows.
 func shorter(f *plan.Placed) (found []*plan.Placed) {
-	if !slices.Contains(plan.Find[time.Duration](f.Action), plan.Long) {
+	if f.Meanwhile != nil || !slices.Contains(plan.Find[time.Duration](f.Action), plan.Long) {
 		return nil
 	}
 	for _, length := range []time.Duration{plan.Lasting, 15 * time.Minute} {

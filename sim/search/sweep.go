@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/righting-harness/righting/sim/fault"
 	"github.com/righting-harness/righting/sim/plan"
 	"github.com/righting-harness/righting/sim/search/life"
 	"github.com/righting-harness/righting/sim/trace"
@@ -80,7 +81,7 @@ func (w *sweep) learn(t trial, outcome plan.Outcome) {
 	case outcome.Result.Failure != nil:
 	case t.probe:
 		w.learnFromProbe(t, outcome)
-	case b.origin == nil && t.upTo == 0 && t.family() != plan.Mistake:
+	case b.origin == nil && t.upTo == 0 && t.family() != plan.Mistake && t.faults[0].Meanwhile == nil:
 		w.learnFromRecovery(t, outcome)
 	}
 }
@@ -94,7 +95,7 @@ func (w *sweep) learnFromProbe(t trial, outcome plan.Outcome) {
 		return
 	}
 	s := b.survey([]plan.Outcome{outcome})
-	if o.life == nil || o.life.Owed || len(o.life.Steps) == 0 {
+	if o.life == nil || o.life.Owed || o.life.Crowded || len(o.life.Steps) == 0 {
 		w.addFaults(b)
 		return
 	}
@@ -104,10 +105,16 @@ func (w *sweep) learnFromProbe(t trial, outcome plan.Outcome) {
 		return
 	}
 	if o.life.Undone != nil {
-		for _, f := range o.life.Undone(busy) {
-			if w.owns(f.Before, f.Place, f.Label) {
-				w.add(trial{base: o.parent, faults: []*plan.Placed{&f}, seed: b.Seed, upTo: o.from}, f.Label, f.Place, f.Odds)
+		undo := func(odds plan.Odds, faults ...*plan.Placed) {
+			if f := faults[0]; w.owns(f.Before, f.Place, f.Label) {
+				w.add(trial{base: o.parent, faults: faults, seed: b.Seed, upTo: o.from}, f.Label, f.Place, odds)
 			}
+		}
+		back, early := o.life.Undone(busy)
+		undo(back.Odds, &back)
+		undo(early.Odds, &early)
+		if bad := fault.BadRelease(s, o.from); bad != nil {
+			undo(plan.Likely, bad, &back)
 		}
 	}
 	// Two changes that lead to the same writes have the same places.

@@ -97,6 +97,9 @@ func (t trial) plan(c clock) (p plan.Plan, faultSteps, latest []int) {
 	}
 	for i := range len(own) + 1 {
 		for n, f := range t.faults {
+			if f.Meanwhile != nil && i == goalsAfter(own, f.Before) {
+				add(i, plan.Step{Action: f.Meanwhile, Role: plan.Assertion, Keyword: plan.Then})
+			}
 			if f.Before == i {
 				faultSteps[n] = len(steps)
 				add(i, t.base.stepOf(f))
@@ -107,6 +110,14 @@ func (t trial) plan(c clock) (p plan.Plan, faultSteps, latest []int) {
 		}
 	}
 	return plan.Plan{Steps: append(steps, after...), Seed: t.seed}, faultSteps, latest
+}
+
+// goalsAfter is the place at which the user's act that begins at a step is over.
+func goalsAfter(steps []plan.Step, start int) int {
+	for start < len(steps) && steps[start].Keyword != plan.Then {
+		start++
+	}
+	return start
 }
 
 // fired lists the trial's faults that did their harm.

@@ -155,6 +155,18 @@ func (l *Layer) EndsBefore(then time.Time) bool {
 	return slices.ContainsFunc(l.faults, func(f *Fault) bool { return f.active && !f.indefinite && f.endsAt.Before(then) })
 }
 
+// LastEnd is when the last of the faults that are active will end by itself, or the zero time.
+func (l *Layer) LastEnd() (end time.Time) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	for _, f := range l.faults {
+		if f.active && !f.indefinite && f.endsAt.After(end) {
+			end = f.endsAt
+		}
+	}
+	return end
+}
+
 // FaultState sums up the faults so far.
 func (l *Layer) FaultState() FaultState {
 	l.mu.Lock()

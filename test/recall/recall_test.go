@@ -6,7 +6,6 @@ import (
 	"flag"
 	"maps"
 	"slices"
-	"strings"
 	"testing"
 
 	"github.com/righting-harness/righting"
@@ -77,7 +76,7 @@ func reference(system, name string) subject {
 
 // missed are the bugs that the sweep does not find. docs/speed.md says why.
 var missed = []string{
-	"examples/stale_deletion", "systems/bootstrap/no-datastore-check", "systems/bootstrap/no-controller-preflight", "systems/fleet/offline-blocks-rollout",
+	"examples/stale_deletion", "systems/bootstrap/no-datastore-check", "systems/bootstrap/no-controller-preflight",
 }
 
 func TestTheSweepFinds(t *testing.T) {
@@ -87,35 +86,11 @@ func TestTheSweepFinds(t *testing.T) {
 			all = append(all, reference(system, defect.Name))
 		}
 	}
-	for _, s := range all {
+	for _, s := range slices.DeleteFunc(all, func(s subject) bool { return slices.Contains(missed, s.name) }) {
 		t.Run(s.name, func(t *testing.T) {
-			if slices.Contains(missed, s.name) {
-				t.Skip("the sweep misses it")
-			}
 			harness, jobs := s.load(t, true)
-			if slices.ContainsFunc(jobs, func(job runner.Job) bool { return harness.Run(t.Context(), job).Result.Verdict == result.Failed }) {
-				t.Log("the happy path itself fails")
-				return
-			}
 			correct, _ := s.load(t, false)
-			judged, counts := 0, false
-			// A finding counts only if its reproduction fails, and passes on the correct form.
-			found := sweep.Until(t, harness, jobs, search.Options{Sweep: true}, func(found *sweep.Sweep) bool {
-				for ; judged < len(found.Findings) && !counts; judged++ {
-					job := found.Reproductions[judged]
-					job.Trial = false
-					with := harness.Run(t.Context(), job).Result
-					job.Defects = nil
-					without := correct.Run(t.Context(), job).Result
-					counts = found.Findings[judged].Fails() && with.Verdict == result.Failed && without.Verdict == result.Passed
-					t.Logf("run %d, %s, %s: %s, and %s on the correct form", found.Runs, found.Findings[judged].Rank, found.Findings[judged].Cause, with.Verdict, without.Verdict)
-				}
-				return counts
-			})
-			if !counts {
-				t.Fatalf("nothing that counts in %d runs:\n%s", found.Runs, strings.Join(found.Failures, "\n"))
-			}
-			t.Log(found.Failures[judged-1])
+			sweep.Finds(t, harness, correct, jobs)
 		})
 	}
 }

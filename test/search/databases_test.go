@@ -1,9 +1,11 @@
 package search
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"fmt"
+	"slices"
 	"strconv"
 	"time"
 
@@ -262,4 +264,45 @@ func lags(r *round) error {
 		return ready(r)
 	}
 	return nil
+}
+
+// inOrder is wrong: one Db whose child cannot be made holds up all that sort after it.
+func inOrder(r *round) error {
+	all := &unstructured.UnstructuredList{Object: newDb().Object}
+	if err := r.List(r.ctx, all); err != nil {
+		return err
+	}
+	slices.SortFunc(all.Items, func(a, b unstructured.Unstructured) int { return cmp.Compare(a.GetNamespace(), b.GetNamespace()) })
+	for i := range all.Items {
+		if r.db = &all.Items[i]; r.db.GetDeletionTimestamp() == nil {
+			if err := good(r); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// hosts keeps a workload that runs the image which the Db names, and is Ready while that has a ready pod.
+func hosts(kind string) func(*round) error {
+	return func(r *round) error {
+		image, _, _ := unstructured.NestedString(r.db.Object, "spec", "image")
+		labels := map[string]any{"app": "d"}
+		workload := &unstructured.Unstructured{Object: map[string]any{
+			"apiVersion": "apps/v1", "kind": kind, "metadata": map[string]any{"namespace": r.db.GetNamespace(), "name": r.db.GetName()},
+			"spec": map[string]any{"replicas": r.number("spec", "size"), "selector": map[string]any{"matchLabels": labels}, "template": map[string]any{
+				"metadata": map[string]any{"labels": labels},
+				"spec":     map[string]any{"containers": []any{map[string]any{"name": "c", "image": cmp.Or(image, "db:1")}}},
+			}},
+		}}
+		if err := ctrl.SetControllerReference(r.db, workload, r.Scheme()); err != nil {
+			return err
+		}
+		if err := r.Apply(r.ctx, client.ApplyConfigurationFromUnstructured(workload), client.FieldOwner("hosts"), client.ForceOwnership); err != nil {
+			return err
+		}
+		r.result.RequeueAfter = 30 * time.Second
+		count, _, _ := unstructured.NestedInt64(workload.Object, "status", "readyReplicas")
+		return r.report(map[string]any{"phase": map[bool]string{true: "Ready", false: "Waiting"}[count > 0]})
+	}
 }

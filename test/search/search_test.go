@@ -2,6 +2,7 @@ package search
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -21,6 +22,7 @@ func suite() *righting.Suite {
 		"swallows": onDb(swallows), "sets-once": onDb(setsOnce), "resets": onDb(resets), "generates": onDb(generates),
 		"wipes": onDb(wipes), "deploys": onDb(deploys(false)), "boasts": onDb(deploys(true)), "quits": onDb(quits),
 		"needs": onDb(needs(false)), "forgets": onDb(needs(true)), "discovers": discovers, "lags": onDb(lags),
+		"in-order": onDb(inOrder), "stateful": onDb(hosts("StatefulSet")), "stateless": onDb(hosts("Deployment")),
 	} {
 		s.Controller(name, righting.Controller{Setup: setup})
 	}
@@ -73,5 +75,24 @@ func TestAGenerationThatLagsDoesNotFailTheRun(t *testing.T) {
 	found := sweep.Until(t, runner, jobs, search.Options{Sweep: true}, func(s *sweep.Sweep) bool { return len(s.Findings) > 0 })
 	if len(found.Findings) == 0 || found.Findings[0].Rank != result.RankCosmetic {
 		t.Errorf("got %+v", found.Findings)
+	}
+}
+
+func TestABadReleaseThatIsTakenBack(t *testing.T) {
+	for name, want := range map[string]result.Rank{"stateful": result.RankInherited, "stateless": ""} {
+		t.Run(name, func(t *testing.T) {
+			runner, jobs := sweep.Load(t, suite(), "testdata/releases.feature", "^"+name+"$")
+			tried := func(s *sweep.Sweep) bool {
+				return slices.ContainsFunc(s.Coverage, func(c result.Coverage) bool { return c.Fault == "bad release" })
+			}
+			found := sweep.Until(t, runner, jobs, search.Options{Sweep: true}, tried)
+			var got result.Rank
+			for _, f := range found.Findings {
+				got += f.Rank
+			}
+			if !tried(found) || got != want {
+				t.Errorf("tried: %v; got %q of\n%s", tried(found), got, strings.Join(found.Failures, "\n"))
+			}
+		})
 	}
 }

@@ -35,6 +35,7 @@ const (
 	// longestValue keeps a change readable in a step.
 	longestValue = 400
 	addedKey     = "righting-test"
+	otherImage   = "righting.test/other:1"
 )
 
 var (
@@ -169,6 +170,8 @@ func (e *editor) fillIn(path fieldpath.Path, schema map[string]any) {
 		e.add(path, schema["default"] != true, "switched", plan.Usual)
 	case schema["type"] == "integer" && fault.IsCount(at):
 		e.add(path, 2, "scaled up", plan.Likely)
+	case schema["type"] == "string" && at == "spec.image":
+		e.add(path, otherImage, "upgraded", plan.Likely)
 	case schema["type"] == "object" && schema["required"] == nil:
 		e.fields(path, nil, schema)
 	}
@@ -262,6 +265,6 @@ func (e *editor) toward(path fieldpath.Path, own, other any) {
 	case own == nil:
 		e.add(path, other, "feature added", plan.Likely)
 	default:
-		e.add(path, other, "as another sample", plan.Usual)
+		e.add(path, other, "as another sample", plan.Likely)
 	}
 }

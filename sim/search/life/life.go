@@ -35,9 +35,11 @@ type Life struct {
 	Owed bool
 	// Hostile says that no controller is meant to act on it, but none may break an invariant either.
 	Hostile bool
+	// Crowded says that it makes neighbours, and is only for the faults that hold up one of those.
+	Crowded bool
 	// Undone, if set, returns faults for those first steps, in which the user makes this change and takes it back. busy
 	// is how long controllers work on it.
-	Undone func(busy time.Duration) []plan.Placed
+	Undone func(busy time.Duration) (late, early plan.Placed)
 }
 
 // otherNamespace is where copies go.
@@ -102,7 +104,7 @@ func changed(first []plan.Step, o ref.Object, e edit) Life {
 	if fault.CountsEdits(first) {
 		return l
 	}
-	l.Undone = func(busy time.Duration) []plan.Placed {
+	l.Undone = func(busy time.Duration) (late, early plan.Placed) {
 		back := func(label string, after time.Duration, odds plan.Odds) plan.Placed {
 			return plan.Placed{
 				Action: fault.Detour{Path: e.path, Object: o, Value: e.value, After: after}, Before: l.At, Immediate: true,
@@ -110,7 +112,7 @@ func changed(first []plan.Step, o ref.Object, e edit) Life {
 			}
 		}
 		const tick = 10 * time.Millisecond
-		return []plan.Placed{back("changed back", plan.Lasting, plan.Likely), back("changed back early", max((busy/2).Round(tick), tick), plan.Usual)}
+		return back("changed back", plan.Lasting, plan.Likely), back("changed back early", max((busy/2).Round(tick), tick), plan.Usual)
 	}
 	return l
 }
@@ -174,6 +176,11 @@ func endings(s *plan.Survey, subjects, dependencies []world.Applied) (lives []Li
 	if o.Cluster == "" && slices.ContainsFunc(s.Requests, func(r plan.Request) bool { return r.Is(o) && r.Namespace != "" }) {
 		namespace := ref.Object{Kind: "Namespace", Name: otherNamespace}
 		add("namespace deleted", plan.Likely, when(change.Copy{Namespace: otherNamespace}), rest, deleted(namespace), gone(namespace))
+		pause := plan.Step{Keyword: plan.When, Role: plan.Pause, Action: change.Wait{For: time.Minute}}
+		lives = append(lives, Life{
+			At: at, Steps: []plan.Step{when(change.Copy{Namespace: otherNamespace}), pause, when(change.Copy{Namespace: otherNamespace + "-2"}), rest},
+			Place: o.String(), Label: "copied twice", Goalless: true, Crowded: true,
+		})
 	}
 	return lives
 }

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -84,6 +85,33 @@ func Until(t *testing.T, harness *runner.Runner, jobs []runner.Job, options sear
 		t.Errorf("no fault fired in %d runs", s.Runs)
 	}
 	return s
+}
+
+// Finds demands a finding that fails the search, and whose reproduction fails on the buggy form and passes on the correct
+// one. A happy path that fails by itself will do.
+func Finds(t *testing.T, buggy, correct *runner.Runner, jobs []runner.Job) {
+	t.Helper()
+	if slices.ContainsFunc(jobs, func(job runner.Job) bool { return buggy.Run(t.Context(), job).Result.Verdict == result.Failed }) {
+		t.Log("the happy path itself fails")
+		return
+	}
+	judged, counts := 0, false
+	found := Until(t, buggy, jobs, search.Options{Sweep: true}, func(found *Sweep) bool {
+		for ; judged < len(found.Findings) && !counts; judged++ {
+			finding, job := found.Findings[judged], found.Reproductions[judged]
+			job.Trial = false
+			with := buggy.Run(t.Context(), job).Result
+			job.Defects = nil
+			without := correct.Run(t.Context(), job).Result
+			counts = finding.Fails() && with.Verdict == result.Failed && without.Verdict == result.Passed
+			t.Logf("run %d, %s, %s: %s, and %s on the correct form", found.Runs, finding.Rank, finding.Cause, with.Verdict, without.Verdict)
+		}
+		return counts
+	})
+	if !counts {
+		t.Fatalf("nothing that counts in %d runs:\n%s", found.Runs, strings.Join(found.Failures, "\n"))
+	}
+	t.Log(found.Failures[judged-1])
 }
 
 // Says reports whether some finding says a text.

@@ -208,6 +208,20 @@ Feature: The checks of a run's end
       | controller | finding |
       | good       |         |
 
+  Scenario Outline: <controller> has a Db that is stuck<failure>
+    Given a cluster
+    And I apply "crd.yaml"
+    And the controller "<controller>" is running
+    And every create of ConfigMap "d-conf" by "<controller>" fails with 403 for 10m
+    When I apply "db.yaml"
+    And I copy what I applied to the namespace "other"
+    Then the work in the namespace "other" does not wait for the fault to end
+
+    Examples:
+      | controller | failure                               |
+      | good       |                                       |
+      | in-order   | : ConfigMap "other/d-conf" is missing |
+
   Rule: A controller that always leaks
 
     Background:

@@ -31,6 +31,7 @@ Feature: What the sweep finds, and what it does not
       | diarist        |                                                 |
       | reviser        |                                                 |
       | sets-once      | : has data.size "2", where a clean run has "1"  |
+      | in-order       | : other work must go on while one part is stuck |
 
   Scenario: The textbook owner and child
     Given a cluster

@@ -1,0 +1,13 @@
+Feature: A Db whose sample names no image
+
+  Scenario Outline: <controller>
+    Given a cluster
+    And I apply "crd.yaml"
+    And the controller "<controller>" is running
+    When I apply "db.yaml"
+    Then within 1m Db "d" has status.phase Ready
+
+    Examples:
+      | controller |
+      | stateful   |
+      | stateless  |
