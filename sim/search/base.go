@@ -107,9 +107,13 @@ func lasts(p *plan.Placed) int {
 
 // with returns the scenario that a life makes of this one.
 func (b *base) with(l life.Life) *base {
+	first := slices.Concat(b.Steps[:l.At], l.Pause)
+	if len(l.Pause) > 0 {
+		b = &base{start: b.start, name: b.name, clock: b.clock, starts: b.starts, Plan: plan.Plan{Steps: first, Seed: b.Seed}}
+	}
 	return &base{
-		start: b.start, name: b.name, clock: b.clock, goalless: l.Goalless, Plan: plan.Plan{Steps: slices.Concat(b.Steps[:l.At], l.Steps), Seed: b.Seed},
-		origin: &origin{parent: b, life: &l, place: l.Place, label: l.Label, from: l.At},
+		start: b.start, name: b.name, clock: b.clock, goalless: l.Goalless, Plan: plan.Plan{Steps: slices.Concat(first, l.Steps), Seed: b.Seed},
+		origin: &origin{parent: b, life: &l, place: l.Place, label: l.Label, from: len(first)},
 	}
 }
 

@@ -111,6 +111,7 @@ func (w *sweep) learnFromProbe(t trial, outcome plan.Outcome) {
 			}
 		}
 		back, early := o.life.Undone(busy)
+		back.Before, early.Before = o.from, o.from
 		undo(back.Odds, &back)
 		undo(early.Odds, &early)
 		if bad := fault.BadRelease(s, o.from); bad != nil {

@@ -26,10 +26,14 @@ var (
 	out      = flag.String("out", "", "a folder in which to keep the results")
 )
 
+func offline(t testing.TB, dir string, args ...string) *exec.Cmd {
+	return exec.CommandContext(t.Context(), "unshare", append([]string{"--map-root-user", "--net", *righting}, append(args, "--out", dir)...)...)
+}
+
 // isolated runs the command line with no network, and returns what it printed and stored.
 func isolated(t *testing.T, dir string, args ...string) (output string, report result.Report) {
 	t.Helper()
-	command := exec.CommandContext(t.Context(), "unshare", append([]string{"--map-root-user", "--net", *righting}, append(args, "--out", dir)...)...)
+	command := offline(t, dir, args...)
 	printed, err := command.CombinedOutput()
 	stored, _ := os.ReadFile(filepath.Join(dir, "result.json"))
 	if code := clitest.ExitCode(err); code != result.ExitPassed && code != result.ExitFailed || json.Unmarshal(stored, &report) != nil {
@@ -40,7 +44,7 @@ func isolated(t *testing.T, dir string, args ...string) (output string, report r
 }
 
 // fetch does all that needs the network.
-func (o operator) fetch(t *testing.T) {
+func (o operator) fetch(t testing.TB) {
 	module, version, _ := strings.Cut(o.module, "@")
 	for _, main := range o.mains {
 		if _, err := (lockstep.Main{Package: path.Join(module, main) + "@" + version}).Build(t.Context(), func(string) {}); err != nil {
@@ -56,21 +60,30 @@ func (o operator) fetch(t *testing.T) {
 	}
 }
 
+// explore gets the operator ready, and returns the arguments that explore it into a folder.
+func (o operator) explore(t testing.TB, dir string) []string {
+	o.fetch(t)
+	flags := strings.ReplaceAll(o.flags, "SEALED", filepath.Join(dir, "sealed"))
+	if flags != o.flags {
+		if printed, err := exec.Command("go", "run", "./seal", filepath.Join(dir, "sealed")).CombinedOutput(); err != nil {
+			t.Fatal(err, string(printed))
+		}
+	}
+	return append([]string{"explore", o.module, "--seed", "1"}, strings.Fields(flags)...)
+}
+
+func folder(t testing.TB, name string) string {
+	if *out == "" {
+		return t.TempDir()
+	}
+	return filepath.Join(*out, name)
+}
+
 func TestEachStartsSettlesIsSearchedAndReplays(t *testing.T) {
 	for _, o := range operators {
 		t.Run(o.name, func(t *testing.T) {
-			o.fetch(t)
-			dir := filepath.Join(*out, o.name)
-			if *out == "" {
-				dir = t.TempDir()
-			}
-			flags := strings.ReplaceAll(o.flags, "SEALED", filepath.Join(dir, "sealed"))
-			if flags != o.flags {
-				if printed, err := exec.Command("go", "run", "./seal", filepath.Join(dir, "sealed")).CombinedOutput(); err != nil {
-					t.Fatal(err, string(printed))
-				}
-			}
-			output, report := isolated(t, dir, append([]string{"explore", o.module, "--seed", "1", "--for", searches.String()}, strings.Fields(flags)...)...)
+			dir := folder(t, o.name)
+			output, report := isolated(t, dir, append(o.explore(t, dir), "--for", searches.String())...)
 			t.Log(strings.Join(regexp.MustCompile(`(?m)^(operator|samples|learned|searched|Found) .*`).FindAllString(output, -1), "\n"))
 			if !strings.Contains(output, o.learns) || report.Chaos.Runs == 0 {
 				t.Fatalf("it was to learn %s, and to search:\n%s", o.learns, output)

@@ -2,6 +2,11 @@
 
 package corpus
 
+import (
+	"slices"
+	"strings"
+)
+
 // operator is a pinned module, the flags that it needs, and what explore must make of it.
 type operator struct {
 	name, module string
@@ -22,5 +27,45 @@ var operators = []operator{
 	{"spark-operator", "github.com/kubeflow/spark-operator/v2@v2.6.1", "", []string{"./cmd/operator"}, "state Ready"},
 	{"keda", "github.com/kedacore/keda/v2@v2.20.2", "--sample testdata/keda.yaml", []string{"./cmd/operator", "./cmd/webhooks"}, `ScaledObject "shop": Ready=True`},
 	{"kustomize-controller", "github.com/fluxcd/kustomize-controller@v1.9.6",
-		"--install github.com/fluxcd/source-controller@v1.9.6/config/crd --steps testdata/source.steps --sample testdata/flux.yaml", []string{"."}, "Ready=True, 1 ConfigMap"},
+		"--install github.com/fluxcd/source-controller@v1.9.6/config/crd --steps testdata/source.steps --sample testdata/flux.yaml --sample testdata/flux-green.yaml",
+		[]string{"."}, "Ready=True, 1 ConfigMap"},
+}
+
+func named(name string) operator {
+	return operators[slices.IndexFunc(operators, func(o operator) bool { return o.name == name })]
+}
+
+// at returns another version of the operator.
+func (o operator) at(version string) operator {
+	module, _, _ := strings.Cut(o.module, "@")
+	o.module = module + "@" + version
+	return o
+}
+
+// with returns the operator under more flags.
+func (o operator) with(flags string) operator {
+	o.flags += " " + flags
+	return o
+}
+
+// knownBug was reported to its project, which has a fix for it.
+type knownBug struct {
+	name string
+	// cause is how a finding puts it.
+	cause        string
+	has, without operator
+}
+
+var knownBugs = []knownBug{
+	{"sealed-secrets-1599", "Secret of SealedSecret ends wrong after a failure, until it is nudged",
+		named("sealed-secrets"), named("sealed-secrets").with("--config testdata/sealed-secrets-mended.yaml")},
+	{"reloader-814", "Deployment ends wrong after a change that it did not see",
+		named("reloader"), named("reloader").with("--config testdata/reloader-mended.yaml")},
+	{"kro-1316", "Shop is never gone with no fault (deleted after what it needs)",
+		named("kro").with("--sample testdata/kro.yaml").at("v0.9.3"), named("kro").with("--sample testdata/kro.yaml")},
+	{"kustomize-controller-1664", "ConfigMap ends wrong after a failure",
+		named("kustomize-controller").at("v1.7.3"), named("kustomize-controller")},
+	{"prometheus-operator-8205", "StatefulSet waits on a broken pod after a corrected mistake",
+		named("prometheus-operator").with("--sample testdata/prometheus.yaml"),
+		named("prometheus-operator").with("--sample testdata/prometheus.yaml --config testdata/prometheus-operator-mended.yaml")},
 }

@@ -24,8 +24,9 @@ import (
 // Life is the first steps of a scenario, and what its user might do next.
 type Life struct {
 	// At is how many of the scenario's steps come first.
-	At    int
-	Steps []plan.Step
+	At int
+	// Pause, if any, lets the last writes for those steps land, so that its own Steps do not race with them.
+	Pause, Steps []plan.Step
 	// Place and Label are its row and column in the coverage map.
 	Place, Label string
 	Odds         plan.Odds
@@ -37,7 +38,7 @@ type Life struct {
 	Hostile bool
 	// Crowded says that it makes neighbours, and is only for the faults that hold up one of those.
 	Crowded bool
-	// Undone, if set, returns faults for those first steps, in which the user makes this change and takes it back. busy
+	// Undone, if set, returns faults to follow those first steps, in which the user makes this change and takes it back. busy
 	// is how long controllers work on it.
 	Undone func(busy time.Duration) (late, early plan.Placed)
 }
@@ -64,7 +65,26 @@ func Of(s *plan.Survey, samples []world.Applied) (lives []Life, dropped int) {
 		}
 		dropped += more
 	}
-	return append(lives, endings(s, subjects, dependencies)...), dropped
+	lives = append(lives, endings(s, subjects, dependencies)...)
+	pause := lastWrites(s)
+	for i := range lives {
+		if lives[i].At == s.End() {
+			lives[i].Pause = pause
+		}
+	}
+	return lives, dropped
+}
+
+// lastWrites is a wait for what controllers still write just after the scenario's goals hold, if they do.
+func lastWrites(s *plan.Survey) []plan.Step {
+	const soon = 10 * time.Second
+	after := slices.IndexFunc(s.Requests, func(r plan.Request) bool { return r.Step >= s.End() })
+	if after <= 0 || !slices.ContainsFunc(s.Requests[after:], func(r plan.Request) bool {
+		return r.Role == trace.Controller && r.IsWrite() && r.At < s.Requests[after-1].At+soon
+	}) {
+		return nil
+	}
+	return []plan.Step{{Keyword: plan.Then, Role: plan.Pause, Action: change.Wait{For: soon}}}
 }
 
 // restAfter is the first place at which the goals for an object have been met and it is still there, or -1.
@@ -107,7 +127,7 @@ func changed(first []plan.Step, o ref.Object, e edit) Life {
 	l.Undone = func(busy time.Duration) (late, early plan.Placed) {
 		back := func(label string, after time.Duration, odds plan.Odds) plan.Placed {
 			return plan.Placed{
-				Action: fault.Detour{Path: e.path, Object: o, Value: e.value, After: after}, Before: l.At, Immediate: true,
+				Action: fault.Detour{Path: e.path, Object: o, Value: e.value, After: after}, Immediate: true,
 				Place: l.Place, Label: label, Family: plan.Mistake, Odds: odds,
 			}
 		}

@@ -1,0 +1,78 @@
+//go:build corpus && linux
+
+package corpus
+
+import (
+	"bufio"
+	"cmp"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/righting-harness/righting/sim/result"
+)
+
+var replayLine = regexp.MustCompile(`^\s+replay\s+\S+ run (\S+)`)
+
+// find explores the version that has the bug until that is found. It returns its reproduction, and how long it took to be sighted.
+func (bug knownBug) find(t testing.TB, dir string) (repro string, took time.Duration) {
+	command := offline(t, dir, bug.has.explore(t, dir)...)
+	printed, err := command.StdoutPipe()
+	began := time.Now()
+	if err = cmp.Or(err, command.Start()); err != nil {
+		t.Fatal(err)
+	}
+	var output strings.Builder
+	for lines := bufio.NewScanner(printed); lines.Scan(); {
+		output.WriteString(lines.Text() + "\n")
+		if took == 0 && strings.HasPrefix(lines.Text(), "Found ") && strings.HasSuffix(lines.Text(), "): "+bug.cause) {
+			took = time.Since(began)
+		}
+		if match := replayLine.FindStringSubmatch(lines.Text()); match != nil && took > 0 && repro == "" {
+			repro, err = match[1], command.Process.Signal(os.Interrupt)
+		}
+	}
+	if exit := command.Wait(); repro == "" || err != nil {
+		t.Fatalf("no finding says %q (%v):\n%s", bug.cause, cmp.Or(err, exit), &output)
+	}
+	return repro, took
+}
+
+// config is the righting.yaml that starts the operator, once it has been explored into a folder.
+func (o operator) config(dir string) string {
+	flags := strings.Fields(o.flags)
+	if at := slices.Index(flags, "--config"); at >= 0 {
+		return flags[at+1]
+	}
+	return filepath.Join(dir, "learned/righting.yaml")
+}
+
+func TestAKnownBugIsFoundOnlyWhereItIs(t *testing.T) {
+	for _, bug := range knownBugs {
+		t.Run(bug.name, func(t *testing.T) {
+			buggy, mended := folder(t, bug.name), folder(t, bug.name+"-mended")
+			repro, took := bug.find(t, buggy)
+			t.Logf("found after %v", took)
+			_, report := isolated(t, mended, append(bug.without.explore(t, mended), "--for", searches.String())...)
+			if slices.ContainsFunc(report.Chaos.Findings, func(f result.Finding) bool { return f.Cause == bug.cause }) {
+				t.Errorf("it is found with the fix too")
+			}
+			expect := func(config string, want result.Verdict) {
+				if _, replayed := isolated(t, t.TempDir(), "run", repro, "--config", config); replayed.Scenarios[0].Verdict != want {
+					t.Errorf("under %s its reproduction has %s: %v", config, replayed.Scenarios[0].Verdict, replayed.Scenarios[0].Failure)
+				}
+			}
+			expect(bug.has.config(buggy), result.Failed)
+			// The reproduction installs the manifests of its version.
+			text, err := os.ReadFile(repro)
+			if err = cmp.Or(err, os.WriteFile(repro, []byte(strings.ReplaceAll(string(text), bug.has.module, bug.without.module)), 0o600)); err != nil {
+				t.Fatal(err)
+			}
+			expect(bug.without.config(mended), result.Passed)
+		})
+	}
+}
