@@ -24,6 +24,8 @@ type Difference struct {
 	MadeAt time.Duration
 	// Twin says of a surplus object that clean runs have its like, under another serial number.
 	Twin bool
+	// Finished says that it is about work that is over, in each run that has it. Incidental says that this is no harm.
+	Finished, Incidental bool
 }
 
 // Ignore is asked about each field that differs, and with an empty path about the presence of objects.
@@ -51,11 +53,17 @@ func (b *Baseline) Differences(s State, ignore Ignore) []Difference {
 	}
 	var found []Difference
 	for _, g := range groups {
-		found = append(found, c.ofGroup(g)...)
+		for _, d := range c.ofGroup(g) {
+			d.Finished = c.expected[g].finished && allFinished(c.grouped[g])
+			found = append(found, d)
+		}
 	}
 	for _, m := range c.extra {
 		if !ignore(m.id, "") {
-			found = append(found, Difference{ID: m.id, Surplus: []ref.Object{m.id}, Owner: m.Owner, Twin: c.hasTwin(groups, m), Text: "exists, and does not after a clean run"})
+			found = append(found, Difference{
+				ID: m.id, Surplus: []ref.Object{m.id}, Owner: m.Owner, Twin: c.hasTwin(groups, m), Finished: m.Finished,
+				Text: "exists, and does not after a clean run",
+			})
 		}
 	}
 	return found

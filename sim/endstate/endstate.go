@@ -22,6 +22,8 @@ type Object struct {
 	Created, Record bool
 	// Recreated says that someone other than a controller deleted an earlier one of its name.
 	Recreated bool
+	// Finished is as IsFinishedWork says.
+	Finished bool
 	// MadeAt is when the run created it.
 	MadeAt time.Duration
 }
@@ -53,9 +55,10 @@ type member struct {
 // expectation is what clean runs have in a group.
 type expectation struct {
 	// count is -1 if that varies, and nothing is then compared.
-	count  int
-	owner  string
-	madeAt time.Duration
+	count    int
+	owner    string
+	madeAt   time.Duration
+	finished bool
 	// fields are those that every clean run has, and roles the same as Object.Roles has them.
 	fields, roles map[string]string
 	varies        map[string]bool
@@ -113,6 +116,7 @@ func expect(runs [][]member) *expectation {
 	}
 	first, roles := merge(runs[0])
 	e.owner, e.madeAt, e.fields, e.roles = runs[0][0].Owner, runs[0][0].MadeAt, maps.Clone(first), roles
+	e.finished = allFinished(runs[0])
 	for _, members := range runs[1:] {
 		fields, _ := merge(members)
 		for _, path := range differing(first, fields) {
@@ -122,6 +126,10 @@ func expect(runs [][]member) *expectation {
 		}
 	}
 	return e
+}
+
+func allFinished(members []member) bool {
+	return !slices.ContainsFunc(members, func(m member) bool { return !m.Finished })
 }
 
 // Restarted learns from a run that was at rest, and whose controllers were then restarted twice. What both restarts

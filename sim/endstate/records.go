@@ -15,8 +15,8 @@ func isJob(object *unstructured.Unstructured) bool {
 	return object.GetKind() == "Job" && object.GetAPIVersion() == "batch/v1"
 }
 
-func phaseOf(pod *unstructured.Unstructured) string {
-	phase, _, _ := unstructured.NestedString(pod.Object, "status", "phase")
+func phaseOf(object *unstructured.Unstructured) string {
+	phase, _, _ := unstructured.NestedString(object.Object, "status", "phase")
 	return phase
 }
 
@@ -36,6 +36,14 @@ func outcomeOf(object *unstructured.Unstructured) string {
 		}
 	}
 	return ""
+}
+
+// finalPhase is that of work which has come to its end, for better or worse.
+var finalPhase = regexp.MustCompile(`^(?i:succeeded|successful|completed?|finished|failed)$`)
+
+// IsFinishedWork reports whether an object with an owner, of whatever kind, says that it is over.
+func IsFinishedWork(object *unstructured.Unstructured) bool {
+	return willBeCollected(object) && (outcomeOf(object) != "" || finalPhase.MatchString(phaseOf(object)))
 }
 
 func willBeCollected(object *unstructured.Unstructured) bool {

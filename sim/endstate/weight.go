@@ -30,6 +30,8 @@ var (
 // Weight weighs the difference.
 func (d Difference) Weight() Weight {
 	switch {
+	case d.Incidental:
+		return OfDetail
 	case d.Path == "":
 		return OfPresence
 	case phasePath.MatchString(d.Path), conditionStatus.MatchString(d.Path) && d.Want != "":

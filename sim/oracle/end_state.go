@@ -30,6 +30,10 @@ var endStateKinds = []plan.Kind{{
 	Doc: "Every object that was written is as clean runs leave it, but for what varies among those, and for history such as counters (check same-end-state). " +
 		"Those runs keep the faults that registered steps make.",
 }, {
+	Topic: topic, Role: plan.Assertion, Action: SameEndState{ButForDetails: true},
+	Sentence: `the end state is that of a run without faults, but for details`, Example: `the end state is that of a run without faults, but for details`,
+	Doc: "The same, without labels, annotations, and all of a status but its phase and conditions.",
+}, {
 	Topic: topic, Role: plan.Setting, Action: MayDiffer{}, Sentence: `({path} of ){kind} may differ between runs`,
 	Example: `status.lastBackup of Database may differ between runs`, Doc: "Leaves a field, or all objects of a kind, out of the comparison with clean runs.",
 }}
@@ -41,14 +45,18 @@ func Compares(action plan.Action) bool {
 }
 
 // SameEndState demands that the run ends as clean ones do.
-type SameEndState struct{}
+type SameEndState struct{ ButForDetails bool }
 
 // Do implements plan.Action.
-func (SameEndState) Do(w *world.World) error {
+func (a SameEndState) Do(w *world.World) error {
 	if w.Config.Baseline == nil { // this is such a run
 		return nil
 	}
-	return awaitEnd(w, result.CheckEndState, func() error { return describe(w, differences(w, everywhere)) })
+	return awaitEnd(w, result.CheckEndState, func() error {
+		return describe(w, slices.DeleteFunc(differences(w, everywhere), func(d endstate.Difference) bool {
+			return a.ButForDetails && d.Weight() == endstate.OfDetail
+		}))
+	})
 }
 
 // MayDiffer exempts a field, or with no path the objects of a kind.
@@ -108,6 +116,7 @@ func endState(w *world.World, within func(ref.Object) bool) endstate.State {
 		}
 		described := endstate.Object{
 			Fields: endstate.Fields(object), Owner: endstate.Owner(object), Prefix: endstate.GeneratedPrefix(object.GetName(), object.GetGenerateName()),
+			Finished: endstate.IsFinishedWork(object),
 		}
 		described.Roles = roles[id.Cluster].Apply(described.Fields)
 		if record := w.Ledger.Record(id); record.Creation != nil {
@@ -151,6 +160,9 @@ func differences(w *world.World, within func(ref.Object) bool) []endstate.Differ
 		return !within(id) || exempts(w.View, w.Exempt.MayDiffer, id, path) || (len(w.Mistakes.Made) > 0 && endstate.IsClaimSize(id.Kind, path))
 	})
 	found = slices.DeleteFunc(found, func(d endstate.Difference) bool { return isRightlyLeft(w, state, d) })
+	for i, d := range found {
+		found[i].Incidental = isIncidental(w, d)
+	}
 	endstate.Sort(found)
 	return found
 }
@@ -171,11 +183,19 @@ func isRightlyLeft(w *world.World, state endstate.State, d endstate.Difference) 
 	case strings.HasSuffix(d.ID.Kind, "Revision"): // a number is never used again
 		return mistaken || removed(d.ID.Kind)
 	case d.Surplus == nil: // work that is done is not done again for what someone takes away
-		return w.Ledger.Record(d.ID).Removed && isFinished(w, d)
+		return w.Ledger.Record(d.ID).Removed && (d.Finished || isFinished(w, d))
 	}
 	// To go back to an earlier value makes a new record of it.
 	return d.Twin && (d.ID.Kind == "ConfigMap" || d.ID.Kind == "Secret") &&
 		slices.ContainsFunc(w.Mistakes.Made, func(m *world.Mistake) bool { return state[d.ID].MadeAt >= m.From+m.Lasts })
+}
+
+// isIncidental reports whether finished work rightly depends on the way there. Each change of the user's may call for more
+// of it, and what a controller has made for its own ends may try as often as it needs.
+func isIncidental(w *world.World, d endstate.Difference) bool {
+	return d.Finished && (len(w.Mistakes.Made) > 0 && d.Surplus != nil || !slices.ContainsFunc(w.Ledger.Objects(), func(id ref.Object) bool {
+		return id.Kind+"/"+id.Name == d.Owner && w.Ledger.MadeByUser(id)
+	}))
 }
 
 // isFinished reports whether the owner in a difference says that its work is over.

@@ -1,8 +1,11 @@
 package oracle
 
 import (
+	"regexp"
 	"slices"
 	"strings"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/righting-harness/righting/sim/plan"
 	"github.com/righting-harness/righting/sim/result"
@@ -41,6 +44,22 @@ func UnlessGivenUp(w *world.World, err error) error {
 	}
 	w.Note("a %s says that it has failed, which the scenario allows", kind)
 	return nil
+}
+
+var pausing = regexp.MustCompile(`(?i)pause|suspend`)
+
+// pausedByChange names the kind of an object of the user's that waits to be told to go on with a change. It does not
+// count if the change was itself to pause it.
+func pausedByChange(w *world.World) string {
+	if len(w.Mistakes.Made) == 0 || slices.ContainsFunc(w.Mistakes.Made, func(m *world.Mistake) bool { return pausing.MatchString(m.Path.String()) }) {
+		return ""
+	}
+	for _, object := range objectsOfUser(w) {
+		if phase, _, _ := unstructured.NestedString(object.Object, "status", "phase"); phase == "Paused" || hasCondition(object, "Paused") {
+			return object.GetKind()
+		}
+	}
+	return ""
 }
 
 // admission names the kind of an object of the user's that says it has failed, and reports whether any has a phase.

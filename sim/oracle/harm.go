@@ -35,6 +35,9 @@ func HarmOf(w *world.World, failure *result.Failure) plan.Harm {
 			return harm
 		}
 	}
+	if kind := pausedByChange(w); kind != "" {
+		return plan.Harm{What: kind + " is paused", Rank: result.RankGivesUp}
+	}
 	switch {
 	case w.Config.Baseline == nil:
 	case failure.Check == result.CheckHistory:
@@ -43,8 +46,8 @@ func HarmOf(w *world.World, failure *result.Failure) plan.Harm {
 		}
 	default:
 		all := differences(w, everywhere)
-		if waitsOnBrokenPod(w, all) {
-			return plan.Harm{What: "StatefulSet waits on a broken pod", Rank: result.RankInherited}
+		if what := limitOfKubernetes(w, all); what != "" {
+			return plan.Harm{What: what, Rank: result.RankInherited}
 		}
 		for i := range all {
 			all[i].ID = w.View.Short(all[i].ID)

@@ -35,15 +35,15 @@ type Demand struct {
 	Grace, Stay time.Duration
 	// Goalless is for a scenario that states no goal after its last change. It is judged once it is at rest.
 	Goalless bool
-	// Compare holds the run to the end of clean ones, and History to their past too.
-	Compare, History bool
+	// EndState, Leftovers and History hold the run to clean ones. ButForDetails is for the first.
+	EndState, Leftovers, History, ButForDetails bool
 	// Honest holds a status to the workloads under it, and MayGiveUp takes a reported failure for an end.
 	Honest, MayGiveUp bool
 }
 
 // Only drops what a run that fails a check does not need.
 func (d Demand) Only(check result.Check) Demand {
-	d.Compare = d.Compare && (check == result.CheckEndState || check == result.CheckLeftovers)
+	d.EndState, d.Leftovers = d.EndState && check == result.CheckEndState, d.Leftovers && check == result.CheckLeftovers
 	d.History, d.Honest = d.History && check == result.CheckHistory, d.Honest && check == result.CheckHonest
 	return d
 }
@@ -59,10 +59,10 @@ func (d Demand) Steps() (before, after []plan.Step) {
 	add(&before, d.Honest, plan.Given, plan.Setting, HonestStatus{})
 	add(&before, d.MayGiveUp, plan.Given, plan.Setting, MayGiveUp{})
 	add(&after, !d.Goalless, plan.Then, plan.Assertion, Recovers{d.Stay})
-	add(&after, d.Goalless && (d.History || d.Compare), plan.Then, plan.Pause, change.Rest{})
+	add(&after, d.Goalless && (d.History || d.Leftovers || d.EndState), plan.Then, plan.Pause, change.Rest{})
 	add(&after, d.History, plan.Then, plan.Assertion, SameHistory{})
-	add(&after, d.Compare, plan.Then, plan.Assertion, NoLeftovers{BeyondCleanRuns: true})
-	add(&after, d.Compare, plan.Then, plan.Assertion, SameEndState{})
+	add(&after, d.Leftovers, plan.Then, plan.Assertion, NoLeftovers{BeyondCleanRuns: true})
+	add(&after, d.EndState, plan.Then, plan.Assertion, SameEndState{d.ButForDetails})
 	return before, after
 }
 

@@ -21,7 +21,7 @@ const (
 const (
 	// RankInherited is for a limit of Kubernetes' own, which the controller does not make up for.
 	RankInherited Rank = "inherited"
-	// RankGivesUp is for a failure that is final, and is reported as such.
+	// RankGivesUp is for a stop that lasts until the user acts, and is reported as such.
 	RankGivesUp Rank = "gives-up"
 	// RankDrifts is for someone else's edit that stands until the next reconcile.
 	RankDrifts Rank = "drifts"

@@ -62,6 +62,7 @@ func (s *Search[J]) triage(ctx context.Context, t trial, outcome plan.Outcome) {
 		_, found.Repeats = s.failsAlike(ctx, f, f.trial)
 	}
 	f.only, f.mayGiveUp = f.failure().Check, found.Rank == result.RankStuck && f.outcome.Harm.Phased && f.outcome.Harm.Admitted == "" && f.excuses() && c.after != ""
+	f.butForDetails = found.Rank != result.RankCosmetic
 	found.Check, found.Faults = f.failure().Check, len(f.faults)
 	labels := append([]string{"no fault"}, f.labels()...)
 	found.Run = s.Observer.Reproduce(s.job(f.trial, f.base.clock, f.title(), Shown), c.subject()+" "+labels[len(labels)-1], f.failure(), f.base.name)

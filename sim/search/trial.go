@@ -49,8 +49,9 @@ type trial struct {
 	// probe marks the first run of a scenario that the search has made, and alone any that is compared with no other.
 	probe, alone bool
 	// only, if set, is the one check that it is to make of its end.
-	only      result.Check
-	mayGiveUp bool
+	only result.Check
+	// mayGiveUp and butForDetails let a reproduction pass once its own bug is fixed.
+	mayGiveUp, butForDetails bool
 }
 
 func (t trial) end() int { return cmp.Or(t.upTo, len(t.base.Steps)) }
@@ -60,7 +61,8 @@ func (t trial) demand(c clock) oracle.Demand {
 	if t.end() < len(t.base.Steps) {
 		d.Goalless = !endsInGoal(t.base.Steps[:t.end()])
 	}
-	d.Compare = !t.alone && !t.probe
+	compared := !t.alone && !t.probe
+	d.EndState, d.Leftovers, d.ButForDetails = compared, compared, t.butForDetails
 	d.History = len(t.faults) > 0 && !slices.ContainsFunc(t.faults, func(f *plan.Placed) bool { return !f.Passing })
 	// A controller that is hindered cannot keep its status up to date.
 	d.Honest = len(t.faults) == 1 && !t.faults[0].Passing && c.virtual

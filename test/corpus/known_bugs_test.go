@@ -5,9 +5,9 @@ package corpus
 import (
 	"bufio"
 	"cmp"
+	"encoding/json"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -16,7 +16,18 @@ import (
 	"github.com/righting-harness/righting/sim/result"
 )
 
-var replayLine = regexp.MustCompile(`^\s+replay\s+\S+ run (\S+)`)
+// reproIn is the path of the bug's reproduction, or "" if a search has yet to store it.
+func (bug knownBug) reproIn(dir string) string {
+	var report result.Report
+	if stored, _ := os.ReadFile(filepath.Join(dir, "result.json")); json.Unmarshal(stored, &report) == nil && report.Chaos != nil {
+		for _, f := range report.Chaos.Findings {
+			if f.Cause == bug.cause {
+				return filepath.Join(dir, f.Repro)
+			}
+		}
+	}
+	return ""
+}
 
 // find explores the version that has the bug until that is found. It returns its reproduction, and how long it took to be sighted.
 func (bug knownBug) find(t testing.TB, dir string) (repro string, took time.Duration) {
@@ -32,8 +43,10 @@ func (bug knownBug) find(t testing.TB, dir string) (repro string, took time.Dura
 		if took == 0 && strings.HasPrefix(lines.Text(), "Found ") && strings.HasSuffix(lines.Text(), "): "+bug.cause) {
 			took = time.Since(began)
 		}
-		if match := replayLine.FindStringSubmatch(lines.Text()); match != nil && took > 0 && repro == "" {
-			repro, err = match[1], command.Process.Signal(os.Interrupt)
+		if took > 0 && repro == "" {
+			if repro = bug.reproIn(dir); repro != "" {
+				err = command.Process.Signal(os.Interrupt)
+			}
 		}
 	}
 	if exit := command.Wait(); repro == "" || err != nil {
@@ -57,8 +70,8 @@ func TestAKnownBugIsFoundOnlyWhereItIs(t *testing.T) {
 			buggy, mended := folder(t, bug.name), folder(t, bug.name+"-mended")
 			repro, took := bug.find(t, buggy)
 			t.Logf("found after %v", took)
-			_, report := isolated(t, mended, append(bug.without.explore(t, mended), "--for", searches.String())...)
-			if slices.ContainsFunc(report.Chaos.Findings, func(f result.Finding) bool { return f.Cause == bug.cause }) {
+			isolated(t, mended, append(bug.without.explore(t, mended), "--for", searches.String())...)
+			if bug.reproIn(mended) != "" {
 				t.Errorf("it is found with the fix too")
 			}
 			expect := func(config string, want result.Verdict) {

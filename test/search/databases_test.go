@@ -10,6 +10,7 @@ import (
 	"time"
 
 	appsv1 "k8s.io/api/apps/v1"
+	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -305,4 +306,27 @@ func hosts(kind string) func(*round) error {
 		count, _, _ := unstructured.NestedInt64(workload.Object, "status", "readyReplicas")
 		return r.report(map[string]any{"phase": map[bool]string{true: "Ready", false: "Waiting"}[count > 0]})
 	}
+}
+
+// migrates runs a Job for each generation, which is right. One that repeats runs it again at each start, which is wrong.
+func migrates(repeats bool) func(*round) error {
+	return func(r *round) error {
+		job := &batchv1.Job{ObjectMeta: r.child(fmt.Sprint("-", r.db.GetGeneration()))}
+		if repeats && r.first && r.number("status", "observedGeneration") > 0 && time.Since(r.db.GetCreationTimestamp().Time) < time.Minute {
+			job.Name += "-again"
+		}
+		return r.keep(job, func() {
+			if job.UID == "" {
+				job.Spec.Template.Spec = corev1.PodSpec{RestartPolicy: corev1.RestartPolicyNever, Containers: []corev1.Container{{Name: "c", Image: "migrate:1"}}}
+			}
+		})
+	}
+}
+
+// asks is right: it goes on with a change only when it is told to.
+func asks(r *round) error {
+	if r.db.GetGeneration() > 1 {
+		return r.report(map[string]any{"phase": "Paused", "observedGeneration": r.db.GetGeneration()})
+	}
+	return ready(r)
 }

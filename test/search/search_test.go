@@ -22,6 +22,7 @@ func suite() *righting.Suite {
 		"swallows": onDb(swallows), "sets-once": onDb(setsOnce), "resets": onDb(resets), "generates": onDb(generates),
 		"wipes": onDb(wipes), "deploys": onDb(deploys(false)), "boasts": onDb(deploys(true)), "quits": onDb(quits),
 		"needs": onDb(needs(false)), "forgets": onDb(needs(true)), "discovers": discovers, "lags": onDb(lags),
+		"migrates": onDb(migrates(false)), "repeats": onDb(migrates(true)), "asks": onDb(asks),
 		"in-order": onDb(inOrder), "stateful": onDb(hosts("StatefulSet")), "stateless": onDb(hosts("Deployment")),
 	} {
 		s.Controller(name, righting.Controller{Setup: setup})
@@ -70,18 +71,23 @@ func TestTheSweep(t *testing.T) {
 	}
 }
 
-func TestAGenerationThatLagsDoesNotFailTheRun(t *testing.T) {
-	runner, jobs := sweep.Load(t, suite(), "testdata/lags.feature", "")
-	found := sweep.Until(t, runner, jobs, search.Options{Sweep: true}, func(s *sweep.Sweep) bool { return len(s.Findings) > 0 })
-	if len(found.Findings) == 0 || found.Findings[0].Rank != result.RankCosmetic {
-		t.Errorf("got %+v", found.Findings)
+func TestWhatDoesNotFailTheRun(t *testing.T) {
+	for name, want := range map[string]result.Rank{"lags": result.RankCosmetic, "asks": result.RankGivesUp, "migrates": result.RankCosmetic} {
+		t.Run(name, func(t *testing.T) {
+			runner, jobs := sweep.Load(t, suite(), "testdata/ranks.feature", "^"+name+"$")
+			mistaken := func(f result.Finding) bool { return strings.Contains(f.Cause, "after a corrected mistake") }
+			found := sweep.Until(t, runner, jobs, search.Options{Sweep: true}, func(s *sweep.Sweep) bool { return slices.ContainsFunc(s.Findings, mistaken) })
+			if at := slices.IndexFunc(found.Findings, mistaken); at < 0 || found.Findings[at].Rank != want {
+				t.Errorf("got %+v", found.Findings)
+			}
+		})
 	}
 }
 
 func TestABadReleaseThatIsTakenBack(t *testing.T) {
 	for name, want := range map[string]result.Rank{"stateful": result.RankInherited, "stateless": ""} {
 		t.Run(name, func(t *testing.T) {
-			runner, jobs := sweep.Load(t, suite(), "testdata/releases.feature", "^"+name+"$")
+			runner, jobs := sweep.Load(t, suite(), "testdata/ranks.feature", "^"+name+"$")
 			tried := func(s *sweep.Sweep) bool {
 				return slices.ContainsFunc(s.Coverage, func(c result.Coverage) bool { return c.Fault == "bad release" })
 			}

@@ -222,6 +222,22 @@ Feature: The checks of a run's end
       | good       |                                       |
       | in-order   | : ConfigMap "other/d-conf" is missing |
 
+  Scenario Outline: <controller> leaves a Job that has ended<failure>
+    Given a cluster
+    And I apply "crd.yaml"
+    And the controller "<controller>" is running
+    When I apply "db.yaml"
+    Then within 1m Db "d" has status.phase Ready
+    When <fault>
+    And I wait 2m
+    Then the end state is that of a run without faults<leave>
+
+    Examples:
+      | controller | fault                                                          | leave             | failure                   |
+      | migrates   | I change spec.size of Db "d" to 2, and change it back after 1m | , but for details |                           |
+      | migrates   | I change spec.size of Db "d" to 2, and change it back after 1m |                   | : Job "d-3" exists        |
+      | repeats    | "repeats" is killed                                            | , but for details | : Job "d-1-again" exists  |
+
   Rule: A controller that always leaks
 
     Background:

@@ -1,4 +1,4 @@
-Feature: A Db whose sample names no image
+Feature: Findings that are only listed
 
   Scenario Outline: <controller>
     Given a cluster
@@ -11,3 +11,6 @@ Feature: A Db whose sample names no image
       | controller |
       | stateful   |
       | stateless  |
+      | lags       |
+      | asks       |
+      | migrates   |
