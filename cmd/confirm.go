@@ -33,9 +33,9 @@ func (a *app) confirmers(ctx context.Context, in *input, name string) (*worker.P
 	if err != nil {
 		return nil, err
 	}
-	workers := in.newWorkers(backend.Traits(), worker.Settings{Backend: name, Config: in.runner.Config})
+	workers, err := in.newWorkers(backend.Traits(), worker.Settings{Backend: name, Config: in.runner.Config})
 	workers.Say = reports.NewConsole(a.out).Line
-	return workers, nil
+	return workers, err
 }
 
 // confirm runs a scenario that has failed on another backend, and notes beside its verdict how it fared there.

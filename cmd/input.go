@@ -151,6 +151,7 @@ func (in *input) pool(ctx context.Context) (*worker.Pool, error) {
 		return nil, err
 	}
 	settings := worker.Settings{Backend: in.backend, Config: in.runner.Config, Debug: in.debug}
-	in.workers = in.newWorkers(in.runner.Backend.Traits(), settings)
-	return in.workers, nil
+	var err error
+	in.workers, err = in.newWorkers(in.runner.Backend.Traits(), settings)
+	return in.workers, err
 }

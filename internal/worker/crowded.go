@@ -2,6 +2,8 @@ package worker
 
 import (
 	"context"
+	"errors"
+	"os"
 
 	"github.com/righting-harness/righting/internal/crowd"
 	"github.com/righting-harness/righting/sim/plan"
@@ -13,6 +15,20 @@ import (
 // Crowd has the pool's jobs on a real clock go through a gate, and not count against its size. virtual says whether
 // the backend has virtual time. It must be called before any job is run.
 func (p *Pool) Crowd(gate *crowd.Gate, virtual bool) { p.gate, p.virtual = gate, virtual }
+
+// ShareLessons has the workers share what they learn from runs without faults on a real clock, through a folder that
+// lasts until Close or the death of this process. It must be called before any job is run.
+func (p *Pool) ShareLessons() error {
+	dir, err := os.MkdirTemp("", "righting-lessons-")
+	if err != nil {
+		return err
+	}
+	p.settings.Lessons = dir
+	if _, p.removeLessons, err = command.StartGuard(dir); err != nil {
+		return errors.Join(err, os.Remove(dir))
+	}
+	return nil
+}
 
 // Width is how many jobs can be under way now, which is at most Size.
 func (p *Pool) Width() int {

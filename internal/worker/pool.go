@@ -22,6 +22,8 @@ type Pool struct {
 	places   chan struct{}
 	gate     *crowd.Gate
 	virtual  bool
+	// removeLessons is set while the workers share a folder.
+	removeLessons func()
 
 	mu sync.Mutex
 	// idle is a stack, so that one job at a time needs only one process.
@@ -109,7 +111,10 @@ func (p *Pool) Close() error {
 		stopping.Go(func() { p.retire(c) })
 	}
 	stopping.Wait()
-	p.idle = nil
+	if p.idle = nil; p.removeLessons != nil {
+		p.removeLessons()
+		p.removeLessons = nil
+	}
 	return errors.Join(p.problems...)
 }
 

@@ -35,6 +35,8 @@ type Settings struct {
 	Config  config.File
 	// Manifests are those that its parent has taken long to load.
 	Manifests []manifest.Loaded `json:",omitempty"`
+	// Lessons is as in runner.Runner.
+	Lessons string `json:",omitempty"`
 	// Debug makes each Go main wait for a debugger.
 	Debug bool `json:",omitempty"`
 }
@@ -74,6 +76,7 @@ func Serve(ctx context.Context, newRunner func(Settings) (*runner.Runner, error)
 		tuneForSimulation()
 		context.AfterFunc(ctx, func() { time.AfterFunc(virtualCleanUp, func() { os.Exit(result.ExitInterrupted) }) })
 	}
+	harness.Lessons = settings.Lessons
 	send := replier(os.NewFile(out, "outcomes"))
 	harness.Stalled = func(diagnosis string) {
 		send(reply{Stalled: diagnosis})

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"encoding/base64"
+	"encoding/gob"
 	"encoding/json"
 	"fmt"
 	"maps"
@@ -40,6 +41,29 @@ type Secrets struct {
 	known    map[string]string
 	names    map[string]bool
 	replacer *strings.Replacer
+}
+
+// secretsInTransit is Secrets as gob can carry them.
+type secretsInTransit struct {
+	Known map[string]string
+	Names map[string]bool
+}
+
+// GobEncode is for handing the values themselves to another worker. Nothing that is stored or shown may hold it.
+func (s *Secrets) GobEncode() ([]byte, error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	var data bytes.Buffer
+	err := gob.NewEncoder(&data).Encode(secretsInTransit{s.known, s.names})
+	return data.Bytes(), err
+}
+
+// GobDecode adds what GobEncode wrote.
+func (s *Secrets) GobDecode(data []byte) error {
+	var got secretsInTransit
+	err := gob.NewDecoder(bytes.NewReader(data)).Decode(&got)
+	s.AddAll(&Secrets{known: got.Known, names: got.Names})
+	return err
 }
 
 // AddNames remembers names, which redaction leaves as they are.

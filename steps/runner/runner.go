@@ -42,6 +42,8 @@ type Runner struct {
 	Debuggable bool
 	// Building, if set, is told how many packages of a controller have been compiled so far.
 	Building func(controller string, packages int)
+	// Lessons, if set, is a private folder through which runners share what runs without faults on a real clock teach.
+	Lessons string
 
 	baselines map[string]*baseline
 }
