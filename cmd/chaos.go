@@ -111,9 +111,12 @@ func (a *app) search(ctx context.Context, in *input, f chaosFlags) error {
 		}
 	}
 	o.report.Chaos, f.search.Parallel = &result.Chaos{}, o.workers.Size()
+	if o.onRealClock(o.runner.Backend.Traits()) && shortcuts() {
+		f.search.Width = o.workers.Width
+	}
 	f.search.Accept = o.runner.Config.Accept
 	covered := o.followCoverage()
-	s := search.Search[runner.Job]{Options: f.search, Run: covered.run, Observer: &observer{output: o}, Result: o.report.Chaos}
+	s := search.Search[runner.Job]{Options: f.search, Run: covered.run, Observer: newObserver(o), Result: o.report.Chaos}
 	s.Explore(o.ctx, o.runner.Starts(o.selected))
 	if covered.report(); o.ctx.Err() == nil {
 		o.report.Error = strings.Join(unsearched(named, &o.report), "\n")

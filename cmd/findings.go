@@ -3,6 +3,7 @@ package cmd
 import (
 	"fmt"
 	"path/filepath"
+	"sync"
 
 	"github.com/righting-harness/righting/sim/plan"
 	"github.com/righting-harness/righting/steps/runner"
@@ -15,8 +16,13 @@ import (
 // observer saves what a chaos search comes upon as it comes, so that a killed search loses nothing.
 type observer struct {
 	*output
-	// events are those of the last reproduction.
-	events []trace.Event
+	// events are those of each reproduction that is yet to be shown, by its path.
+	mu     sync.Mutex
+	events map[string][]trace.Event
+}
+
+func newObserver(o *output) *observer {
+	return &observer{output: o, events: map[string][]trace.Event{}}
 }
 
 func (o *observer) Clean(job runner.Job, outcome plan.Outcome) { o.add(job, outcome) }
@@ -41,13 +47,18 @@ func (o *observer) Reproduce(job runner.Job, name string, failure *result.Failur
 		outcome.Result.Notes = []string{"the last run of this reproduction did not fail, or was cut short, so there is no trace"}
 	}
 	o.store(job, &outcome, name, comment)
-	outcome.Result.File, o.events = filepath.Join(o.out, outcome.Result.Repro), outcome.Trace.Events
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	outcome.Result.File, o.events[outcome.Result.Repro] = filepath.Join(o.out, outcome.Result.Repro), outcome.Trace.Events
 	return outcome.Result
 }
 
 func (o *observer) Found(f result.Finding) {
 	o.checkpoint()
-	o.console.Finding(f, o.events)
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	o.console.Finding(f, o.events[f.Repro])
+	delete(o.events, f.Repro)
 }
 
 func (o *observer) Broke(job runner.Job, outcome plan.Outcome) result.Scenario {

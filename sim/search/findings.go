@@ -53,20 +53,27 @@ func (s *Search[J]) triage(ctx context.Context, t trial, outcome plan.Outcome) {
 	}
 	c := f.cause()
 	found := result.Finding{ID: c.id(), Rank: c.rank, Cause: c.String(), Check: f.failure().Check, Count: 1, Accepted: s.Accept[c.id()]}
+	s.shrinking[found.Cause] = 0
 	s.Observer.Sighted(found)
 	if found.Fails() {
 		f, found.Repeats = s.shrink(ctx, f)
 	}
-	// Where runs are scarce, that of the reproduction is the only repeat.
-	for i := 0; i < repeatAttempts && !found.Repeats && !s.Budget; i++ {
-		_, found.Repeats = s.failsAlike(ctx, f, f.trial)
-	}
+	shrunk := f
 	f.only, f.mayGiveUp = f.failure().Check, found.Rank == result.RankStuck && f.outcome.Harm.Phased && f.outcome.Harm.Admitted == "" && f.excuses() && c.after != ""
 	f.butForDetails = found.Rank != result.RankCosmetic
 	found.Check, found.Faults = f.failure().Check, len(f.faults)
 	labels := append([]string{"no fault"}, f.labels()...)
-	found.Run = s.Observer.Reproduce(s.job(f.trial, f.base.clock, f.title(), Shown), c.subject()+" "+labels[len(labels)-1], f.failure(), f.base.name)
+	job := s.job(f.trial, f.base.clock, f.title(), Shown)
+	s.aside(func() {
+		found.Run = s.Observer.Reproduce(job, c.subject()+" "+labels[len(labels)-1], f.failure(), f.base.name)
+	})
 	found.Repeats = found.Repeats || found.Run.Trace != ""
+	// Where runs are scarce, that of the reproduction is the only repeat.
+	for i := 0; i < repeatAttempts && !found.Repeats && !s.Budget; i++ {
+		_, found.Repeats = s.failsAlike(ctx, shrunk, shrunk.trial)
+	}
+	found.Count += s.shrinking[found.Cause]
+	delete(s.shrinking, found.Cause)
 	if found.Repro = found.Run.Repro; f.outcome.Harm.Detail != "" {
 		found.Run.Notes = append(found.Run.Notes, "beside a run without faults, "+f.outcome.Harm.Detail)
 	}
@@ -89,6 +96,10 @@ func (f failed) cutShort() (trial, bool) {
 }
 
 func (s *Search[J]) attribute(c cause) bool {
+	if _, sighted := s.shrinking[c.String()]; sighted {
+		s.shrinking[c.String()]++
+		return true
+	}
 	at := slices.IndexFunc(s.findings, func(known finding) bool { return known.cause.String() == c.String() })
 	if at >= 0 {
 		s.Result.Findings[at].Count++

@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -41,9 +42,11 @@ type Options struct {
 	Grace time.Duration
 	// Parallel is how many jobs may run at once.
 	Parallel int
+	// Width, if set, says how many may run just now. It is for a real clock: outcomes are then taken as they come.
+	Width func() int
 }
 
-// Observer saves and shows what a search comes upon. It is called on the searching goroutine.
+// Observer saves and shows what a search comes upon. No two calls are made at once, but for Reproduce, if the search has a Width.
 type Observer[J any] interface {
 	// Clean is given one run without faults of each scenario: the first that did not pass, if any.
 	Clean(J, plan.Outcome)
@@ -73,6 +76,10 @@ type Search[J any] struct {
 	// turns has a place for each job that is running.
 	turns    chan struct{}
 	findings []finding
+	// shrinking counts the further failures of each cause that has been sighted, and is not yet among the findings.
+	shrinking map[string]int
+	// baton is held by whoever acts for a search that has a Width.
+	baton sync.Mutex
 	// failed is set once FailFast has ended the search.
 	failed atomic.Bool
 	// causes holds those of failures that had to be run again to tell.
@@ -86,6 +93,7 @@ type Search[J any] struct {
 func (s *Search[J]) Explore(ctx context.Context, starts []Start[J]) {
 	s.starts, s.began, s.covered, s.causes = starts, time.Now(), map[result.Coverage]int{}, map[string]cause{}
 	s.turns, s.left, s.Result.Budgeted = make(chan struct{}, s.Parallel), func() int { return 0 }, s.Budget
+	s.shrinking = map[string]int{}
 	defer func() { s.Result.WallSeconds = time.Since(s.began).Seconds() }()
 	if s.Shards > 0 {
 		s.Result.Shards = []string{fmt.Sprintf("%d/%d", s.Shard, s.Shards)}
@@ -166,11 +174,7 @@ func (s *Search[J]) establish(ctx context.Context) (bases []*base, surveys []*pl
 	for range s.Parallel {
 		go func() {
 			for a := range next {
-				for passed := true; passed && len(a.clean) < runs && ctx.Err() == nil; {
-					a.job = s.job(trial{base: a.base, seed: a.base.Seed + uint64(len(a.clean)), alone: s.Budget}, a.base.clock, a.base.name, Clean)
-					a.clean = append(a.clean, s.Run(ctx, a.job))
-					passed = a.clean[len(a.clean)-1].Result.Failure == nil // a @known-bug has one, though it passes
-				}
+				a.job, a.clean = s.runClean(ctx, a.base, runs)
 				close(a.done)
 			}
 		}()
@@ -203,13 +207,18 @@ func (s *Search[J]) over(ctx context.Context) bool {
 	return ctx.Err() != nil || s.failed.Load() || s.For > 0 && time.Since(s.began) >= s.For
 }
 
-func (s *Search[J]) try(ctx context.Context, t trial) plan.Outcome {
-	s.turns <- struct{}{}
-	defer func() { <-s.turns }()
+func (s *Search[J]) try(ctx context.Context, t trial) (outcome plan.Outcome) {
+	purpose := Trial
 	if t.probe {
-		return s.Run(ctx, s.job(t, t.base.clock, t.base.name, Probe))
+		purpose = Probe
 	}
-	return s.Run(ctx, s.job(t, t.base.clock, t.base.name, Trial))
+	job := s.job(t, t.base.clock, t.base.name, purpose)
+	s.aside(func() {
+		s.turns <- struct{}{}
+		defer func() { <-s.turns }()
+		outcome = s.Run(ctx, job)
+	})
+	return outcome
 }
 
 func (s *Search[J]) job(t trial, c clock, name string, purpose Purpose) J {
@@ -223,6 +232,10 @@ const window = 128
 
 // stream runs trials until next has no more, or time is up. ahead says how many may be under way once so many have been drawn.
 func (s *Search[J]) stream(ctx context.Context, doing string, ahead func(drawn int) int, next func() (trial, bool), take func(trial, plan.Outcome)) {
+	if s.Width != nil {
+		s.overlap(ctx, doing, next, take)
+		return
+	}
 	type flight struct {
 		trial   trial
 		outcome chan plan.Outcome
