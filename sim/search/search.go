@@ -127,6 +127,11 @@ func (s *Search[J]) sweep(ctx context.Context, bases []*base, surveys []*plan.Su
 	w := newSweep(bases, surveys, func(b *base) string { return s.starts[b.start].Setting }, s.Shard, s.Shards)
 	flying := 0
 	s.swept = map[*plan.Placed]bool{}
+	noteSwept := func(t trial) {
+		for _, f := range t.faults {
+			s.swept[f] = true
+		}
+	}
 	s.left = func() int { return len(w.waiting) + flying + more }
 	// At first, each outcome may change what is best to try next.
 	s.stream(ctx, "sweep", func(drawn int) int { return min(4+drawn/8, window) }, func() (trial, bool) {
@@ -134,14 +139,15 @@ func (s *Search[J]) sweep(ctx context.Context, bases []*base, surveys []*plan.Su
 		if more {
 			flying++
 		}
+		if s.Width != nil { // or shrinking would repeat runs that are under way
+			noteSwept(t)
+		}
 		return t, more
 	}, func(t trial, outcome plan.Outcome) {
 		if flying--; w.reports(t) {
 			s.tally(ctx, t, outcome)
 		}
-		for _, f := range t.faults {
-			s.swept[f] = true
-		}
+		noteSwept(t)
 		w.learn(t, outcome)
 	})
 	s.Result.Untried, s.Result.Dropped = len(w.waiting)+flying, w.dropped

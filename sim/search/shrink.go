@@ -60,7 +60,9 @@ func (s *Search[J]) shrink(ctx context.Context, f failed) (_ failed, repeats boo
 	}
 	for i := range f.faults {
 		_ = slices.ContainsFunc(f.plainer(i, s.swept), func(other *plan.Placed) bool { return adopt(f.with(i, other)) })
-		_ = slices.ContainsFunc(shorter(f.faults[i]), func(other *plan.Placed) bool { return adopt(f.with(i, other)) })
+		if f.base.clock.virtual { // on a real clock they all last as long as the grace
+			_ = slices.ContainsFunc(shorter(f.faults[i]), func(other *plan.Placed) bool { return adopt(f.with(i, other)) })
+		}
 	}
 	if len(f.faults) > 0 {
 		last := slices.MaxFunc(f.faults, func(a, b *plan.Placed) int { return a.Before - b.Before }).Before
