@@ -35,6 +35,10 @@ func siteOf(place string) string { return nth.ReplaceAllString(place, "") }
 func (q *queue) add(t trial, label, place string, odds plan.Odds) {
 	count := func(key ...string) *float64 {
 		joined := strings.Join(key, "\n")
+		// Of the lives that lead to the same writes the first gets the faults, so their order must not depend on a shard's faults.
+		if t.beginsLife() {
+			joined = "life\n" + joined
+		}
 		if q.counts[joined] == nil {
 			q.counts[joined] = new(float64)
 		}

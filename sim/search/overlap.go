@@ -54,7 +54,7 @@ func (s *Search[J]) overlap(ctx context.Context, doing string, next func() (tria
 			}
 			inTurn := func() {}
 			// Of the lives that lead to the same writes, every shard must choose the same.
-			if t.probe && t.base.origin.life != nil {
+			if t.beginsLife() {
 				before, own := lastLife, make(chan struct{})
 				lastLife, inTurn = own, func() {
 					s.aside(func() { <-before })

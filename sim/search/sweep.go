@@ -62,7 +62,7 @@ func (w *sweep) owns(before int, place, label string) bool {
 // reports says whether a trial is this shard's to report.
 func (w *sweep) reports(t trial) bool {
 	o := t.base.origin
-	return !t.probe || o.life == nil || w.owns(o.from, o.place, o.label)
+	return !t.beginsLife() || w.owns(o.from, o.place, o.label)
 }
 
 func (w *sweep) addFaults(b *base) {

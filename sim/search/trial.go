@@ -56,6 +56,9 @@ type trial struct {
 
 func (t trial) end() int { return cmp.Or(t.upTo, len(t.base.Steps)) }
 
+// beginsLife reports whether it is a life's first run, which every shard makes.
+func (t trial) beginsLife() bool { return t.probe && t.base.origin.life != nil }
+
 func (t trial) demand(c clock) oracle.Demand {
 	d := oracle.Demand{Grace: c.grace, Stay: c.stay(), Goalless: t.base.goalless && t.end() == len(t.base.Steps), MayGiveUp: t.mayGiveUp}
 	if t.end() < len(t.base.Steps) {
