@@ -103,6 +103,8 @@ func TestHistoryIsNoDifference(t *testing.T) {
 		},
 		"a replaced member, and a wrong size": {state("Pod/d-1", "Db/d status.size=1"), state("Pod/d-2", "Db/d status.size=2"), "status.size 2"},
 		"a replacement that differs":          {state(`Pod/d-1 status.phase="Running"`), state(`Pod/d-2 status.phase="Pending"`), "is missing"},
+		"a name that was taken":               {state("Pod/d", `Db/d status.pod="d"`), state("Pod/d.1", `Db/d status.pod="d.1"`), ""},
+		"a second of its name":                {state("Pod/d"), state("Pod/d", "Pod/d.1"), "exists, and does not"},
 		"another object":                      {state("Secret/d-conf"), state("Secret/d-temp"), "is missing"},
 		"a record":                            {state("Db/d"), state("Db/d", "Job/j record"), ""},
 		"a record in place of the real thing": {state(`Secret/s data.a="1"`), state(`Secret/s record data.a="2"`), "data.a"},

@@ -41,14 +41,19 @@ func isHistory(path, a, b string) bool {
 type renames map[string]bool
 
 var (
-	serial    = regexp.MustCompile(`^([a-z]|[a-z]?\d+)$`)
-	digits    = regexp.MustCompile(`^\d+$`)
-	nameWord  = regexp.MustCompile(`[A-Za-z0-9][A-Za-z0-9:-]*`)
-	listIndex = regexp.MustCompile(`\[\d+\]`)
+	serial      = regexp.MustCompile(`^([a-z]|[a-z]?\d+)$`)
+	addedNumber = regexp.MustCompile(`^[-.]\d+$`)
+	digits      = regexp.MustCompile(`^\d+$`)
+	nameWord    = regexp.MustCompile(`[A-Za-z0-9][A-Za-z0-9:-]*(\.\d+\b)?`)
+	listIndex   = regexp.MustCompile(`\[\d+\]`)
 )
 
-// serialRename returns nil unless two names differ in one part, and that is a number or a letter.
+// serialRename returns nil unless two names differ in one part, and that is a number or a letter, or the second has a
+// number added because the first was taken.
 func serialRename(old, next string) renames {
+	if added, longer := strings.CutPrefix(next, old); longer && addedNumber.MatchString(added) {
+		return renames{old: true, next: true}
+	}
 	a, b := strings.Split(old, "-"), strings.Split(next, "-")
 	if len(a) != len(b) {
 		return nil

@@ -14,7 +14,7 @@ import (
 
 var givingUpKinds = []plan.Kind{{
 	Topic: topic, Role: plan.Setting, Action: MayGiveUp{}, Sentence: `it may give up, if it says so`, Example: `it may give up, if it says so`,
-	Doc: "A goal that is missed after a fault ends the scenario as passed, if an object of the user's then has the phase or state Failed or Error, " +
+	Doc: "A goal that is missed after a fault ends the scenario as passed, if an object of the user's then has a phase or state such as Failed, Error or Aborted, " +
 		"or the condition Failed or Stalled.",
 }}
 
@@ -62,13 +62,16 @@ func pausedByChange(w *world.World) string {
 	return ""
 }
 
+// finalPhases say that work has ended badly, and will not go on by itself.
+var finalPhases = []string{"failed", "error", "aborted", "cancelled", "canceled", "inconclusive", "timedout"}
+
 // admission names the kind of an object of the user's that says it has failed, and reports whether any has a phase.
 func admission(w *world.World) (kind string, phased bool) {
 	for _, object := range objectsOfUser(w) {
 		status, _ := object.Object["status"].(map[string]any)
 		for _, key := range []string{"phase", "state"} {
 			text, has := status[key].(string)
-			if phased = phased || has; slices.Contains([]string{"failed", "error"}, strings.ToLower(text)) {
+			if phased = phased || has; slices.Contains(finalPhases, strings.ToLower(text)) {
 				return object.GetKind(), true
 			}
 		}

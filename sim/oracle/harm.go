@@ -46,8 +46,8 @@ func HarmOf(w *world.World, failure *result.Failure) plan.Harm {
 		}
 	default:
 		all := differences(w, everywhere)
-		if what := limitOfKubernetes(w, all); what != "" {
-			return plan.Harm{What: what, Rank: result.RankInherited}
+		if waitsOnBrokenPod(w, all) {
+			return plan.Harm{What: "StatefulSet waits on a broken pod", Rank: result.RankInherited}
 		}
 		for i := range all {
 			all[i].ID = w.View.Short(all[i].ID)

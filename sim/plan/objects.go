@@ -2,12 +2,15 @@ package plan
 
 import (
 	"cmp"
+	"encoding/json"
 	"slices"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/righting-harness/righting/sim/ref"
 	"github.com/righting-harness/righting/sim/trace"
+	"github.com/righting-harness/righting/sim/view"
 	"github.com/righting-harness/righting/sim/world"
 )
 
@@ -46,6 +49,30 @@ func (s *Survey) Dependencies() (found []world.Applied) {
 		}
 	}
 	return found
+}
+
+// spareDefinitions takes a field for irreversible if it names a kind that a controller defines. A CRD holds the user's
+// objects, so operators rightly neither remove nor rename one.
+func (s *Survey) spareDefinitions() {
+	if !slices.ContainsFunc(s.Requests, func(r Request) bool { return r.Role == trace.Controller && r.Created && r.Kind == view.CRD.Kind }) {
+		return
+	}
+	var names []string
+	for _, a := range s.Applied {
+		var named metav1.TypeMeta
+		if a.Custom && json.Unmarshal(a.Content, &named) == nil {
+			kind := named.GroupVersionKind()
+			names = append(names, ref.Quote(kind.Group), ref.Quote(kind.Version), ref.Quote(kind.Kind), ref.Quote(named.APIVersion))
+		}
+	}
+	s.Irreversible = slices.Clone(s.Irreversible)
+	s.Fields = slices.DeleteFunc(s.Fields, func(f world.Field) bool {
+		defines := slices.Contains(names, f.Value)
+		if defines {
+			s.Irreversible = append(s.Irreversible, f.Path)
+		}
+		return defines
+	})
 }
 
 // Child is an object that a controller has made under a name that is the same in every run.

@@ -132,6 +132,7 @@ func NewSurvey(own []Step, before int, clean []Outcome) *Survey {
 		}
 	}
 	s.findPlaces()
+	s.spareDefinitions()
 	return s
 }
 

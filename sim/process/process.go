@@ -177,7 +177,7 @@ func (p *Process) exited(life *Life, err error) {
 	case expected, p.plannedExit(err):
 	case explained:
 		h.Fail(err)
-	case !errors.Is(err, ErrCutOff) || !life.Actor.MetFault():
+	case !errors.Is(err, ErrCutOff) && !life.Starting() || !life.Actor.MetFault():
 		h.Fail(result.Errorf(result.CheckExit, "a controller must keep running, but %q exited: %v", p.Name, err).By(p.Name))
 	}
 	// Last, because on a real clock a step that waits for this life goes on at once, and the scenario may then pass.

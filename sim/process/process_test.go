@@ -123,22 +123,27 @@ func TestStop(t *testing.T) {
 func TestAControllerMustNotExit(t *testing.T) {
 	cutOff := fmt.Errorf("no lease: %w", process.ErrCutOff)
 	for name, c := range map[string]struct {
-		err   error
-		fault bool
-		want  []result.Check
+		err             error
+		fault, starting bool
+		want            []result.Check
 	}{
-		"with success":            {want: []result.Check{result.CheckExit}},
-		"with an error":           {err: errBroken, want: []result.Check{result.CheckExit}},
-		"at a fault":              {err: errBroken, fault: true, want: []result.Check{result.CheckExit}},
-		"cut off by no fault":     {err: cutOff, want: []result.Check{result.CheckExit}},
-		"cut off by a fault":      {err: cutOff, fault: true},
-		"with a check of its own": {err: result.BadInput("no such program"), want: []result.Check{result.CheckBadInput}},
+		"with success":             {want: []result.Check{result.CheckExit}},
+		"with an error":            {err: errBroken, want: []result.Check{result.CheckExit}},
+		"at a fault":               {err: errBroken, fault: true, want: []result.Check{result.CheckExit}},
+		"as it starts":             {err: errBroken, starting: true, want: []result.Check{result.CheckExit}},
+		"at a fault, as it starts": {err: errBroken, fault: true, starting: true},
+		"cut off by no fault":      {err: cutOff, want: []result.Check{result.CheckExit}},
+		"cut off by a fault":       {err: cutOff, fault: true},
+		"with a check of its own":  {err: result.BadInput("no such program"), want: []result.Check{result.CheckBadInput}},
 	} {
 		run(t, name, func(f *fixture) {
 			if c.fault {
 				f.Layer.AddRule(wire.Rule{Match: wire.Match{Actor: "op"}, Fault: f.Layer.Declare("a fault", 1, 0), Effect: wire.NetworkError, Count: 1})
 			}
 			p := f.start(func(_ context.Context, life *process.Life) error {
+				if !c.starting {
+					life.MarkReady()
+				}
 				equal(f, "its call failed", callVault(life) != nil, c.fault)
 				return c.err
 			})

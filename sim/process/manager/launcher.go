@@ -45,14 +45,14 @@ func (l Launcher) Launch(ctx context.Context, life *process.Life) error {
 	case strings.Contains(err.Error(), "timed out waiting for cache"):
 		// Which cache it names is a race, and its log has them all.
 		return cutOffError{errors.New("its caches did not fill in time")}
-	case life.Starting(), strings.Contains(err.Error(), "leader election lost"):
+	case strings.Contains(err.Error(), "leader election lost"):
 		return cutOffError{err}
 	default:
 		return err
 	}
 }
 
-// cutOffError is process.ErrCutOff in its cause's own words, since a manager that fails as it starts may have another reason.
+// cutOffError is process.ErrCutOff in its cause's own words.
 type cutOffError struct{ error }
 
 func (e cutOffError) Unwrap() []error { return []error{e.error, process.ErrCutOff} }
