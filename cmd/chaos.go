@@ -14,6 +14,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/righting-harness/righting/sim/result"
+	"github.com/righting-harness/righting/sim/sched"
 )
 
 type chaosFlags struct {
@@ -111,7 +112,7 @@ func (a *app) search(ctx context.Context, in *input, f chaosFlags) error {
 		}
 	}
 	o.report.Chaos, f.search.Parallel = &result.Chaos{}, o.workers.Size()
-	if o.onRealClock(o.runner.Backend.Traits()) && shortcuts() {
+	if o.onRealClock(o.runner.Backend.Traits()) && sched.Shortcuts() {
 		f.search.Width = o.workers.Width
 	}
 	f.search.Accept = o.runner.Config.Accept

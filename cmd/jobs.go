@@ -2,14 +2,13 @@ package cmd
 
 import (
 	"cmp"
-	"os"
 	"runtime"
 	"slices"
 
 	"github.com/righting-harness/righting/internal/crowd"
 	"github.com/righting-harness/righting/internal/worker"
 	"github.com/righting-harness/righting/sim/backend"
-	"github.com/righting-harness/righting/sim/process/lockstep"
+	"github.com/righting-harness/righting/sim/sched"
 	"github.com/righting-harness/righting/steps/runner"
 )
 
@@ -29,11 +28,11 @@ func (in *input) newWorkers(traits backend.Traits, settings worker.Settings) (*w
 	}
 	most := min(mostOnAProcessor*processors, mostOnAMachine)
 	// Containers are no children of this process, so what they use cannot be measured.
-	if in.jobs > 0 || traits.Containers || !shortcuts() {
+	if in.jobs > 0 || traits.Containers || !sched.Shortcuts() {
 		most = least
 	}
 	pool.Crowd(crowd.NewGate(least, most), traits.VirtualTime)
-	if most == 1 || !shortcuts() {
+	if most == 1 || !sched.Shortcuts() {
 		return pool, nil
 	}
 	return pool, asTrouble(pool.ShareLessons())
@@ -43,5 +42,3 @@ func (in *input) newWorkers(traits backend.Traits, settings worker.Settings) (*w
 func (in *input) onRealClock(traits backend.Traits) bool {
 	return !traits.VirtualTime || slices.ContainsFunc(in.selected, func(job runner.Job) bool { return !job.Checked.VirtualTime })
 }
-
-func shortcuts() bool { return os.Getenv(lockstep.NoShortcuts) == "" }

@@ -14,8 +14,8 @@ import (
 	"github.com/righting-harness/righting/clusters/simulated"
 	"github.com/righting-harness/righting/internal/input/feature"
 	"github.com/righting-harness/righting/sim/plan"
-	"github.com/righting-harness/righting/sim/process/lockstep"
 	"github.com/righting-harness/righting/sim/result"
+	"github.com/righting-harness/righting/sim/sched"
 	"github.com/righting-harness/righting/sim/trace"
 	"github.com/righting-harness/righting/steps/core"
 	"github.com/righting-harness/righting/steps/runner"
@@ -160,7 +160,7 @@ func TestShortcutsChangeNoVerdictAndNoWrite(t *testing.T) {
 		var renewals [2]int
 		var told [2]string
 		for i, off := range []string{"", "1"} {
-			t.Setenv(lockstep.NoShortcuts, off)
+			t.Setenv(sched.NoShortcuts, off)
 			o := runSteps(t, "reconciler", 1, begin+steps, "--leader-elect")
 			told[i] = string(cmp.Or(o.Result.Failure, &result.Failure{}).Check)
 			for _, e := range o.Trace.Events {

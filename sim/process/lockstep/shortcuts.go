@@ -1,16 +1,14 @@
 package lockstep
 
 import (
-	"os"
 	"time"
-)
 
-// NoShortcuts names a variable which, if set, turns off all that is done only to make runs quicker.
-const NoShortcuts = "RIGHTING_NO_SHORTCUTS"
+	"github.com/righting-harness/righting/sim/sched"
+)
 
 // shortcuts are the variables by which the overlay spares a long wait most of its turns.
 func shortcuts() map[string]string {
-	if os.Getenv(NoShortcuts) != "" {
+	if !sched.Shortcuts() {
 		return nil
 	}
 	return map[string]string{
