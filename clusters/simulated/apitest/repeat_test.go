@@ -4,14 +4,21 @@ import (
 	"bytes"
 	"fmt"
 	"io"
+	"math/rand/v2"
 	"net/http/httptest"
 	"strings"
 	"testing"
 	"testing/synctest"
 	"time"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+	appsclient "k8s.io/client-go/kubernetes/typed/apps/v1"
+	"k8s.io/client-go/rest"
+
 	"github.com/righting-harness/righting/clusters/simulated"
 	"github.com/righting-harness/righting/sim/backend"
+	"github.com/righting-harness/righting/sim/sched"
 )
 
 // inBubble plays in a new cluster, which has had so many other writes, on a clock that starts at the same time.
@@ -126,6 +133,88 @@ func TestAWriteIsNotRememberedIntoOtherCircumstances(t *testing.T) {
 					play(a, round)
 				})
 			}
+		})
+	}
+}
+
+// atRandomTimes makes the same writes at times that a seed draws, and returns all that was answered, stored and watched.
+func atRandomTimes(t *testing.T, seed uint64) (seen []string) {
+	const secrets, leases = namespaces + "/default/secrets", "/apis/coordination.k8s.io/v1/namespaces/default/leases"
+	random := rand.New(rand.NewPCG(seed, 0))
+	inBubble(t, int(seed%3), func(a api) {
+		t := a.t
+		for _, kind := range []backend.Kind{{GroupVersionKind: widgetKind, Plural: "widgets"}, {GroupVersionKind: deploymentKind, Plural: "deployments"}} {
+			if err := a.cluster.Subscribe(t.Context(), kind, func(c backend.Change) { seen = append(seen, fmt.Sprint(c.Object)) }); err != nil {
+				t.Fatal(err)
+			}
+		}
+		pause := func() time.Time {
+			time.Sleep(time.Duration(random.IntN(2)) * time.Duration(random.Int64N(int64(time.Hour))))
+			return time.Now().UTC()
+		}
+		write := func(method, path, body string) {
+			now := pause()
+			body = strings.NewReplacer("NOW", now.Format(time.RFC3339), "MICRO", now.Format(metav1.RFC3339Micro), "NANO", now.Format(time.RFC3339Nano),
+				"ABROAD", now.In(time.FixedZone("", 3600)).Format(time.RFC3339)).Replace(body)
+			pause()
+			answer, err := io.ReadAll(a.open(t.Context(), method, path, body).Body)
+			if seen = append(seen, string(answer)); err != nil || bytes.Contains(answer, []byte("Failure")) {
+				t.Fatalf("%s: %v", answer, err)
+			}
+		}
+		write("POST", widgets, widget("a", `{parts: [{name: "NOW"}], extra: {"at NOW": "MICRO"}}`))
+		write("MERGE", widgets+"/a/status", `status: {phase: "since NANO"}`)
+		write("MERGE", widgets+"/a", `spec: {extra: {again: "NOW"}}`)
+		write("MERGE", widgets+"/a", `spec: {extra: {again: "NOW"}}`)
+		write("POST", deployments, `{metadata: {name: a, annotations: {at: "MICRO"}}, spec: `+deploymentSpec+"}")
+		write("MERGE", deployments+"/a/status", `status: {conditions: [{type: A, status: "True", lastUpdateTime: "MICRO", lastTransitionTime: "NOW"}]}`)
+		write("MERGE", deployments+"/a/status", `status: {conditions: [{type: A, status: "True", lastUpdateTime: "ABROAD"}]}`)
+		write("POST", secrets, named("a", `stringData: {at: "NOW"}`))
+		write("MERGE", secrets+"/a", `metadata: {labels: {a: b}}`)
+		write("POST", leases, named("a", `spec: {renewTime: "MICRO"}`))
+
+		config := &rest.Config{Host: "http://cluster", QPS: -1, Transport: a.cluster.Transport(), ContentConfig: rest.ContentConfig{ContentType: runtime.ContentTypeProtobuf}}
+		client := appsclient.NewForConfigOrDie(config).Deployments("default")
+		live, err := client.Get(t.Context(), "a", metav1.GetOptions{})
+		if err != nil {
+			t.Fatal(err)
+		}
+		live.Status.Conditions[0].LastUpdateTime.Time = pause()
+		if _, err := client.UpdateStatus(t.Context(), live, metav1.UpdateOptions{}); err != nil {
+			t.Fatal(err)
+		}
+		if _, err := client.UpdateStatus(t.Context(), live, metav1.UpdateOptions{}); err != nil {
+			seen = append(seen, err.Error())
+		}
+		// A dry run shows what is stored, and not what was remembered of its JSON.
+		for _, path := range []string{widgets, deployments, secrets, leases} {
+			write("MERGE", path+"/a?dryRun=All", "{}")
+		}
+	})
+	return seen
+}
+
+func TestAWriteIsRememberedIntoOtherTimes(t *testing.T) {
+	for seed := range uint64(60) {
+		t.Setenv(sched.NoShortcuts, "")
+		quick := atRandomTimes(t, seed)
+		t.Setenv(sched.NoShortcuts, "1")
+		for i, want := range atRandomTimes(t, seed) {
+			if quick[i] != want {
+				t.Fatalf("with seed %d, got\n%s\nand without short cuts\n%s", seed, quick[i], want)
+			}
+		}
+	}
+}
+
+func TestARuleAboutTimesJudgesEveryWrite(t *testing.T) {
+	const schema = `{type: object, x-kubernetes-validations: [{rule: "self.to - self.from < duration('1m')"}],
+		properties: {from: {type: string, format: date-time}, to: {type: string, format: date-time}}}`
+	for round, to := range []string{"00:30", "02:00"} {
+		inBubble(t, 0, func(a api) {
+			a.want(200, "JSONPATCH", definitions+"/widgets.example.com",
+				"[{op: add, path: /spec/versions/1/schema/openAPIV3Schema/properties/spec/properties/span, value: "+strings.ReplaceAll(schema, "\t", " ")+"}]")
+			a.want([]int{201, 422}[round], "POST", widgets, widget("a", `{span: {from: "2000-01-01T00:00:10Z", to: "2000-01-01T00:`+to+`Z"}}`))
 		})
 	}
 }

@@ -9,6 +9,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"sync/atomic"
 
 	"github.com/righting-harness/righting/clusters/simulated/internal/builtin"
@@ -76,10 +77,21 @@ func (c *Chain) Validate(ctx context.Context, a admission.Attributes, o admissio
 	return c.charge(a)
 }
 
-// Configured reports whether the cluster has objects through which admission may treat any write otherwise.
-func (c *Chain) Configured() bool {
-	return len(c.hooks(mutatingConfigurations, &c.mutating))+len(c.hooks(validatingConfigurations, &c.validating)) > 0 ||
-		c.DB.Changed(validatingBindings)+c.DB.Changed(mutatingBindings)+c.DB.Changed(quotas) > 0
+// MayTreat reports whether the cluster has objects through which admission may treat a write of a resource otherwise.
+// It goes by the name alone, since a webhook may get a request that was made to another group.
+func (c *Chain) MayTreat(plural string) bool {
+	names := func(resource string) bool {
+		resource, _, _ = strings.Cut(resource, "/")
+		return resource == plural || resource == "*"
+	}
+	for _, hook := range slices.Concat(c.hooks(mutatingConfigurations, &c.mutating), c.hooks(validatingConfigurations, &c.validating)) {
+		for _, rule := range hook.GetRules() {
+			if slices.ContainsFunc(rule.Resources, names) {
+				return true
+			}
+		}
+	}
+	return c.DB.Changed(validatingBindings)+c.DB.Changed(mutatingBindings)+c.DB.Changed(quotas) > 0
 }
 
 var (

@@ -39,6 +39,12 @@ func (p packed) Equal(other store.Body) bool { return bytes.Equal(p, other.(pack
 
 func (p packed) Exceeds(size int) bool { return len(p) > size }
 
+func (p packed) Protobuf() []byte { return p }
+
+func (p packed) Moved(shift store.Shift) store.Body {
+	return packed(shift.Move(store.Encoded{Data: bytes.Clone(p), Protobuf: true}))
+}
+
 type form struct {
 	kind  schema.GroupVersionKind
 	table string

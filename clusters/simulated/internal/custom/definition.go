@@ -6,8 +6,12 @@
 package custom
 
 import (
+	"bytes"
 	"crypto/sha256"
 	"encoding/json"
+	"maps"
+	"slices"
+	"strings"
 	"sync"
 
 	v1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
@@ -17,6 +21,7 @@ import (
 	"k8s.io/utils/lru"
 
 	"github.com/righting-harness/righting/clusters/simulated/internal/resource"
+	"github.com/righting-harness/righting/clusters/simulated/internal/store"
 	"github.com/righting-harness/righting/sim/backend"
 )
 
@@ -59,9 +64,12 @@ func define(spec *v1.CustomResourceDefinitionSpec) (*Definition, error) {
 	d.json = sync.OnceValue(func() []byte { return must(json.Marshal(d.spec)) })
 	d.tree = sync.OnceValue(func() map[string]any { return must(runtime.DefaultUnstructuredConverter.ToUnstructured(d.spec)) })
 	d.schemas = sync.OnceValues(d.compileSchemas)
+	_, readsTimes := timesIn(d.tree())
+	readsTimes = readsTimes || bytes.Contains(data, []byte(store.Year)) || bytes.Contains(data, []byte("timestamp("))
 	for i := range d.spec.Versions {
 		v := newVersion(d, &d.spec.Versions[i])
 		v.Schema = backend.SchemaOf(d.tree()["versions"].([]any)[i])
+		v.ReadsTimes = readsTimes
 		d.versions[v.Version] = v
 		if v.spec.Storage {
 			d.storage = v
@@ -75,6 +83,19 @@ func define(spec *v1.CustomResourceDefinitionSpec) (*Definition, error) {
 	}
 	definitions.Add(digest, d)
 	return d, nil
+}
+
+// timesIn reports whether a part of a spec has a field that is a time, and whether a rule or a pattern can see one.
+func timesIn(part any) (has, seen bool) {
+	fields, _ := part.(map[string]any)
+	children, _ := part.([]any)
+	for _, child := range slices.AppendSeq(slices.Clip(children), maps.Values(fields)) {
+		childHas, childSeen := timesIn(child)
+		has, seen = has || childHas, seen || childSeen
+	}
+	format, _ := fields["format"].(string)
+	has = has || strings.HasPrefix(format, "date")
+	return has, seen || has && (fields["x-kubernetes-validations"] != nil || fields["pattern"] != nil)
 }
 
 // Table names the table of the definition's objects.

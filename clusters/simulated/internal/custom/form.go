@@ -35,6 +35,13 @@ func (o object) Exceeds(size int) bool {
 	return textIn(o.tree) > size/8 && len(must(json.Marshal(o.tree))) > size // escapes can make JSON six times as long
 }
 
+func (object) Protobuf() []byte { return nil }
+
+func (o object) Moved(shift store.Shift) store.Body {
+	o.tree, o.preferred = shift.Tree(o.tree), shift.Tree(o.preferred)
+	return o
+}
+
 // textIn estimates the length of a value's JSON.
 func textIn(value any) int {
 	const punctuation = 4

@@ -43,6 +43,8 @@ type Resource struct {
 	Custom bool
 	// Entangled says that the outcome of a write may depend on other objects, or on who asks.
 	Entangled bool
+	// ReadsTimes says that it may depend on more of the times in an object than their order.
+	ReadsTimes bool
 	// Warning goes with every answer.
 	Warning string
 	// PartlyChecked says that some objects which the real server refuses are accepted.

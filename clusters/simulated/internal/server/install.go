@@ -8,6 +8,7 @@ import (
 	"github.com/righting-harness/righting/clusters/simulated/internal/custom"
 	"github.com/righting-harness/righting/clusters/simulated/internal/resource"
 	"github.com/righting-harness/righting/clusters/simulated/internal/store"
+	"github.com/righting-harness/righting/sim/sched"
 	"k8s.io/utils/lru"
 )
 
@@ -29,7 +30,7 @@ func (c *call) writeDefinition(ctx context.Context) error {
 		return c.handle(ctx)
 	}
 	key := c.digest(c.body)
-	if known, found := installations.Get(key); found {
+	if known, found := installations.Get(key); found && sched.Shortcuts() {
 		if r := custom.Reinstall(c.db, known.(installation).record); r != nil {
 			c.answer(http.StatusCreated, r, known.(installation).warnings)
 			return nil

@@ -4,60 +4,40 @@ import (
 	"bytes"
 	"context"
 	"crypto/sha256"
-	"fmt"
+	"hash"
 	"net/http"
 	"slices"
+	"strconv"
+	"strings"
 	"time"
+
+	rbacv1 "k8s.io/api/rbac/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/righting-harness/righting/clusters/simulated/internal/custom"
 	"github.com/righting-harness/righting/clusters/simulated/internal/resource"
 	"github.com/righting-harness/righting/clusters/simulated/internal/store"
-	"k8s.io/apimachinery/pkg/runtime"
-	"k8s.io/apimachinery/pkg/types"
-	"k8s.io/utils/lru"
 )
 
-// The bounds keep what is remembered to some tens of megabytes.
-const (
-	rememberedWrites  = 2048
-	largestRemembered = 16 << 10
-)
-
-// writeInputs are all that the outcome of a repeatable write depends on.
-type writeInputs struct {
-	form    store.Form
-	second  int64
-	content [sha256.Size]byte
-}
-
-// outcome is what a successful write gave.
-type outcome struct {
-	pattern  *store.Record
-	warnings []string
-	// uid is set for a creation.
-	uid types.UID
-}
-
-var writes = lru.New(rememberedWrites)
-
-// update remembers what each update of a stored object gave. The runs of a search make mostly the same writes at the
-// same virtual times, and Kubernetes' handlers would otherwise take half of each run.
+// update remembers what each update of a stored object gave. The runs of a search make mostly the same writes, if at
+// other times, and Kubernetes' handlers would otherwise take half of each run.
 func (c *call) update(ctx context.Context) error {
 	form := c.resource.Form
 	before := c.db.Get(form.Table(), c.key())
 	if before == nil && c.info.Verb == "patch" && requester(c.request.Header) == administrator { // others need a further right to create
 		return c.create(ctx)
 	}
-	if before == nil || !c.repeatable() || len(c.body) > largestRemembered || len(before.JSON(form)) > largestRemembered {
+	if before == nil || !c.recurs() || len(before.JSON(form)) > largestRemembered {
 		return c.handle(ctx)
 	}
-	key := c.writeInputs(before)
-	if known, found := writes.Get(key); found {
-		if after := known.(outcome).pattern.Instance(); before.Body.Equal(after.Body) {
-			c.answer(http.StatusOK, before, known.(outcome).warnings)
+	key, moments := c.updateInputs(before)
+	if known := writes.get(key); known != nil {
+		if after := known.at(moments); before.Body.Equal(after.Body) {
+			c.answer(http.StatusOK, before, known.warnings)
 			return nil
 		} else if c.db.Swap(form.Table(), before, after) {
-			c.answer(http.StatusOK, after, known.(outcome).warnings)
+			c.answer(http.StatusOK, after, known.warnings)
 			return nil
 		}
 	}
@@ -67,23 +47,21 @@ func (c *call) update(ctx context.Context) error {
 	}
 	c.answer(http.StatusOK, made.After, c.reply.header["Warning"])
 	if !c.mayHaveStoredVersion(made) {
-		writes.Add(key, outcome{pattern: made.After.Pattern(), warnings: slices.Clone(c.reply.header["Warning"])})
+		c.remember(key, moments, made.After, "")
 	}
 	return nil
 }
 
-// create is update's counterpart for a new object. A pod depends on priority classes, and an Event's name never recurs.
+// create is update's counterpart for a new object. A pod depends on priority classes.
 func (c *call) create(ctx context.Context) error {
 	form := c.resource.Form
-	if form == nil || form.Table() == "pods" || form.Table() == store.Events || c.info.Subresource != "" ||
-		!c.repeatable() || len(c.body) > largestRemembered || !c.admission.Welcomes(form.Table(), c.namespace()) {
+	if form == nil || form.Table() == "pods" || c.info.Subresource != "" || !c.recurs() || !c.admission.Welcomes(form.Table(), c.namespace()) {
 		return c.handle(ctx)
 	}
-	key := writeInputs{form, time.Now().Unix(), c.digest([]byte(c.db.Cluster()), c.body)}
-	if known, found := writes.Get(key); found {
-		was := known.(outcome)
-		if r := was.pattern.Instance(); was.uid == c.db.UID(form.Table(), r.Key) && c.db.Swap(form.Table(), nil, r) {
-			c.answer(http.StatusCreated, r, was.warnings)
+	key, moments := c.writeInputs(c.db.Cluster(), nil, c.body)
+	if known := writes.get(key); known != nil {
+		if r := known.at(moments); known.uid == c.db.UID(form.Table(), r.Key) && c.db.Swap(form.Table(), nil, r) {
+			c.answer(http.StatusCreated, r, known.warnings)
 			return nil
 		}
 	}
@@ -93,9 +71,17 @@ func (c *call) create(ctx context.Context) error {
 	}
 	c.answer(http.StatusCreated, made.After, c.reply.header["Warning"])
 	if object := made.After.Object(form); object.GetGenerateName() == "" {
-		writes.Add(key, outcome{made.After.Pattern(), slices.Clone(c.reply.header["Warning"]), object.GetUID()})
+		c.remember(key, moments, made.After, object.GetUID())
 	}
 	return nil
+}
+
+// remember passes over a write that has made a moment of its own, or told of one.
+func (c *call) remember(key writeInputs, moments store.Moments, after *store.Record, uid types.UID) {
+	form, warnings := c.resource.Form, slices.Clone(c.reply.header["Warning"])
+	if moments == nil || moments.Cover(after, form) && !strings.Contains(strings.Join(warnings, ""), store.Year) {
+		writes.add(key, &outcome{pattern: after.Pattern(form), moments: moments, warnings: warnings, uid: uid, size: len(after.JSON(form))})
+	}
 }
 
 // answer gives the same bytes whether the write was remembered or not.
@@ -106,12 +92,20 @@ func (c *call) answer(code int, r *store.Record, warnings []string) {
 	c.reply.send(code, runtime.ContentTypeJSON, r.JSON(c.resource.Form))
 }
 
-// writeInputs leaves out the object's resourceVersion where all that can matter is whether the request names it.
-func (c *call) writeInputs(before *store.Record) writeInputs {
+func (c *call) sendsProtobuf() bool {
+	return c.request.Header.Get("Content-Type") == runtime.ContentTypeProtobuf
+}
+
+// updateInputs leaves out the object's resourceVersion where all that can matter is whether the request names it.
+func (c *call) updateInputs(before *store.Record) (writeInputs, store.Moments) {
 	version, body, own := before.VersionField(), c.body, before.Version()
-	mentions := bytes.Count(body, []byte("resourceVersion"))
-	switch contentType := c.request.Header.Get("Content-Type"); {
-	case contentType == runtime.ContentTypeProtobuf || contentType == string(types.JSONPatchType):
+	switch mentions := bytes.Count(body, []byte("resourceVersion")); {
+	case c.request.Header.Get("Content-Type") == string(types.JSONPatchType):
+	case c.sendsProtobuf():
+		const versionTag, generationTag = "\x32", "\x38" // of ObjectMeta
+		if field := []byte(versionTag + string(rune(len(own))) + own + generationTag); bytes.Count(body, field) == 1 {
+			body, own = bytes.Replace(body, field, nil, 1), "named at "+strconv.Itoa(bytes.Index(body, field))
+		}
 	case mentions == 0:
 		own = "unnamed"
 	case mentions == 1 && bytes.Contains(body, version):
@@ -121,7 +115,19 @@ func (c *call) writeInputs(before *store.Record) writeInputs {
 	if bytes.Count(stored, version) == 1 {
 		stored = bytes.Replace(stored, version, nil, 1)
 	}
-	return writeInputs{c.resource.Form, time.Now().Unix(), c.digest([]byte(own+custom.Unseen(before)), stored, body)}
+	return c.writeInputs(own+custom.Unseen(before), stored, body)
+}
+
+// writeInputs leaves out the moments where all that can matter is their order, and then returns them.
+func (c *call) writeInputs(circumstances string, stored, body []byte) (writeInputs, store.Moments) {
+	now := time.Now().Unix()
+	if !c.resource.ReadsTimes {
+		sum := c.hash([]byte(circumstances))
+		if moments := store.Abstract(sum, now, store.Encoded{Data: stored}, store.Encoded{Data: body, Protobuf: c.sendsProtobuf()}); moments != nil {
+			return writeInputs{form: c.resource.Form, content: [sha256.Size]byte(sum.Sum(nil))}, moments
+		}
+	}
+	return writeInputs{c.resource.Form, now, c.digest([]byte(circumstances), stored, body)}, nil
 }
 
 // mayHaveStoredVersion reports whether the old resourceVersion is in the new content, as that of a reference.
@@ -135,17 +141,28 @@ func (c *call) mayHaveStoredVersion(made store.Change) bool {
 
 // repeatable reports whether a write's outcome is decided by the request, its object and the time alone.
 func (c *call) repeatable() bool {
-	return !c.resource.Entangled && c.endpoint.Kind == c.resource.GroupVersionKind &&
-		!c.admission.Configured() && c.view().as == "" && !c.request.URL.Query().Has("dryRun")
+	grantsFreely := c.resource.Group == rbacv1.GroupName && requester(c.request.Header) == administrator
+	return (!c.resource.Entangled || grantsFreely) && c.endpoint.Kind == c.resource.GroupVersionKind &&
+		!c.admission.MayTreat(c.resource.Plural) && c.view().as == "" && !c.request.URL.Query().Has("dryRun")
 }
 
-// digest covers the request's head, and the parts.
-func (c *call) digest(parts ...[]byte) [sha256.Size]byte {
-	sum, req := sha256.New(), c.request
-	_, _ = fmt.Fprintln(sum, req.Method, req.URL.Path, req.URL.RawQuery, req.Header.Get("Content-Type"), req.UserAgent()) // a hash never fails
-	for _, part := range parts {
-		_, _ = fmt.Fprintln(sum, len(part))
+// recurs reports whether a write is repeatable, and worth remembering. No Event or renewal of a Lease is like another.
+func (c *call) recurs() bool {
+	return c.resource.Form.Table() != store.Events && c.resource.Plural != "leases" && len(c.body) <= largestRemembered && c.repeatable()
+}
+
+// hash covers the request's head, and the parts.
+func (c *call) hash(parts ...[]byte) hash.Hash {
+	req := c.request
+	head := strings.Join([]string{req.Method, req.URL.Path, req.URL.RawQuery, req.Header.Get("Content-Type"), req.UserAgent()}, "\n")
+	sum := sha256.New()
+	for _, part := range append(parts, []byte(head)) {
+		_, _ = sum.Write(append(strconv.AppendInt(nil, int64(len(part)), 10), '\n')) // a hash never fails
 		_, _ = sum.Write(part)
 	}
-	return [sha256.Size]byte(sum.Sum(nil))
+	return sum
+}
+
+func (c *call) digest(parts ...[]byte) [sha256.Size]byte {
+	return [sha256.Size]byte(c.hash(parts...).Sum(nil))
 }

@@ -8,6 +8,7 @@ import (
 	"cmp"
 	"maps"
 	"math"
+	"slices"
 	"strconv"
 	"sync"
 	"sync/atomic"
@@ -69,6 +70,7 @@ type Record struct {
 
 	// pattern, if set, has the same content, and encodings that are cheaper to adapt than to make again.
 	pattern   *Record
+	shift     *Shift // from the pattern, if that has other moments
 	mu        sync.Mutex
 	encodings []*cachedEncoding
 }
@@ -91,11 +93,21 @@ func (r *Record) At(revision uint64) *Record {
 func (r *Record) VersionField() []byte { return []byte(`"resourceVersion":"` + r.Version() + `"`) }
 
 // Pattern returns the same content under a revision that no cluster reaches.
-func (r *Record) Pattern() *Record { return r.At(math.MaxUint64) }
+func (r *Record) Pattern(form Form) *Record {
+	pattern := r.At(math.MaxUint64)
+	if data := r.JSON(form); bytes.Count(data, r.VersionField()) == 1 {
+		pattern.as(form).json = bytes.Replace(data, r.VersionField(), pattern.VersionField(), 1)
+	}
+	return pattern
+}
 
-// Instance returns a record of a pattern's content, for a cluster to store.
-func (r *Record) Instance() *Record {
-	return &Record{Key: r.Key, Labels: r.Labels, Body: r.Body, pattern: r}
+// Instance returns a record of a pattern's content, for a cluster to store. The shift's moments must cover the pattern.
+func (r *Record) Instance(shift Shift) *Record {
+	instance := &Record{Key: r.Key, Labels: r.Labels, Body: r.Body, pattern: r}
+	if !slices.Equal(shift.From, shift.To) {
+		instance.Body, instance.shift = r.Body.(Movable).Moved(shift), &shift
+	}
+	return instance
 }
 
 // JSON returns shared bytes that must not be changed.
@@ -105,6 +117,9 @@ func (r *Record) JSON(form Form) []byte {
 	as := r.as(form)
 	if as.json == nil && r.pattern != nil {
 		as.json = bytes.Replace(r.pattern.JSON(form), r.pattern.VersionField(), r.VersionField(), 1)
+		if r.shift != nil {
+			r.shift.Move(Encoded{Data: as.json})
+		}
 	} else if as.json == nil {
 		as.json = form.JSON(r)
 	}
@@ -117,7 +132,11 @@ func (r *Record) Object(form Form) *unstructured.Unstructured {
 	defer r.mu.Unlock()
 	as := r.as(form)
 	if as.object == nil && r.pattern != nil {
-		tree := maps.Clone(r.pattern.Object(form).Object)
+		tree := r.pattern.Object(form).Object
+		if r.shift != nil {
+			tree = r.shift.Tree(tree)
+		}
+		tree = maps.Clone(tree)
 		tree["metadata"] = maps.Clone(tree["metadata"].(map[string]any))
 		as.object = &unstructured.Unstructured{Object: tree}
 		as.object.SetResourceVersion(r.Version())
@@ -141,5 +160,5 @@ func (r *Record) as(form Form) *cachedEncoding {
 func (r *Record) dropEncodings() {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	r.encodings, r.pattern = nil, nil
+	r.encodings, r.pattern, r.shift = nil, nil, nil
 }
