@@ -11,6 +11,7 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/utils/lru"
 
 	"github.com/righting-harness/righting/sim/ref/fieldpath"
 	"github.com/righting-harness/righting/sim/wire"
@@ -30,11 +31,23 @@ var (
 	itemKeys  = []string{"type", "name", "nodeName"}
 )
 
+// recentPaths has the answers of historyPaths, since run after run asks about the same.
+var recentPaths = lru.New(8192)
+
+func isHistoryPath(path string) bool {
+	is, known := recentPaths.Get(path)
+	if !known {
+		is = historyPaths.MatchString(path)
+		recentPaths.Add(path, is)
+	}
+	return is.(bool)
+}
+
 // Fields maps an object's paths to their values in JSON, without times, UIDs and what Kubernetes keeps for itself.
 func Fields(object *unstructured.Unstructured) map[string]string {
 	fields := map[string]string{}
 	visit := func(path string, leaf any) {
-		if historyPaths.MatchString(path) {
+		if isHistoryPath(path) {
 			return
 		}
 		if strings.HasPrefix(path, "metadata.finalizers[") {
@@ -44,7 +57,11 @@ func Fields(object *unstructured.Unstructured) map[string]string {
 		encoder := json.NewEncoder(&text)
 		encoder.SetEscapeHTML(false)
 		_ = encoder.Encode(leaf) // it was decoded from JSON
-		fields[path] = uid.ReplaceAllString(timestamp.ReplaceAllString(strings.TrimSpace(text.String()), AnyTime), "<uid>")
+		value := strings.TrimSpace(text.String())
+		if strings.Count(value, "-") > 1 { // which is far quicker to rule out
+			value = uid.ReplaceAllString(timestamp.ReplaceAllString(value, AnyTime), "<uid>")
+		}
+		fields[path] = value
 	}
 	kind := object.GetKind()
 	for key, value := range object.Object {

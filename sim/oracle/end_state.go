@@ -115,7 +115,7 @@ func endState(w *world.World, within func(ref.Object) bool) endstate.State {
 			roles[id.Cluster] = rolesIn(w.View, id.Cluster)
 		}
 		described := endstate.Object{
-			Fields: endstate.Fields(object), Owner: endstate.Owner(object), Prefix: endstate.GeneratedPrefix(object.GetName(), object.GetGenerateName()),
+			Fields: fieldsOf(w, id, object), Owner: endstate.Owner(object), Prefix: endstate.GeneratedPrefix(object.GetName(), object.GetGenerateName()),
 			Finished: endstate.IsFinishedWork(object),
 		}
 		described.Roles = roles[id.Cluster].Apply(described.Fields)
@@ -129,6 +129,23 @@ func endState(w *world.World, within func(ref.Object) bool) endstate.State {
 		state[id] = described
 	}
 	return state
+}
+
+// lastFields has the fields of the version of each object that was last described.
+type lastFields map[ref.Object]versionFields
+
+type versionFields struct {
+	version *unstructured.Unstructured
+	fields  map[string]string
+}
+
+// fieldsOf returns a map that must not be changed.
+func fieldsOf(w *world.World, id ref.Object, object *unstructured.Unstructured) map[string]string {
+	last := *world.State(w, func() *lastFields { return &lastFields{} })
+	if last[id].version != object {
+		last[id] = versionFields{object, endstate.Fields(object)}
+	}
+	return last[id].fields
 }
 
 func rolesIn(v *view.View, cluster string) endstate.Roles {

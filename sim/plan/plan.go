@@ -112,8 +112,8 @@ func Find[T any](action Action) (found []T) {
 		}
 		switch {
 		case v.Kind() == reflect.Struct:
-			for _, field := range v.Fields() {
-				visit(field)
+			for i := range v.NumField() {
+				visit(v.Field(i))
 			}
 		case v.Kind() == reflect.Slice && v.Type().Elem().Kind() == reflect.Interface, v.Type() == reflect.TypeFor[[]Step]():
 			for _, item := range v.Seq2() {

@@ -26,7 +26,6 @@ const quoted = `"((?:[^"\\]|\\["\\])*)"`
 
 var (
 	nextSegment = regexp.MustCompile(`^(?:\.([^.\[\]\s"]+)|\[(\d{1,6})\]|\[` + quoted + `\]|\[(\w+)=(?:` + quoted + `|'([^']*)'|([^\]"'=][^\]]*))\])`)
-	plainKey    = regexp.MustCompile(`^[^.\[\]\s"]+$`)
 	// jsonPath finds, outside quotes, what JSONPath would give a meaning, and a path would take for part of a name.
 	jsonPath = regexp.MustCompile(`^\{|^\$\.|\\\.|\.\*($|[.\[])|\[\w+=[^\]]*(,|&&)\w+=`)
 	// needsQuotes matches a value that cannot pick an item as it is.
@@ -172,7 +171,7 @@ func (p Path) setItem(root, value any) (any, error) {
 // Child spells the path of a map's key.
 func Child(parent, key string) string {
 	switch {
-	case !plainKey.MatchString(key), key == "*", strings.HasSuffix(key, `\`):
+	case key == "", strings.ContainsAny(key, ".[]\" \t\n\f\r"), key == "*", strings.HasSuffix(key, `\`):
 		return parent + `["` + escaper.Replace(key) + `"]`
 	case parent == "":
 		return key
