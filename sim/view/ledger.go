@@ -117,17 +117,18 @@ func (l *Ledger) addWrite(e trace.Event) {
 // fingerprint is the same for two versions of an object that differ only in times and resourceVersion, so that a
 // heartbeat is no change.
 func fingerprint(object []byte) (sum uint32) {
-	skip := 0
+	skip, from, at := 0, 0, 0
 	for part := range bytes.SplitSeq(object, []byte(`"`)) {
 		isTime := len(part) >= len("2006-01-02T15:04:05Z") && part[4] == '-' && part[10] == 'T' && part[13] == ':'
 		switch skip--; {
 		case string(part) == "resourceVersion":
 			skip = 2
-		case skip != 0 && !isTime:
-			sum = crc32.Update(sum, crc32.IEEETable, part)
+		case skip == 0 || isTime:
+			sum, from = crc32.Update(sum, crc32.IEEETable, object[from:at]), at+len(part)
 		}
+		at += len(part) + 1
 	}
-	return sum
+	return crc32.Update(sum, crc32.IEEETable, object[from:])
 }
 
 // AddReplica makes what a replica does count as its controller's too.

@@ -3,7 +3,6 @@ package wire
 import (
 	"bytes"
 	"context"
-	"encoding/json"
 	"net/http"
 	"path/filepath"
 	"runtime"
@@ -11,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/go-logr/logr"
+	jsoniter "github.com/json-iterator/go"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	kruntime "k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/util/sets"
@@ -71,7 +71,7 @@ func metadataOf(body []byte) metav1.ObjectMeta {
 	var object struct {
 		Metadata struct{ Name, GenerateName string }
 	}
-	_ = json.Unmarshal(body, &object)
+	_ = jsoniter.Unmarshal(body, &object)
 	return metav1.ObjectMeta{Name: object.Metadata.Name, GenerateName: object.Metadata.GenerateName}
 }
 

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	jsoniter "github.com/json-iterator/go"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	kruntime "k8s.io/apimachinery/pkg/runtime"
 	"sigs.k8s.io/yaml"
@@ -38,18 +39,17 @@ func isConditional(call trace.Call, body []byte) bool {
 	if !bytes.Contains(body, []byte("resourceVersion")) {
 		return false
 	}
-	if !json.Valid(body) {
-		body, _ = yaml.YAMLToJSON(body) // an apply may be YAML; what is neither, the server will refuse
-	}
-	type operation struct{ Path string }
-	var patch []operation
-	if json.Unmarshal(body, &patch) == nil {
-		return slices.Contains(patch, operation{"/metadata/resourceVersion"})
-	}
 	var object struct {
 		Metadata, Preconditions struct{ ResourceVersion string }
 	}
-	_ = json.Unmarshal(body, &object)
+	if jsoniter.Unmarshal(body, &object) != nil {
+		type operation struct{ Path string }
+		var patch []operation
+		if json.Unmarshal(body, &patch) == nil {
+			return slices.Contains(patch, operation{"/metadata/resourceVersion"})
+		}
+		_ = yaml.Unmarshal(body, &object) // an apply may be YAML; what is neither, the server will refuse
+	}
 	return object.Metadata.ResourceVersion != "" || object.Preconditions.ResourceVersion != ""
 }
 

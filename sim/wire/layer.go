@@ -11,6 +11,7 @@ import (
 	"net"
 	"net/http"
 	"slices"
+	"strconv"
 	"sync"
 	"sync/atomic"
 
@@ -127,7 +128,7 @@ func (a *Actor) Disconnect() { a.disconnect() }
 // Alive ends when the actor is disconnected.
 func (a *Actor) Alive() context.Context { return a.alive }
 
-func (a *Actor) String() string { return fmt.Sprintf("%s#%d", a.Name, a.Life) }
+func (a *Actor) String() string { return a.Name + "#" + strconv.Itoa(a.Life) }
 
 // whileAlive returns a context that also ends when the actor is disconnected.
 func (a *Actor) whileAlive(ctx context.Context) (context.Context, context.CancelCauseFunc) {

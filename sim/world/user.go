@@ -223,7 +223,7 @@ func (u *User) ApplyOne(cluster string, m ref.Manifest) error {
 		}
 		return view.Unserved(m, kinds)
 	}
-	api := resourceOf(userTransport{u, c.Name}, kind, m.GetNamespace())
+	api := resourceOf(unread{userTransport{u, c.Name}}, kind, m.GetNamespace())
 	if m.GetName() == "" {
 		_, err = api.Create(u.run.Ctx, m.Unstructured, metav1.CreateOptions{FieldManager: UserName, FieldValidation: metav1.FieldValidationStrict})
 	} else {

@@ -5,6 +5,7 @@ import (
 	"io"
 	"net/http"
 	"regexp"
+	"strings"
 	"time"
 
 	"github.com/righting-harness/righting/sim/result"
@@ -81,4 +82,16 @@ func reread(body *io.ReadCloser) ([]byte, error) {
 	_ = (*body).Close()
 	*body = io.NopCloser(bytes.NewReader(content))
 	return content, err
+}
+
+// unread spares a caller that wants only errors the decoding of an object.
+type unread struct{ http.RoundTripper }
+
+func (u unread) RoundTrip(request *http.Request) (*http.Response, error) {
+	response, err := u.RoundTripper.RoundTrip(request)
+	if err == nil && response.StatusCode < http.StatusMultipleChoices {
+		_ = response.Body.Close()
+		response.Body, response.ContentLength = io.NopCloser(strings.NewReader(`{"apiVersion":"v1","kind":"Unread"}`)), -1
+	}
+	return response, err
 }

@@ -5,6 +5,7 @@ import (
 	"io"
 	"net/http"
 	"strings"
+	"sync"
 	"sync/atomic"
 
 	"k8s.io/apimachinery/pkg/api/meta"
@@ -59,7 +60,7 @@ func (m *sharedMapper) discover() (meta.RESTMapper, error) {
 	if err != nil {
 		return nil, err
 	}
-	mapper := restmapper.NewDiscoveryRESTMapper(groups)
+	mapper := &rememberingMapper{RESTMapper: restmapper.NewDiscoveryRESTMapper(groups)}
 	decodedDiscovery.Add(answer.String(), mapper)
 	return mapper, nil
 }
@@ -104,4 +105,22 @@ func (m *sharedMapper) RESTMappings(kind schema.GroupKind, versions ...string) (
 
 func (m *sharedMapper) ResourceSingularizer(resource string) (string, error) {
 	return ask(m, func(k meta.RESTMapper) (string, error) { return k.ResourceSingularizer(resource) })
+}
+
+// rememberingMapper looks for each kind once, which takes a search of every group.
+type rememberingMapper struct {
+	meta.RESTMapper
+	mappings sync.Map
+}
+
+func (m *rememberingMapper) RESTMapping(kind schema.GroupKind, versions ...string) (*meta.RESTMapping, error) {
+	key := kind.WithVersion(strings.Join(versions, " "))
+	if known, found := m.mappings.Load(key); found {
+		return new(known.(meta.RESTMapping)), nil
+	}
+	mapping, err := m.RESTMapper.RESTMapping(kind, versions...)
+	if err == nil {
+		m.mappings.Store(key, *mapping)
+	}
+	return mapping, err
 }

@@ -10,6 +10,7 @@ import (
 	"sync"
 	"sync/atomic"
 
+	jsoniter "github.com/json-iterator/go"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -125,7 +126,7 @@ func (c *Client) send(ctx context.Context, method string, kind backend.Kind, pat
 		Kind     string   `json:"kind"`
 		Metadata Identity `json:"metadata"`
 	}
-	if err := json.Unmarshal(text, &reply); err != nil {
+	if err := jsoniter.Unmarshal(text, &reply); err != nil {
 		return Identity{}, fmt.Errorf("%s %s: %w", method, path, err)
 	}
 	if t := c.cache.awaiting(kind, reply.Metadata.ResourceVersion); t != nil && reply.Kind == kind.Kind {

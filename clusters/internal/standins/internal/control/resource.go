@@ -2,6 +2,7 @@ package control
 
 import (
 	"fmt"
+	"maps"
 	"reflect"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -40,10 +41,14 @@ func (r Resource[T]) Of(e *Entry) (typed T) {
 	}
 	e.convert.Do(func() {
 		e.typed = reflect.New(reflect.TypeFor[T]().Elem()).Interface().(Object)
-		if err := runtime.DefaultUnstructuredConverter.FromUnstructured(e.Object, e.typed); err != nil {
+		tree := maps.Clone(e.Object)
+		metadata, _ := tree["metadata"].(map[string]any)
+		metadata = maps.Clone(metadata)
+		delete(metadata, "managedFields") // an update without them keeps them, and is half the size
+		tree["metadata"] = metadata
+		if err := runtime.DefaultUnstructuredConverter.FromUnstructured(tree, e.typed); err != nil {
 			panic(fmt.Sprintf("the API server stored %s, which does not fit its own type: %v", e.ID(), err))
 		}
-		e.typed.SetManagedFields(nil) // an update without them keeps them, and is half the size
 	})
 	return e.typed.(T)
 }
