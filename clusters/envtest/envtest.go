@@ -31,7 +31,7 @@ type provider struct {
 }
 
 func (*provider) Traits() backend.Traits {
-	return backend.Traits{Name: "envtest", MaxClusters: 10, MaxJobs: 8, Webhooks: backend.WebhooksOnLoopback}
+	return backend.Traits{Name: "envtest", MaxClusters: 10, MaxJobs: 8, DialsWebhooks: true}
 }
 
 func (*provider) Check(context.Context) error {

@@ -47,7 +47,7 @@ type provider struct {
 }
 
 func (*provider) Traits() backend.Traits {
-	return backend.Traits{Name: "kind", MaxClusters: 10, MinNodes: 1, MaxJobs: 1, Containers: true, Webhooks: backend.WebhooksByTunnel}
+	return backend.Traits{Name: "kind", MaxClusters: 10, MinNodes: 1, MaxJobs: 1, Containers: true, DialsWebhooks: true}
 }
 
 func (b *provider) Check(ctx context.Context) error {

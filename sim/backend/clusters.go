@@ -49,19 +49,9 @@ type Traits struct {
 	MaxJobs int
 	// Containers says that its nodes, datastores and hosts are containers, which outages really stop.
 	Containers bool
-	Webhooks   WebhookRoute
+	// DialsWebhooks says that its API servers reach a webhook over the network: by a tunnel, if they are Tunnellers.
+	DialsWebhooks bool
 }
-
-// WebhookRoute is how an API server reaches a controller's webhooks.
-type WebhookRoute int
-
-// The routes.
-const (
-	WebhooksInMemory WebhookRoute = iota
-	WebhooksOnLoopback
-	// WebhooksByTunnel is for a Cluster that is a Tunneller.
-	WebhooksByTunnel
-)
 
 // Tunneller is a cluster whose API server is on another machine, as it were.
 type Tunneller interface {

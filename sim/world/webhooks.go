@@ -34,7 +34,7 @@ func (h *Webhooks) routerOf(cluster string) *webhooks.Router {
 // Connect points the webhooks among some manifests at the cluster's controllers. Once they have been applied, await
 // waits for them to take effect.
 func (h *Webhooks) Connect(c *view.Cluster, manifests []ref.Manifest) (await func() error, err error) {
-	if h.traits().Webhooks == backend.WebhooksInMemory || !slices.ContainsFunc(manifests, shipped.HasWebhooks) {
+	if !h.traits().DialsWebhooks || !slices.ContainsFunc(manifests, shipped.HasWebhooks) {
 		return func() error { return nil }, nil
 	}
 	server, err := loopback.Serve(h.run.Ctx, loopback.Access{TLS: true, InPath: true}, h.routerOf(c.Name))
