@@ -59,6 +59,8 @@ type Destination struct {
 	Known bool
 	// Unserved, if set, says what was called, and Step begins the step that would answer for it.
 	Unserved, Step string
+	// Unchanged, if set, reports whether the pod and the Service that led there are still as they were.
+	Unchanged func() bool
 }
 
 // Placement says where the life's controller is.
@@ -98,3 +100,9 @@ func (l *Life) Fail(err error) {
 		l.host.Fail(err)
 	}
 }
+
+// RoundTripper is a function that serves as an http.RoundTripper.
+type RoundTripper func(*http.Request) (*http.Response, error)
+
+// RoundTrip implements http.RoundTripper.
+func (f RoundTripper) RoundTrip(r *http.Request) (*http.Response, error) { return f(r) }

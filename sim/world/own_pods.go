@@ -19,9 +19,6 @@ import (
 	"github.com/righting-harness/righting/sim/view"
 )
 
-// ownPodAnnotation marks the pods that stand for a scenario's controllers. A fault in one does nothing to its controller.
-const ownPodAnnotation = "righting.dev/stands-for-controller"
-
 // ownPodLimit is how long a controller waits for its pod to get an address. One that waits for a volume has none.
 const ownPodLimit = 5 * time.Second
 
@@ -75,7 +72,6 @@ func (o *ownPods) apply(c *view.Cluster, operator shipped.Operator, replicas int
 	workload := operator.Manifest
 	workload.Unstructured = workload.DeepCopy()
 	template := operator.Template.DeepCopy()
-	metav1.SetMetaDataAnnotation(&template.ObjectMeta, ownPodAnnotation, "true")
 	template.Spec.InitContainers, template.Spec.Affinity, template.Spec.NodeSelector, template.Spec.Volumes = nil, nil, nil, nil
 	template.Spec.TopologySpreadConstraints, template.Spec.PriorityClassName = nil, ""
 	for i, container := range template.Spec.Containers {

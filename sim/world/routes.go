@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	jsoniter "github.com/json-iterator/go"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
@@ -78,7 +79,9 @@ func (r router) inCluster(name string, port int) (to process.Destination, found 
 		return process.Destination{Known: true}, true
 	}
 	if at := slices.IndexFunc(pods.Items, func(p corev1.Pod) bool { return p.Status.PodIP == name }); at >= 0 {
-		return r.atPod(pods.Items[at], port, nil), true
+		to = r.atPod(pods.Items[at], port, nil)
+		to.Unchanged = func() bool { return r.unchanged("pods", &pods.Items[at]) }
+		return to, true
 	}
 	services, err := api.Services("").List(ctx, metav1.ListOptions{})
 	if err != nil {
@@ -91,12 +94,19 @@ func (r router) inCluster(name string, port int) (to process.Destination, found 
 		}
 		for _, p := range pods.Items {
 			if backs(p, s) && (!isMember || hostname == p.Spec.Hostname) {
-				return r.atPod(p, portBehind(s, port, p), s.Spec.Selector), true
+				to = r.atPod(p, portBehind(s, port, p), s.Spec.Selector)
+				to.Unchanged = func() bool { return r.unchanged("pods", &p) && r.unchanged("services", &s) }
+				return to, true
 			}
 		}
 		return process.Destination{Known: s.Spec.ClusterIP != corev1.ClusterIPNone}, true
 	}
 	return to, false
+}
+
+func (r router) unchanged(resource string, was metav1.Object) bool {
+	live, err := coreOf(r.cluster).RESTClient().Get().Namespace(was.GetNamespace()).Resource(resource).Name(was.GetName()).DoRaw(r.targets.run.Ctx)
+	return err == nil && jsoniter.Get(live, "metadata", "resourceVersion").ToString() == was.GetResourceVersion()
 }
 
 func backs(p corev1.Pod, s corev1.Service) bool {

@@ -20,6 +20,7 @@ import (
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/clientcmd"
 
+	"github.com/righting-harness/righting/sim/process"
 	"github.com/righting-harness/righting/sim/result"
 	"github.com/righting-harness/righting/sim/trace"
 )
@@ -28,7 +29,7 @@ import (
 type mirror struct{}
 
 func (mirror) Transport(target string) http.RoundTripper {
-	return roundTripper(func(r *http.Request) (*http.Response, error) {
+	return process.RoundTripper(func(r *http.Request) (*http.Response, error) {
 		if r.URL.Path == "/lost" {
 			return nil, errors.New("lost")
 		}

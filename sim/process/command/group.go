@@ -19,7 +19,7 @@ import (
 
 // guardScript leads the process group. Its input ends when the harness closes it or dies, however it dies, and it
 // then takes the whole group with it. While it lives, the group's number cannot pass to a stranger.
-const guardScript = `trap '' TERM INT HUP; echo; read -r _; [ -z "$1" ] || rm -rf -- "$1"; kill -KILL 0`
+const guardScript = `trap '' TERM INT HUP; echo; read -r _; [ ! -e "$1" ] || rm -rf -- "$1"; kill -KILL 0`
 
 // group is a program and all that it starts.
 type group struct {

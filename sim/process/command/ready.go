@@ -8,6 +8,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/righting-harness/righting/sim/process"
 	"github.com/righting-harness/righting/sim/process/loopback"
 )
 
@@ -31,13 +32,9 @@ type Activity struct {
 	failed    bool
 }
 
-type roundTripper func(*http.Request) (*http.Response, error)
-
-func (f roundTripper) RoundTrip(r *http.Request) (*http.Response, error) { return f(r) }
-
 // Watch notes the requests that pass to next.
 func (a *Activity) Watch(next http.RoundTripper) http.RoundTripper {
-	return roundTripper(func(r *http.Request) (*http.Response, error) {
+	return process.RoundTripper(func(r *http.Request) (*http.Response, error) {
 		lease := strings.Contains(r.URL.Path, "/leases") && !r.URL.Query().Has("watch")
 		a.mu.Lock()
 		a.leaseLost = a.leaseLost || lease // the program may give up, and exit, before the request ends here
@@ -101,7 +98,7 @@ func awaitWebhooks(ctx context.Context, port string, identity loopback.Identity)
 	}
 	transport := &http.Transport{TLSClientConfig: identity.Trust()}
 	context.AfterFunc(ctx, transport.CloseIdleConnections)
-	return roundTripper(func(r *http.Request) (*http.Response, error) {
+	return process.RoundTripper(func(r *http.Request) (*http.Response, error) {
 		r = r.Clone(r.Context())
 		r.URL.Scheme, r.URL.Host, r.Host = "https", address, ""
 		return transport.RoundTrip(r)

@@ -6,6 +6,8 @@ import (
 	"testing"
 	"testing/synctest"
 	"time"
+
+	"github.com/righting-harness/righting/sim/process"
 )
 
 func TestALeaderIsCutOffOnlyJustAfterItsLeaseHasKeptFailing(t *testing.T) {
@@ -22,7 +24,7 @@ func TestALeaderIsCutOffOnlyJustAfterItsLeaseHasKeptFailing(t *testing.T) {
 		synctest.Test(t, func(t *testing.T) {
 			var a Activity
 			for _, status := range c.statuses {
-				answer := roundTripper(func(*http.Request) (*http.Response, error) { return &http.Response{StatusCode: status}, nil })
+				answer := process.RoundTripper(func(*http.Request) (*http.Response, error) { return &http.Response{StatusCode: status}, nil })
 				_, _ = a.Watch(answer).RoundTrip(httptest.NewRequest(http.MethodPut, "/leases/a", nil))
 			}
 			if time.Sleep(c.then); a.CutOff() != c.want {

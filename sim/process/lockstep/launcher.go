@@ -45,7 +45,7 @@ func (l Launcher) Launch(running context.Context, life *process.Life) error {
 }
 
 func (l Launcher) inLockstep(running context.Context, life *process.Life) error {
-	scratch, err := os.MkdirTemp("", "righting-main-")
+	scratch, err := os.MkdirTemp(scratchPlace(), "righting-main-")
 	if err != nil {
 		return result.FailureOf(err)
 	}

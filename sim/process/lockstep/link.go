@@ -10,6 +10,7 @@ import (
 	"slices"
 	"syscall"
 	"time"
+	"unsafe"
 
 	"github.com/righting-harness/righting/sim/process/command"
 )
@@ -31,12 +32,14 @@ type link struct {
 	// output is a file, since a pipe could fill up while the harness waits for a turn to end.
 	output *os.File
 	buffer []byte
+	// timesOut says that a turn has a limit, and so that a signal ends a read.
+	timesOut bool
 }
 
 // start starts a program in a process group that dies with the harness, and takes scratch with it.
 // With no patience, a turn may take for ever.
 func start(cmd *exec.Cmd, scratch string, patience time.Duration) (_ *link, err error) {
-	l := &link{cmd: cmd, socket: -1, release: func() {}}
+	l := &link{cmd: cmd, socket: -1, timesOut: patience > 0, release: func() {}}
 	defer func() {
 		if err != nil {
 			_ = l.end()
@@ -46,7 +49,10 @@ func start(cmd *exec.Cmd, scratch string, patience time.Duration) (_ *link, err 
 	if err != nil {
 		return nil, err
 	}
-	l.release = release
+	l.release = func() {
+		_ = os.RemoveAll(scratch) // or the guard starts a program for that
+		release()
+	}
 	printed, err := os.Create(filepath.Join(scratch, "output"))
 	if err != nil {
 		return nil, err
@@ -121,9 +127,14 @@ func (l *link) receive() (next time.Time, frames []byte, err error) {
 }
 
 func (l *link) fill(b []byte) error {
+	read := syscall.Read
+	if l.timesOut {
+		read = readBriefly
+	}
 	for len(b) > 0 {
-		switch n, err := syscall.Read(l.socket, b); {
+		switch n, err := read(l.socket, b); {
 		case errors.Is(err, syscall.EINTR):
+			read = syscall.Read
 		case errors.Is(err, syscall.EAGAIN):
 			return errStalled
 		case n <= 0:
@@ -133,6 +144,16 @@ func (l *link) fill(b []byte) error {
 		}
 	}
 	return nil
+}
+
+// readBriefly keeps its processor, which the runtime would otherwise take away and hand back in every turn. If the wait
+// is long, the runtime's signal to yield interrupts it.
+func readBriefly(socket int, b []byte) (int, error) {
+	n, _, errno := syscall.RawSyscall(syscall.SYS_READ, uintptr(socket), uintptr(unsafe.Pointer(&b[0])), uintptr(len(b)))
+	if errno != 0 {
+		return -1, errno
+	}
+	return int(n), nil
 }
 
 // dumpGoroutines has a program that has stalled print its stacks, and exit.

@@ -74,9 +74,13 @@ func (n network) serve(c stream, o opening) {
 	case to.Endpoint == place.Cluster:
 		c.abort(n.proxy(c, o.host, n.activity.Watch(n.life.OwnCluster())))
 	default:
-		c.abort(n.proxy(c, o.host, roundTripper(func(request *http.Request) (*http.Response, error) {
-			if place.Route(o.host, o.port).Endpoint != to.Endpoint { // its pod has gone
-				return nil, syscall.ECONNRESET
+		c.abort(n.proxy(c, o.host, process.RoundTripper(func(request *http.Request) (*http.Response, error) {
+			if to.Unchanged == nil || !to.Unchanged() {
+				now := place.Route(o.host, o.port)
+				if now.Endpoint != to.Endpoint { // its pod has gone
+					return nil, syscall.ECONNRESET
+				}
+				to = now
 			}
 			return n.life.Transport(to.Endpoint).RoundTrip(request)
 		})))
@@ -109,10 +113,6 @@ func anyRun(path string) string {
 	}
 	return strings.Join(parts, "/")
 }
-
-type roundTripper func(*http.Request) (*http.Response, error)
-
-func (f roundTripper) RoundTrip(r *http.Request) (*http.Response, error) { return f(r) }
 
 // forward joins a connection to a datastore.
 func (n network) forward(c stream, datastore string) error {

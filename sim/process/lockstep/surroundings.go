@@ -15,6 +15,8 @@ import (
 	"strings"
 	"time"
 
+	"golang.org/x/sys/unix"
+
 	"github.com/righting-harness/righting/sim/process"
 	"github.com/righting-harness/righting/sim/process/command"
 	"github.com/righting-harness/righting/sim/process/pod"
@@ -190,4 +192,14 @@ func writeFiles(root string, files map[string]string) (err error) {
 		}
 	}
 	return err
+}
+
+// scratchPlace is in memory, where a life's many small files cost a fraction, unless that is short or the user has chosen a place.
+func scratchPlace() string {
+	const shared, ample = "/dev/shm", 2 << 30
+	var room unix.Statfs_t
+	if os.Getenv("TMPDIR") != "" || unix.Access(shared, unix.W_OK) != nil || unix.Statfs(shared, &room) != nil || int64(room.Bavail) < ample/int64(os.Getpagesize()) {
+		return ""
+	}
+	return shared
 }

@@ -22,7 +22,7 @@ func serveWebhooks(life *process.Life, dial func(port int) (stream, error)) {
 	if place.Pod != nil {
 		ports = slices.Concat(place.Pod.WebhookPorts, ports)
 	}
-	place.ServeWebhooks(life.Actor.Alive(), roundTripper(func(request *http.Request) (*http.Response, error) {
+	place.ServeWebhooks(life.Actor.Alive(), process.RoundTripper(func(request *http.Request) (*http.Response, error) {
 		for _, port := range ports {
 			if c, err := dial(port); err == nil {
 				return callWebhook(c, request)
