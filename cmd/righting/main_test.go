@@ -16,6 +16,7 @@ import (
 	"github.com/righting-harness/righting/internal/input/feature"
 	"github.com/righting-harness/righting/internal/worker"
 	"github.com/righting-harness/righting/sim/result"
+	"github.com/righting-harness/righting/sim/sched"
 	"github.com/righting-harness/righting/sim/trace"
 )
 
@@ -83,6 +84,23 @@ func TestSeedsReplay(t *testing.T) {
 		t.Errorf("%d runs gave only %d hashes, so the seed does not vary the schedule", len(jobs), len(hashes))
 	}
 	t.Logf("%d runs, each made twice, gave %d hashes", len(jobs), len(hashes))
+}
+
+// The quick worker has run each scenario before, with other seeds and faults, and so has its writes by heart.
+func TestShortcutsChangeNoTrace(t *testing.T) {
+	var jobs []runner.Job
+	for _, job := range bundled(t, "@headline or @chaos") {
+		for seed := range uint64(2) {
+			job.Seed, job.Quiet = seed+1, true
+			jobs = append(jobs, job)
+		}
+	}
+	quick, slow := runAll(t, "sim", 1, jobs), runAll(t, "sim", 1, jobs, sched.NoShortcuts+"=1")
+	for i, job := range jobs {
+		if quick[i].Result.TraceHash != slow[i].Result.TraceHash {
+			t.Errorf("%s:%d, seed %d, has another trace without the short cuts", job.Scenario.File, job.Scenario.Line, job.Seed)
+		}
+	}
 }
 
 func difference(t *testing.T, job runner.Job) string {

@@ -126,6 +126,7 @@ func tuneForSimulation() {
 	if os.Getenv("GOGC") == "" {
 		go paceCollector()
 	}
+	go deepenStacks()
 }
 
 // paceCollector lets the heap grow by a fixed amount between collections, where a fixed ratio would either waste time
@@ -138,4 +139,19 @@ func paceCollector() {
 		metrics.Read(live)
 		debug.SetGCPercent(int(min(max(100*headroom/(live[0].Value.Uint64()+1), least), most)))
 	}
+}
+
+// deepenStacks spares each of a run's many goroutines the copying of its stack as that grows. The runtime starts one with
+// the mean size of those that it last scanned, and this one is large and has no pointers to scan.
+func deepenStacks() {
+	descend(24)
+}
+
+func descend(frames int) byte {
+	var ballast [64 << 10]byte // a larger one would be put on the heap
+	if frames == 0 {
+		select {}
+	}
+	ballast[frames] = descend(frames - 1)
+	return ballast[frames/2]
 }

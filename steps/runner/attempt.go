@@ -113,7 +113,7 @@ func (a attempt) runIn(ctx context.Context, w *world.World) plan.Outcome {
 		atRest = func() error { return a.atRest(w) }
 	}
 	execution := plan.NewExecution(w, a.steps)
-	err := (&driver{world: w, execution: execution, steps: a.steps, atRest: atRest}).run(a.scenario(), a.runner.Vocabulary.Godog())
+	err := a.takeSteps(&driver{world: w, execution: execution, steps: a.steps, atRest: atRest})
 	switch {
 	case err == nil:
 	case ctx.Err() != nil:
@@ -139,6 +139,15 @@ func (a attempt) runIn(ctx context.Context, w *world.World) plan.Outcome {
 	}
 	a.publish(&o, w)
 	return o
+}
+
+// takeSteps leaves godog out of a search's trial in which it would run nothing of the user's.
+func (a attempt) takeSteps(d *driver) error {
+	users := a.runner.Vocabulary.Godog()
+	if a.job.Quiet && len(users) == 0 && sched.Shortcuts() {
+		return d.runAlone()
+	}
+	return d.run(a.scenario(), users)
 }
 
 // record closes the trace, and notes what the run did.

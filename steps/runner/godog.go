@@ -59,6 +59,20 @@ func (d *driver) run(scenario feature.Scenario, users []func(*godog.ScenarioCont
 	return cmp.Or(d.verdict, d.world.Failed(), err)
 }
 
+// runAlone makes the calls that godog would, where all the steps are the vocabulary's.
+func (d *driver) runAlone() error {
+	err := plan.Guard(func() error {
+		for range d.steps {
+			if d.verdict = d.execution.Begin(); d.over() || d.take() != nil {
+				break
+			}
+		}
+		_, err := d.conclude(d.world.Ctx, nil, nil)
+		return err
+	})
+	return cmp.Or(d.verdict, d.world.Failed(), err)
+}
+
 func isGodogs(step plan.Step) bool {
 	_, is := step.Action.(vocab.GodogStep)
 	return is
