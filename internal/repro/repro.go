@@ -3,8 +3,6 @@ package repro
 
 import (
 	"fmt"
-	"slices"
-	"strings"
 
 	"github.com/righting-harness/righting/steps/runner"
 
@@ -14,11 +12,7 @@ import (
 // pin returns a job's scenario with its seed and defects as tags, and without the tags that would make it a starting
 // point for chaos, a second headline or a known bug.
 func pin(job runner.Job) feature.Scenario {
-	scenario := job.Scenario
-	scenario.Tags = slices.DeleteFunc(slices.Clone(scenario.Tags), func(tag string) bool {
-		name, _, _ := strings.Cut(tag, ":")
-		return slices.Contains([]string{"@seed", "@defect", "@catches", "@chaos", "@headline", "@known-bug"}, name)
-	})
+	scenario := job.Scenario.Unmarked()
 	scenario.Tags = append(scenario.Tags, fmt.Sprint("@seed:", job.Seed))
 	for _, defect := range job.Defects {
 		scenario.Tags = append(scenario.Tags, "@defect:"+defect)

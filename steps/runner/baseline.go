@@ -70,7 +70,7 @@ const maxBaselines = 256
 // learnBaseline learns from at least so many runs, once for all the faulty variants of a scenario, how its clean runs end.
 // If one fails, it says how many of the scenario's steps come before that failure.
 func (a attempt) learnBaseline(ctx context.Context, runs int) (learnt *baseline, passed int, err error) {
-	scenario := a.teacher(nil, nil).scenario()
+	scenario := a.teacher(nil, nil).scenario().Unmarked()
 	scenario.Name = ""
 	key := a.job.Scenario.File + strings.Join(a.job.Defects, ",") + string(scenario.Gherkin())
 	learnt = &baseline{key: key, widened: map[time.Duration]*baseline{}, took: run.Forever}

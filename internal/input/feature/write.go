@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode"
@@ -14,6 +15,15 @@ import (
 
 // quotedMediaType marks a doc string whose lines are Go strings, for content that Gherkin has no way to hold.
 const quotedMediaType = "go-quoted"
+
+// Unmarked returns the scenario without the tags that say when, with what seed and defects, and to what end it is run.
+func (s Scenario) Unmarked() Scenario {
+	s.Tags = slices.DeleteFunc(slices.Clone(s.Tags), func(tag string) bool {
+		name, _, _ := strings.Cut(tag, ":")
+		return slices.Contains([]string{"@seed", "@defect", "@catches", "@chaos", "@headline", "@known-bug"}, name)
+	})
+	return s
+}
 
 // Gherkin writes the scenario as a feature of its own, with comments above the scenario. It parses back to the same
 // tags, name and steps, once names and step texts have single spaces and straight quotes.
