@@ -12,6 +12,8 @@ FOR ?= 30m
 SEED ?= $(shell date +%s)
 KIND_TESTS ?= .
 CORPUS ?= .
+BASE ?= f020884
+PARTS ?= .
 TAGS := envtest,kind,browser,docs,limits,sweeps,mains,corpus,upstream
 
 .DEFAULT_GOAL := help
@@ -73,8 +75,8 @@ test-sweeps: ## Measure the search: it must find the known bugs, and nothing in 
 chaos: build ## Sweep, then make random runs for FOR (30m); ARGS adds flags
 	bin/righting chaos --sweep --for $(FOR) $(ARGS)
 
-bench: ## Measure the simulator against envtest, chaos, and fleet at scale; needs envtest's binaries
-	go test -run '^$$' -bench . -benchtime 1x -timeout 60m ./steps/systems/fleet ./cmd/righting
+bench: build ## Measure PARTS beside envtest and BASE, a commit or a binary; CONTRIBUTING.md says what it needs
+	hack/bench '$(BASE)' '$(PARTS)'
 
 lint: ## Run gofmt, go vet, golangci-lint and apidiff
 	@unformatted=$$(gofmt -l .); test -z "$$unformatted" || { echo "run gofmt -w on: $$unformatted"; exit 1; }

@@ -43,8 +43,8 @@ func TestHeadlineAtScale(t *testing.T) {
 	s.Test(t, path)
 }
 
-// BenchmarkHeadline compares 20 downstream clusters with 200. Each run is a process, to have a peak memory of its own.
-func BenchmarkHeadline(b *testing.B) {
+// BenchmarkFleet compares 20 downstream clusters with 200. Each run is a process, to have a peak memory of its own.
+func BenchmarkFleet(b *testing.B) {
 	const maxGrowth, maxMiB = 12, 1024
 	var small, large cost
 	for b.Loop() {
