@@ -62,6 +62,12 @@ func newKubelet(s *Set) *kubelet {
 	return k
 }
 
+// starting are the pods that may be waiting for something that they mount.
+var starting = &control.Subset{Has: func(e *control.Entry) bool {
+	pod := podKind.Of(e)
+	return pod.Spec.NodeName != "" && active(pod) && !ready(pod)
+}}
+
 func (k *kubelet) observe(c change) {
 	switch {
 	case c.Is(podKind.Kind) && nodeOf(c.Entry) != "":
@@ -69,10 +75,8 @@ func (k *kubelet) observe(c change) {
 	case c.Is(nodeKind.Kind) && c.before == nil:
 		k.addAll(podKind.Kind, "")
 	case !c.gone && (c.Is(configMapKind.Kind) || c.Is(secretKind.Kind) || c.Is(claimKind.Kind)):
-		for _, pod := range podKind.List(k.cache, c.GetNamespace()) {
-			if pod.Spec.NodeName != "" && active(pod) && !ready(pod) {
-				k.queue.Add(control.KeyOf(pod))
-			}
+		for _, pod := range k.cache.Members(podKind.GroupKind(), c.GetNamespace(), starting) {
+			k.queue.Add(pod.Key)
 		}
 	}
 }

@@ -5,7 +5,9 @@ import (
 	"encoding/json"
 	"hash/fnv"
 	"maps"
+	"slices"
 	"strconv"
+	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -55,6 +57,8 @@ func controllerOf(e *control.Entry) *metav1.OwnerReference {
 	return nil
 }
 
+var orphans = &control.Subset{Has: func(e *control.Entry) bool { return controllerOf(e) == nil }}
+
 func ownedBy(owner control.Object) []metav1.OwnerReference {
 	return []metav1.OwnerReference{*metav1.NewControllerRef(owner, owner.GetObjectKind().GroupVersionKind())}
 }
@@ -72,8 +76,17 @@ func children[T control.Object](
 	if err != nil {
 		return nil, err
 	}
+	candidates := s.cache.Members(kind.GroupKind(), owner.GetNamespace(), orphans)
+	for _, e := range s.cache.Dependents(owner.GetUID()) {
+		if e.Is(kind.Kind) && e.GetNamespace() == owner.GetNamespace() && !orphans.Has(e) {
+			candidates = append(candidates, e)
+		}
+	}
+	slices.SortStableFunc(candidates, func(a, b *control.Entry) int { return strings.Compare(a.Key, b.Key) })
 	var own []T
-	for _, child := range kind.List(s.cache, owner.GetNamespace()) {
+	// One that is adopted between the two looks is in both.
+	for _, e := range slices.CompactFunc(candidates, func(a, b *control.Entry) bool { return a.Key == b.Key }) {
+		child := kind.Of(e)
 		ref, matches := metav1.GetControllerOfNoCopy(child), selector.Matches(labels.Set(child.GetLabels()))
 		mine := ref != nil && ref.UID == owner.GetUID()
 		switch {

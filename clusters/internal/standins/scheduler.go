@@ -58,8 +58,10 @@ func (s *scheduler) observe(c change) {
 	}
 }
 
+var unplaced = &control.Subset{Has: func(pod *control.Entry) bool { return nodeOf(pod) == "" }}
+
 func (s *scheduler) wake() {
-	if slices.ContainsFunc(s.cache.List(podKind.GroupKind(), ""), func(pod *control.Entry) bool { return nodeOf(pod) == "" }) {
+	if len(s.cache.Members(podKind.GroupKind(), "", unplaced)) > 0 {
 		s.queue.Add(everything)
 	}
 }

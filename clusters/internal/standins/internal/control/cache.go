@@ -57,6 +57,7 @@ type Cache struct {
 type table struct {
 	kind    backend.Kind
 	entries map[string]*Entry
+	subsets map[*Subset]*table
 	// delivered is the newest version that the subscription has brought.
 	delivered uint64
 }
@@ -72,7 +73,7 @@ func NewCache(cluster backend.APIServer, changed func(before, after *Entry)) *Ca
 
 // Follow subscribes to a kind.
 func (c *Cache) Follow(ctx context.Context, kind backend.Kind) error {
-	t := &table{kind: kind}
+	t := &table{kind: kind, subsets: map[*Subset]*table{}}
 	c.mu.Lock()
 	c.tables[kind.GroupKind()] = t
 	c.mu.Unlock()
@@ -168,6 +169,11 @@ func (c *Cache) insert(t *table, e *Entry) {
 		t.entries = map[string]*Entry{}
 	}
 	t.entries[e.Key], c.byUID[e.GetUID()] = e, e
+	for subset, members := range t.subsets {
+		if subset.Has(e) {
+			members.entries[e.Key] = e
+		}
+	}
 	for _, owner := range e.Owners {
 		if c.dependents[owner.UID] == nil {
 			c.dependents[owner.UID] = map[types.UID]*Entry{}
@@ -178,6 +184,9 @@ func (c *Cache) insert(t *table, e *Entry) {
 
 func (c *Cache) remove(t *table, e *Entry) {
 	delete(t.entries, e.Key)
+	for _, members := range t.subsets {
+		delete(members.entries, e.Key)
+	}
 	delete(c.byUID, e.GetUID())
 	for _, owner := range e.Owners {
 		delete(c.dependents[owner.UID], e.GetUID())

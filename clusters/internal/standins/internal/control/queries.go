@@ -49,6 +49,30 @@ func (c *Cache) List(kind schema.GroupKind, namespace string) []*Entry {
 	return sorted(c.tables[kind].appendTo(nil, namespace))
 }
 
+// Subset picks objects by what they hold themselves. A cache keeps its members up to date from when it is first asked
+// for them, so that finding a few among many does not cost a look at each.
+type Subset struct{ Has func(*Entry) bool }
+
+// Members is List for those in a subset.
+func (c *Cache) Members(kind schema.GroupKind, namespace string, subset *Subset) []*Entry {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	t := c.tables[kind]
+	if t == nil {
+		return nil
+	}
+	if t.subsets[subset] == nil {
+		members := &table{entries: map[string]*Entry{}}
+		for key, e := range t.entries {
+			if subset.Has(e) {
+				members.entries[key] = e
+			}
+		}
+		t.subsets[subset] = members
+	}
+	return sorted(t.subsets[subset].appendTo(nil, namespace))
+}
+
 // Contents returns all that a namespace holds, in order.
 func (c *Cache) Contents(namespace string) []*Entry {
 	c.mu.Lock()
