@@ -89,18 +89,19 @@ func BenchmarkObjects(b *testing.B) {
 	var times, memories []float64
 	for _, p := range bench.Programs(b) {
 		var runs []bench.Run
-		for _, stores := range []int{1, few, 10 * few} { // the first builds it
+		for _, stores := range []int{1, 1, few, 10 * few} { // the first builds it, and the second costs only what every command does
 			r := p.Run(b, append([]string{"run"}, project(b, fmt.Sprintf("main: %q", operator), false, stores, ending)...)...)
 			if runs = append(runs, r); r.ExitCode() != 0 {
 				b.Fatalf("%s, with %d: %v", p.Name, stores, r.Scenarios[0].Failure)
 			}
 		}
-		small, large := runs[1].Scenarios[0], runs[2].Scenarios[0]
-		fmt.Printf("  %s: %d Stores take %.1f s and %.0f MiB, and %d take %.1f s and %.0f MiB\n",
-			p.Name, few, small.WallSeconds, runs[1].PeakMiB, 10*few, large.WallSeconds, runs[2].PeakMiB)
-		times, memories = append(times, large.WallSeconds/small.WallSeconds), append(memories, runs[2].PeakMiB/runs[1].PeakMiB)
+		small, large := runs[2], runs[3]
+		small.CPU, large.CPU = small.CPU-runs[1].CPU, large.CPU-runs[1].CPU
+		fmt.Printf("  %s: %d Stores take %.1f CPU seconds and %.0f MiB, and %d take %.1f and %.0f\n",
+			p.Name, few, small.CPU.Seconds(), small.PeakMiB, 10*few, large.CPU.Seconds(), large.PeakMiB)
+		times, memories = append(times, large.CPU.Seconds()/small.CPU.Seconds()), append(memories, large.PeakMiB/small.PeakMiB)
 	}
-	bench.Show("growth of time at ten times the objects (goal: at most 12)", times...)
+	bench.Show("growth of CPU time at ten times the objects (goal: at most 12)", times...)
 	bench.Show("growth of memory", memories...)
 	if times[0] > maxGrowth || memories[0] > maxGrowth {
 		b.Error("it does not grow linearly")
