@@ -25,8 +25,9 @@ func twins(s *plan.Survey, apart func(one, other plan.Request) bool) (pairs [][2
 	return pairs
 }
 
-func besideNeighbour(s *plan.Survey, place string, action plan.Action, neighbour oracle.GoesOn) {
-	s.Add(plan.Placed{Action: action, Meanwhile: neighbour, Before: s.LastStart(), Immediate: true, Place: place, Label: "stuck beside another", Odds: plan.Likely})
+func besideNeighbour(s *plan.Survey, p plan.Placed) {
+	p.Before, p.Immediate, p.Label, p.Odds = s.LastStart(), true, "stuck beside another", plan.Likely
+	s.Add(p)
 }
 
 // placeStuckClusters takes away each cluster that gets the same objects as another. The first cluster is spared, since
@@ -37,7 +38,10 @@ func placeStuckClusters(s *plan.Survey) {
 		return one.Target != other.Target && one.Target != s.Targets[first].Name && other.Target != s.Targets[first].Name
 	}) {
 		away := pair[0].Target
-		besideNeighbour(s, "cluster "+ref.Quote(away), ClusterOutage{away, backend.Paused, plan.Long}, oracle.GoesOn{Cluster: pair[1].Target})
+		// A release may rightly stop at a cluster that falls silent as it gets that release.
+		besideNeighbour(s, plan.Placed{
+			Action: ClusterOutage{away, backend.Paused, 2 * plan.Long}, Lead: plan.Long, Meanwhile: oracle.GoesOn{Cluster: pair[1].Target}, Place: "cluster " + ref.Quote(away),
+		})
 	}
 }
 
@@ -49,6 +53,6 @@ func placeStuckNamespace(s *plan.Survey) {
 	if len(pairs) > 0 {
 		first, calls := pairs[0][0], s.CallsOf(s.MatchFor(pairs[0][0]))
 		refusal := Refusal{Calls: calls, Actor: first.Actor, Answer: Answer{Status: http.StatusForbidden}, For: plan.Long}
-		besideNeighbour(s, calls.String(), refusal, oracle.GoesOn{Cluster: s.Cluster(first.Target), Namespace: pairs[0][1].Namespace})
+		besideNeighbour(s, plan.Placed{Action: refusal, Meanwhile: oracle.GoesOn{Cluster: s.Cluster(first.Target), Namespace: pairs[0][1].Namespace}, Place: calls.String()})
 	}
 }

@@ -55,7 +55,7 @@ func HarmOf(w *world.World, failure *result.Failure) plan.Harm {
 		weigh(&harm, failure.Check, all)
 		if missed := w.Judge.Goals.Missed; missed != nil && claim.ReasonOf(missed()) == claim.Stale {
 			// The goal is true, so nothing is stuck.
-			if harm.What == "" {
+			if harm.BesideGoal = harm.What != ""; !harm.BesideGoal {
 				harm.What, harm.Rank = "observedGeneration lags in a status that is otherwise right", result.RankCosmetic
 			} else if harm.Rank == result.RankStuck {
 				harm.Rank = result.RankWrong

@@ -53,6 +53,8 @@ type Harm struct {
 	// Phased says that an object of the user's has a phase or a state, and Admitted names the kind of one that says it has failed.
 	Phased   bool
 	Admitted string
+	// BesideGoal says that the goal which was missed is true, in a status that lags, and so does not show this harm.
+	BesideGoal bool `json:",omitempty"`
 }
 
 // AddCoverage notes which code a run has reached. Each block counts as a move, so that new code guides a search as new

@@ -51,6 +51,8 @@ type Placed struct {
 	Action Action
 	// Meanwhile, if set, is a check to make while it lasts, once the user has acted. It is sound only with no other fault.
 	Meanwhile Action
+	// Lead is how long it has lasted when the user acts.
+	Lead time.Duration
 	// Before is the index of the scenario's step that it precedes.
 	Before int
 	// Immediate says that it acts at once, where others lie in wait.

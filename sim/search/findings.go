@@ -51,6 +51,9 @@ func (s *Search[J]) triage(ctx context.Context, t trial, outcome plan.Outcome) {
 			return
 		}
 	}
+	if f.outcome.Harm.BesideGoal {
+		f, _ = s.failsAlike(ctx, f, f.withoutMissedGoals())
+	}
 	c := f.cause()
 	found := result.Finding{ID: c.id(), Rank: c.rank, Cause: c.String(), Check: f.failure().Check, Count: 1, Accepted: s.Accept[c.id()]}
 	s.shrinking[found.Cause] = 0
@@ -83,6 +86,19 @@ func (s *Search[J]) triage(ctx context.Context, t trial, outcome plan.Outcome) {
 		s.Result.Budgeted = true
 	}
 	s.Observer.Found(found)
+}
+
+// withoutMissedGoals returns the trial in which only the comparison with clean runs follows the step that failed.
+func (f failed) withoutMissedGoals() trial {
+	t := f.trial
+	_, _, latest := f.plan(f.base.clock)
+	t.goalless, t.skipped = true, slices.Clone(t.skipped)
+	for _, i := range latest[min(f.outcome.StepsPassed, len(latest)):] {
+		if i < f.end() && f.base.Steps[i].Role == plan.Goal {
+			t.skipped = append(t.skipped, i)
+		}
+	}
+	return t
 }
 
 // cutShort returns the trial that ends with the goals at which this one failed, if it has more to come.

@@ -48,6 +48,8 @@ type trial struct {
 	skipped []int
 	// probe marks the first run of a scenario that the search has made, and alone any that is compared with no other.
 	probe, alone bool
+	// goalless leaves it to the comparison with clean runs to judge its end.
+	goalless bool
 	// only, if set, is the one check that it is to make of its end.
 	only result.Check
 	// mayGiveUp and butForDetails let a reproduction pass once its own bug is fixed.
@@ -64,6 +66,7 @@ func (t trial) demand(c clock) oracle.Demand {
 	if t.end() < len(t.base.Steps) {
 		d.Goalless = !endsInGoal(t.base.Steps[:t.end()])
 	}
+	d.Goalless = d.Goalless || t.goalless
 	compared := !t.alone && !t.probe
 	d.EndState, d.Leftovers, d.ButForDetails = compared, compared, t.butForDetails
 	d.History = len(t.faults) > 0 && !slices.ContainsFunc(t.faults, func(f *plan.Placed) bool { return !f.Passing })
@@ -108,6 +111,9 @@ func (t trial) plan(c clock) (p plan.Plan, faultSteps, latest []int) {
 			if f.Before == i {
 				faultSteps[n] = len(steps)
 				add(i, t.base.stepOf(f))
+				if f.Lead > 0 {
+					add(i, plan.Step{Action: change.Wait{For: f.Lead}, Role: plan.Pause, Keyword: plan.When})
+				}
 			}
 		}
 		if i < len(own) && !slices.Contains(t.skipped, i) {

@@ -330,3 +330,11 @@ func asks(r *round) error {
 	}
 	return ready(r)
 }
+
+// strays lags, and is wrong besides: it never updates its child.
+func strays(r *round) error {
+	if r.number("status", "observedGeneration") == 0 {
+		return setsOnce(r)
+	}
+	return nil
+}

@@ -22,7 +22,7 @@ func suite() *righting.Suite {
 		"swallows": onDb(swallows), "sets-once": onDb(setsOnce), "resets": onDb(resets), "generates": onDb(generates),
 		"wipes": onDb(wipes), "deploys": onDb(deploys(false)), "boasts": onDb(deploys(true)), "quits": onDb(quits),
 		"needs": onDb(needs(false)), "forgets": onDb(needs(true)), "discovers": discovers, "lags": onDb(lags),
-		"migrates": onDb(migrates(false)), "repeats": onDb(migrates(true)), "asks": onDb(asks),
+		"migrates": onDb(migrates(false)), "repeats": onDb(migrates(true)), "asks": onDb(asks), "strays": onDb(strays),
 		"in-order": onDb(inOrder), "stateful": onDb(hosts("StatefulSet")), "stateless": onDb(hosts("Deployment")),
 	} {
 		s.Controller(name, righting.Controller{Setup: setup})
@@ -82,6 +82,13 @@ func TestWhatDoesNotFailTheRun(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestAReproductionFailsForItsOwnBug(t *testing.T) {
+	runner, jobs := sweep.Load(t, suite(), "testdata/ranks.feature", "^strays$")
+	sweep.Until(t, runner, jobs, search.Options{Sweep: true}, func(s *sweep.Sweep) bool {
+		return slices.ContainsFunc(s.Findings, func(f result.Finding) bool { return f.Cause == "ConfigMap of Db ends wrong after a corrected mistake" })
+	}).Expect(`found: ConfigMap "d-conf" has data.size`)
 }
 
 func TestABadReleaseThatIsTakenBack(t *testing.T) {

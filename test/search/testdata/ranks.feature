@@ -1,4 +1,4 @@
-Feature: Findings that are only listed
+Feature: How findings are ranked and reproduced
 
   Scenario Outline: <controller>
     Given a cluster
@@ -14,3 +14,4 @@ Feature: Findings that are only listed
       | lags       |
       | asks       |
       | migrates   |
+      | strays     |
