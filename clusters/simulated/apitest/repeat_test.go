@@ -100,6 +100,14 @@ func TestAWriteIsNotRememberedIntoOtherCircumstances(t *testing.T) {
 			}
 			a.want([]int{200, 403}[round], "MERGE", widgets+"/a", "spec: {replicas: 2}")
 		},
+		"a webhook for a subresource": func(a api, round int) {
+			if round == 1 {
+				a.want(201, "POST", validatingHooks, hook("refuse", ""))
+				name := a.want(200, "GET", validatingHooks, "").at("items.0.metadata.name")
+				a.want(200, "JSONPATCH", validatingHooks+"/"+name, `[{op: replace, path: /webhooks/0/rules/0/resources, value: ["*/status"]}]`)
+			}
+			a.want([]int{200, 403}[round], "MERGE", widgets+"/a/status", "status: {replicas: 2}")
+		},
 		"another schema": func(a api, round int) {
 			a.want(200, "JSONPATCH", definitions+"/widgets.example.com",
 				fmt.Sprintf("[{op: add, path: /spec/versions/1/schema/openAPIV3Schema/properties/spec/properties/replicas/maximum, value: %d}]", 2-round))

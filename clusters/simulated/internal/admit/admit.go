@@ -79,10 +79,10 @@ func (c *Chain) Validate(ctx context.Context, a admission.Attributes, o admissio
 
 // MayTreat reports whether the cluster has objects through which admission may treat a write of a resource otherwise.
 // It goes by the name alone, since a webhook may get a request that was made to another group.
-func (c *Chain) MayTreat(plural string) bool {
-	names := func(resource string) bool {
-		resource, _, _ = strings.Cut(resource, "/")
-		return resource == plural || resource == "*"
+func (c *Chain) MayTreat(plural, subresource string) bool {
+	names := func(pattern string) bool {
+		resource, part, _ := strings.Cut(pattern, "/")
+		return (resource == plural || resource == "*") && (part == subresource || part == "*")
 	}
 	for _, hook := range slices.Concat(c.hooks(mutatingConfigurations, &c.mutating), c.hooks(validatingConfigurations, &c.validating)) {
 		for _, rule := range hook.GetRules() {

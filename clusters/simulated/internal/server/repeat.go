@@ -143,7 +143,7 @@ func (c *call) mayHaveStoredVersion(made store.Change) bool {
 func (c *call) repeatable() bool {
 	grantsFreely := c.resource.Group == rbacv1.GroupName && requester(c.request.Header) == administrator
 	return (!c.resource.Entangled || grantsFreely) && c.endpoint.Kind == c.resource.GroupVersionKind &&
-		!c.admission.MayTreat(c.resource.Plural) && c.view().as == "" && !c.request.URL.Query().Has("dryRun")
+		!c.admission.MayTreat(c.resource.Plural, c.info.Subresource) && c.view().as == "" && !c.request.URL.Query().Has("dryRun")
 }
 
 // recurs reports whether a write is repeatable, and worth remembering. No Event or renewal of a Lease is like another.
