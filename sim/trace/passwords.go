@@ -8,6 +8,8 @@ import (
 
 var (
 	secretName = regexp.MustCompile(`passw(?:or)?d|passphrase|secret|token(?:[^s]|$)|credential|(?:^|[^a-z])(?:pass|key)(?:[^a-z]|$)|(?:key|auth|pass|creds|[^a-z]pwd)$`)
+	// secretHints are far quicker to look for. One of them is in any match of secretName.
+	secretHints = []string{"pass", "secret", "token", "cred", "key", "auth", "pwd"}
 	// settingName matches what only says where a secret is, or how it is used.
 	settingName = regexp.MustCompile(`(?:name|namespace|ref|file|path|dir|ttl|type|length|size|seconds)$`)
 )
@@ -15,7 +17,8 @@ var (
 // namedLikeSecret says whether the name of a variable or of a Secret's key promises a secret.
 func namedLikeSecret(name string) bool {
 	name = strings.ToLower(name)
-	return secretName.MatchString(name) && !settingName.MatchString(name)
+	hinted := slices.ContainsFunc(secretHints, func(hint string) bool { return strings.Contains(name, hint) })
+	return hinted && secretName.MatchString(name) && !settingName.MatchString(name)
 }
 
 func isSwitch(value string) bool {

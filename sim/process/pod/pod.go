@@ -5,17 +5,19 @@
 package pod
 
 import (
+	"bytes"
 	"context"
 	"fmt"
 	"maps"
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/resource"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
 	coreclient "k8s.io/client-go/kubernetes/typed/core/v1"
 
 	"github.com/righting-harness/righting/sim/shipped"
@@ -33,6 +35,15 @@ type Pod struct {
 	WebhookPorts []int
 	// API reads its Secrets and ConfigMaps, as no actor.
 	API coreclient.CoreV1Interface
+
+	// decoded has the last answer about each of those, which is asked for again and again.
+	decoded sync.Map
+}
+
+// answer is a Secret or a ConfigMap as it came, and its entries.
+type answer struct {
+	encoded []byte
+	data    map[string]string
 }
 
 // Missing is a Secret or ConfigMap, or a key of one, without which a container does not start.
@@ -53,32 +64,41 @@ type source struct {
 
 func (s source) required() bool { return s.optional == nil || !*s.optional }
 
-// read returns nothing for an optional source that is absent.
+// read returns nothing for an optional source that is absent. The map must not be changed.
 func (p *Pod) read(ctx context.Context, from source) (map[string]string, error) {
-	var binary map[string][]byte
-	var err error
-	data := map[string]string{}
+	resource := strings.ToLower(from.kind) + "s"
+	reply := p.API.RESTClient().Get().Namespace(p.Live.Namespace).Resource(resource).Name(from.name).Do(ctx)
+	switch err := reply.Error(); {
+	case apierrors.IsNotFound(err) && from.required():
+		return nil, Missing{Kind: from.kind, Name: from.name}
+	case apierrors.IsNotFound(err):
+		return nil, nil
+	case err != nil:
+		return nil, err
+	}
+	encoded, _ := reply.Raw()
+	key := resource + "/" + from.name
+	if last, known := p.decoded.Load(key); known && bytes.Equal(last.(answer).encoded, encoded) {
+		return last.(answer).data, nil
+	}
+	var secret corev1.Secret
+	var configMap corev1.ConfigMap
+	var into runtime.Object = &configMap
 	if from.kind == "Secret" {
-		var secret *corev1.Secret
-		if secret, err = p.API.Secrets(p.Live.Namespace).Get(ctx, from.name, metav1.GetOptions{}); err == nil {
-			binary = secret.Data
-		}
-	} else {
-		var configMap *corev1.ConfigMap
-		if configMap, err = p.API.ConfigMaps(p.Live.Namespace).Get(ctx, from.name, metav1.GetOptions{}); err == nil {
-			binary = configMap.BinaryData
-			maps.Copy(data, configMap.Data)
-		}
+		into = &secret
 	}
-	for key, value := range binary {
-		data[key] = string(value)
+	if err := reply.Into(into); err != nil {
+		return nil, err
 	}
-	if apierrors.IsNotFound(err) {
-		if err = nil; from.required() {
-			err = Missing{Kind: from.kind, Name: from.name}
+	data := map[string]string{}
+	maps.Copy(data, configMap.Data)
+	for _, binary := range []map[string][]byte{secret.Data, configMap.BinaryData} {
+		for name, value := range binary {
+			data[name] = string(value)
 		}
 	}
-	return data, err
+	p.decoded.Store(key, answer{encoded, data})
+	return data, nil
 }
 
 // Command is how a container's program is started.
