@@ -179,6 +179,7 @@ func (o *operator) start(ctx context.Context, f flags) (t *rehearsal, err error)
 	if _, err = t.pool(ctx); err != nil {
 		return nil, err
 	}
+	t.workers.Say = o.console.Line
 	o.VirtualTime = t.selected[0].Checked.VirtualTime
 	outcome := t.run(ctx, o.Start(), 1)
 	if err := cmp.Or(ctx.Err(), learn.WhyNotStarted(outcome)); err != nil {

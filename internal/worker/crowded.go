@@ -71,6 +71,7 @@ func judgeFairly(ctx context.Context, gate *crowd.Gate, say func(string), run fu
 					"the machine is too busy to judge this: in each of %d runs it waited seconds for a processor; stop other work, and try again. The last ended by the check %s: %s",
 					starvedTries, failure.Check, failure.Message)
 			}
+			say("A run failed after it had waited seconds for a processor, so it is being made again.")
 		}
 	}
 }

@@ -1,6 +1,7 @@
 package worker
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/righting-harness/righting/internal/crowd"
@@ -35,7 +36,7 @@ func TestOnlyAFairRunIsJudged(t *testing.T) {
 		"something else has the port anyway": {[]try{{result.CheckExit, taken, company}, {check: result.CheckExit, message: taken}}, result.CheckExit, false},
 	} {
 		gate, made, said := crowd.NewGate(2, 2), 0, false
-		outcome, err := judgeFairly(t.Context(), gate, func(string) { said = true }, func(turn *crowd.Turn) (o plan.Outcome, _ error) {
+		outcome, err := judgeFairly(t.Context(), gate, func(line string) { said = said || strings.Contains(line, "fixed port") }, func(turn *crowd.Turn) (o plan.Outcome, _ error) {
 			this := c.tries[made]
 			if made, turn.Conditions = made+1, this.met; this.check != "" {
 				o.Fail(result.Errorf(this.check, "%s", this.message))

@@ -27,6 +27,11 @@ func TestAnUnaskedExitFails(t *testing.T) {
 	}
 }
 
+func TestALongOutputDoesNotHideATakenPort(t *testing.T) {
+	r := newRunner(t, map[string]config.Controller{"wordy": shell("echo BindException: Address already in use; seq 100; exit 1")})
+	expect(t, r, `Given the controller "wordy" is running`, result.CheckExit, "Address already in use", "100")
+}
+
 func TestAFaultExcusesNoOtherExit(t *testing.T) {
 	r := routes["command"](t)
 	once := r.Config.Controllers["echo"]
