@@ -28,6 +28,7 @@ type Gate struct {
 	running     []*Turn
 	waiting     []*Turn
 	measuring   bool
+	measuredAt  time.Time
 	// load is how many processors the runs have lately wanted, and largest the most memory that one has held.
 	load    float64
 	largest uint64
@@ -92,7 +93,7 @@ func (g *Gate) admit() {
 		}
 		close(t.admitted)
 		if !g.measuring {
-			g.measuring = true
+			g.measuring, g.measuredAt = true, time.Now()
 			go g.measure()
 		}
 	}
@@ -100,17 +101,18 @@ func (g *Gate) admit() {
 
 // measure follows the runs until there are none.
 func (g *Gate) measure() {
-	for last, more := time.Now(), true; more; {
+	for more := true; more; {
 		time.Sleep(tick)
-		now := time.Now()
-		more, last = g.take(g.meter.read(), now.Sub(last)), now
+		more = g.take(g.meter.read())
 	}
 }
 
-// take works out how much room there is from what was used in a span of time. It reports whether any run is left.
-func (g *Gate) take(r reading, span time.Duration) bool {
+// take works out how much room there is from what was used since it was last called. It reports whether any run is left.
+func (g *Gate) take(r reading) bool {
 	g.mu.Lock()
 	defer g.mu.Unlock()
+	span := time.Since(g.measuredAt)
+	g.measuredAt = g.measuredAt.Add(span)
 	var wanted time.Duration
 	var held uint64
 	for _, t := range g.running {

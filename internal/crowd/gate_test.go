@@ -75,14 +75,19 @@ func TestAsManyGoAsThereIsRoomFor(t *testing.T) {
 }
 
 func TestAPauseOfTheMachineStarves(t *testing.T) {
-	turn := &Turn{}
-	g := &Gate{running: []*Turn{turn}}
-	if g.take(reading{}, time.Second); turn.Starved {
-		t.Error("a second was enough")
-	}
-	if g.take(reading{}, window); !turn.Starved {
-		t.Error("a whole window was not")
-	}
+	synctest.Test(t, func(t *testing.T) {
+		for pause, starves := range map[time.Duration]bool{time.Second: false, window: true} {
+			g := &Gate{measuredAt: time.Now()}
+			early, late := &Turn{gate: g}, &Turn{gate: g}
+			g.running = []*Turn{early, late}
+			time.Sleep(pause)
+			first := early.Leave()
+			g.take(reading{})
+			if second := late.Leave(); first.Starved != starves || second.Starved != starves {
+				t.Errorf("after %v: %+v before a measurement, and %+v after one", pause, first, second)
+			}
+		}
+	})
 }
 
 func TestOneThatGoesAloneHasNoCompany(t *testing.T) {

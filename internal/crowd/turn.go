@@ -57,6 +57,10 @@ func (t *Turn) Leave() Conditions {
 	g := t.gate
 	g.mu.Lock()
 	defer g.mu.Unlock()
+	// After a pause of the machine, a run can end before the next measurement.
+	if span := time.Since(g.measuredAt); span > tick {
+		t.note(span, 0, span-tick)
+	}
 	isIt := func(other *Turn) bool { return other == t }
 	g.running, g.waiting = slices.DeleteFunc(g.running, isIt), slices.DeleteFunc(g.waiting, isIt)
 	g.admit()
