@@ -195,6 +195,8 @@ func isRightlyLeft(w *world.World, state endstate.State, d endstate.Difference) 
 		return true
 	case d.IsTrigger(): // another spec or another password restarts pods
 		return mistaken || removed("Secret")
+	case mistaken && strings.HasPrefix(d.Path, "spec.") && w.Ledger.MadeByUser(d.ID):
+		return w.View.Peek(d.ID).GetGeneration() == 1 // so it is a default, from a schema that had the mistake
 	case d.Path != "" || d.Owner == "":
 		return false
 	case strings.HasSuffix(d.ID.Kind, "Revision"): // a number is never used again

@@ -238,6 +238,25 @@ Feature: The checks of a run's end
       | migrates   | I change spec.size of Db "d" to 2, and change it back after 1m |                   | : Job "d-3" exists        |
       | repeats    | "repeats" is killed                                            | , but for details | : Job "d-1-again" exists  |
 
+  Scenario: A default comes from a schema that has a mistake
+    Given a cluster
+    And I apply "crd.yaml"
+    And the controller "good" is running
+    And I get spec.versions[0].schema.openAPIV3Schema.properties.spec.properties.big.default of CustomResourceDefinition "dbs.x.test" wrong, as 2
+    When I set spec.versions[0].schema.openAPIV3Schema.properties.spec.properties.big.default of CustomResourceDefinition "dbs.x.test" to 1
+    And I apply "db.yaml"
+    Then within 1m Db "d" has status.phase Ready
+    And the end state is that of a run without faults
+
+  Scenario: A mistake in the user's own object stands: has spec.size 2
+    Given a cluster
+    And I apply "crd.yaml"
+    And the controller "lags" is running
+    And I apply "db.yaml"
+    And I get spec.size of Db "d" wrong, as 2
+    When I set spec.size of Db "d" to 3
+    Then the end state is that of a run without faults
+
   Rule: A controller that always leaks
 
     Background:
