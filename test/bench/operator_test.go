@@ -10,6 +10,7 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/righting-harness/righting/test/internal/bench"
 )
@@ -97,6 +98,9 @@ func BenchmarkObjects(b *testing.B) {
 		}
 		small, large := runs[2], runs[3]
 		small.CPU, large.CPU = small.CPU-runs[1].CPU, large.CPU-runs[1].CPU
+		if small.CPU < time.Second {
+			b.Fatalf("%d Stores cost too little to measure; raise BENCH_STORES", few)
+		}
 		fmt.Printf("  %s: %d Stores take %.1f CPU seconds and %.0f MiB, and %d take %.1f and %.0f\n",
 			p.Name, few, small.CPU.Seconds(), small.PeakMiB, 10*few, large.CPU.Seconds(), large.PeakMiB)
 		times, memories = append(times, large.CPU.Seconds()/small.CPU.Seconds()), append(memories, large.PeakMiB/small.PeakMiB)
