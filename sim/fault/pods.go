@@ -2,8 +2,10 @@ package fault
 
 import (
 	"cmp"
+	"encoding/json"
 	"errors"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/righting-harness/righting/sim/backend"
@@ -105,16 +107,20 @@ func placeFates(s *plan.Survey) {
 	}
 }
 
-// BadRelease returns the fault that the first image which is new from a step on cannot be pulled, or nil if none is.
-func BadRelease(s *plan.Survey, from int) *plan.Placed {
+// BadRelease returns the fault that the image which a change asks for cannot be pulled, or nil if it asks for none.
+func BadRelease(s *plan.Survey, change plan.Placed) *plan.Placed {
+	var asked string
+	if detour, _ := change.Action.(Detour); json.Unmarshal([]byte(detour.Value), &asked) != nil || asked == "" {
+		return nil
+	}
 	var known []string
 	for _, p := range podsIn(s) {
 		for _, c := range p.Spec.Containers {
-			if p.start < from {
+			if p.start < change.Before {
 				known = append(known, c.Image)
-			} else if len(known) > 0 && !slices.Contains(known, c.Image) {
+			} else if !slices.Contains(known, c.Image) && strings.Contains(c.Image, asked) {
 				return &plan.Placed{
-					Action: PodFate{Image: c.Image, Fate: backend.CannotPull}, Before: from,
+					Action: PodFate{Image: c.Image, Fate: backend.CannotPull}, Before: change.Before,
 					Place: "pods with image " + ref.Quote(c.Image), Label: "bad release", Family: plan.Workload,
 				}
 			}

@@ -114,7 +114,7 @@ func (w *sweep) learnFromProbe(t trial, outcome plan.Outcome) {
 		back.Before, early.Before = o.from, o.from
 		undo(back.Odds, &back)
 		undo(early.Odds, &early)
-		if bad := fault.BadRelease(s, o.from); bad != nil {
+		if bad := fault.BadRelease(s, back); bad != nil {
 			undo(plan.Likely, bad, &back)
 		}
 	}
