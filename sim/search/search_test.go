@@ -16,6 +16,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/righting-harness/righting/sim/result"
+	"github.com/righting-harness/righting/sim/search/life"
 	"github.com/righting-harness/righting/sim/trace"
 )
 
@@ -115,6 +116,8 @@ func (*quiet) Clean(plan.Plan, plan.Outcome) {}
 func (*quiet) Progress(string)               {}
 func (*quiet) Sighted(result.Finding)        {}
 func (*quiet) Found(result.Finding)          {}
+
+func (*quiet) Broke(_ plan.Plan, o plan.Outcome) result.Scenario { return o.Result }
 
 func (q *quiet) Reproduce(p plan.Plan, _ string, _ *result.Failure, _ string) result.Scenario {
 	q.reproductions = append(q.reproductions, p)
@@ -234,6 +237,18 @@ func TestSymptomsComeFromFieldsAndNotFromWords(t *testing.T) {
 	} {
 		if (of(c.a) == of(c.b)) != c.same {
 			t.Errorf("%q and %q are the same: want %v", of(c.a), of(c.b), c.same)
+		}
+	}
+}
+
+func TestALifeThatTheHarnessCannotRunIsReported(t *testing.T) {
+	for check, want := range map[result.Check]int{result.CheckHarness: 1, result.CheckBadInput: 0} {
+		s := Search[plan.Plan]{Observer: &quiet{}, Result: &result.Chaos{}}
+		s.starts = []Start[plan.Plan]{{Job: func(p plan.Plan, _ string, _ Purpose) plan.Plan { return p }}}
+		var outcome plan.Outcome
+		outcome.Fail(result.Errorf(check, "no verdict"))
+		if s.tally(t.Context(), trial{base: surveyed().with(life.Life{}), probe: true}, outcome); s.Result.BrokenRuns != want {
+			t.Errorf("%s: %d runs count as broken", check, s.Result.BrokenRuns)
 		}
 	}
 }

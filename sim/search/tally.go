@@ -22,7 +22,7 @@ func (s *Search[J]) tally(ctx context.Context, t trial, outcome plan.Outcome) {
 	sum.WallSeconds = time.Since(s.began).Seconds()
 	failed, fired := r.Verdict == result.Failed, t.fired(outcome)
 	switch {
-	case t.probe:
+	case t.probe && (r.Failure == nil || r.Failure.Check != result.CheckHarness):
 		s.tallyProbe(ctx, t, outcome)
 		return
 	case r.Failure != nil && t.provesNothing(outcome):
