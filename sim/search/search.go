@@ -236,6 +236,9 @@ func (s *Search[J]) job(t trial, c clock, name string, purpose Purpose) J {
 // workers, and outcomes are taken in order, so that a seed gives the same search with any number of them.
 const window = 128
 
+// overtime is how long a trial may go on once the search's time is up. One that has not ended then counts as untried.
+const overtime = 30 * time.Second
+
 // stream runs trials until next has no more, or time is up. ahead says how many may be under way once so many have been drawn.
 func (s *Search[J]) stream(ctx context.Context, doing string, ahead func(drawn int) int, next func() (trial, bool), take func(trial, plan.Outcome)) {
 	if s.Width != nil {
@@ -248,11 +251,16 @@ func (s *Search[J]) stream(ctx context.Context, doing string, ahead func(drawn i
 	}
 	queue := make(chan flight, window)
 	defer close(queue)
+	running, cancel := ctx, func() {}
+	if s.For > 0 {
+		running, cancel = context.WithDeadline(ctx, s.began.Add(s.For+overtime))
+	}
+	defer cancel()
 	for range s.Parallel {
 		go func() {
 			for f := range queue {
 				if !s.over(ctx) {
-					if outcome := s.try(ctx, f.trial); ctx.Err() == nil {
+					if outcome := s.try(running, f.trial); running.Err() == nil {
 						f.outcome <- outcome
 					}
 				}

@@ -5,8 +5,10 @@ import (
 	"fmt"
 	"slices"
 	"testing"
+	"testing/synctest"
 	"time"
 
+	"github.com/righting-harness/righting/sim/change"
 	"github.com/righting-harness/righting/sim/fault"
 	"github.com/righting-harness/righting/sim/ref"
 
@@ -251,4 +253,23 @@ func TestALifeThatTheHarnessCannotRunIsReported(t *testing.T) {
 			t.Errorf("%s: %d runs count as broken", check, s.Result.BrokenRuns)
 		}
 	}
+}
+
+func TestATrialThatDoesNotEndIsLeftUntried(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		s := Search[plan.Plan]{Options: Options{Sweep: true, Budget: true, For: time.Minute, Parallel: 1}, Observer: &quiet{}, Result: &result.Chaos{}}
+		s.Run = func(ctx context.Context, p plan.Plan) plan.Outcome {
+			if slices.ContainsFunc(p.Steps, func(step plan.Step) bool { return step.Role == plan.Fault }) {
+				<-ctx.Done()
+			}
+			return cleanRun(p.Seed)
+		}
+		s.Explore(t.Context(), []Start[plan.Plan]{{
+			Plan: plan.Plan{Steps: []plan.Step{{Keyword: plan.When, Role: plan.Change, Action: change.Rest{}}}}, VirtualTime: true,
+			Job: func(p plan.Plan, _ string, _ Purpose) plan.Plan { return p },
+		}})
+		if s.Result.Runs != 0 || s.Result.Untried == 0 || s.Result.WallSeconds != 90 {
+			t.Errorf("got %+v", s.Result)
+		}
+	})
 }

@@ -146,7 +146,7 @@ func (p parts) each(count int, makeOne func(ctx context.Context, i int) error) e
 
 func (t *Targets) start(spec backend.Spec) error {
 	c := t.view.Add(spec, t.prepared[spec.Name])
-	if err := t.add(Target{ClusterTarget, spec.Name, spec.Nodes}, wire.Endpoint{Transport: c.Transport(), KindOf: c.KindOf}); err != nil {
+	if err := t.add(Target{ClusterTarget, spec.Name, spec.Nodes}, wire.Endpoint{Transport: t.webhooks.trust.Keep(c.Transport()), KindOf: c.KindOf}); err != nil {
 		return err
 	}
 	return c.Start(t.run.Ctx, t.run.Sched, func(standIn string) http.RoundTripper {

@@ -17,6 +17,7 @@ import (
 type Webhooks struct {
 	parts
 	routers map[string]*webhooks.Router
+	trust   webhooks.Trust
 }
 
 func (h *Webhooks) routerOf(cluster string) *webhooks.Router {
@@ -42,6 +43,7 @@ func (h *Webhooks) Connect(c *view.Cluster, manifests []ref.Manifest) (await fun
 		return nil, fmt.Errorf("serving webhooks on loopback: %w", err)
 	}
 	h.run.Trace.Secrets.Add(server.Credential)
+	h.trust.Add(server.CA)
 	if far, isFar := c.Cluster.(backend.Tunneller); isFar {
 		here, _, _ := strings.Cut(strings.TrimPrefix(server.URL, "https://"), "/")
 		there, err := far.Tunnel(here)
