@@ -21,7 +21,7 @@ func (bug knownBug) reproIn(dir string) string {
 	var report result.Report
 	if stored, _ := os.ReadFile(filepath.Join(dir, "result.json")); json.Unmarshal(stored, &report) == nil && report.Chaos != nil {
 		for _, f := range report.Chaos.Findings {
-			if f.Cause == bug.cause {
+			if f.Cause == bug.cause && strings.Contains(f.Run.Failure.Message, bug.symptom) {
 				return filepath.Join(dir, f.Repro)
 			}
 		}

@@ -51,21 +51,21 @@ func (o operator) with(flags string) operator {
 // knownBug was reported to its project, which has a fix for it.
 type knownBug struct {
 	name string
-	// cause is how a finding puts it.
-	cause        string
-	has, without operator
+	// cause is how a finding puts it, and symptom a part of its failure.
+	cause, symptom string
+	has, without   operator
 }
 
 var knownBugs = []knownBug{
-	{"sealed-secrets-1599", "Secret of SealedSecret ends wrong after a failure, until it is nudged",
+	{"sealed-secrets-1599", "Secret of SealedSecret ends wrong after a failure, until it is nudged", "Synced=False",
 		named("sealed-secrets"), named("sealed-secrets").with("--config testdata/sealed-secrets-mended.yaml")},
-	{"reloader-814", "Deployment ends wrong after a change that it did not see",
+	{"reloader-814", "Deployment ends wrong after a change that it did not see", "unset, where a clean run has",
 		named("reloader"), named("reloader").with("--config testdata/reloader-mended.yaml")},
-	{"kro-1316", "Shop is never gone with no fault (deleted after what it needs)",
+	{"kro-1316", "Shop is never gone with no fault (deleted after what it needs)", "is still being deleted",
 		named("kro").with("--sample testdata/kro.yaml").at("v0.9.3"), named("kro").with("--sample testdata/kro.yaml")},
-	{"kustomize-controller-1664", "ConfigMap ends wrong after a failure",
+	{"kustomize-controller-1664", "ConfigMap ends wrong after a failure", "exists, and does not after a clean run",
 		named("kustomize-controller").at("v1.7.3"), named("kustomize-controller")},
-	{"prometheus-operator-8205", "StatefulSet waits on a broken pod after a corrected mistake",
+	{"prometheus-operator-8205", "StatefulSet waits on a broken pod after a corrected mistake", "Available",
 		named("prometheus-operator").with("--sample testdata/prometheus.yaml"),
 		named("prometheus-operator").with("--sample testdata/prometheus.yaml --config testdata/prometheus-operator-mended.yaml")},
 }
