@@ -5,8 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-
+	"github.com/righting-harness/righting/sim/endstate"
 	"github.com/righting-harness/righting/sim/plan"
 	"github.com/righting-harness/righting/sim/result"
 	"github.com/righting-harness/righting/sim/world"
@@ -49,13 +48,16 @@ func UnlessGivenUp(w *world.World, err error) error {
 var pausing = regexp.MustCompile(`(?i)pause|suspend`)
 
 // pausedByChange names the kind of an object of the user's that waits to be told to go on with a change. It does not
-// count if the change was itself to pause it.
-func pausedByChange(w *world.World) string {
+// count if the change was itself to pause it, or if clean runs leave it paused too.
+func pausedByChange(w *world.World, all []endstate.Difference) string {
 	if len(w.Mistakes.Made) == 0 || slices.ContainsFunc(w.Mistakes.Made, func(m *world.Mistake) bool { return pausing.MatchString(m.Path.String()) }) {
 		return ""
 	}
 	for _, object := range objectsOfUser(w) {
-		if phase, _, _ := unstructured.NestedString(object.Object, "status", "phase"); phase == "Paused" || hasCondition(object, "Paused") {
+		if slices.ContainsFunc(all, func(d endstate.Difference) bool {
+			return d.ID.Kind == object.GetKind() && d.ID.Name == object.GetName() &&
+				(d.Path == "status.phase" && d.Got == `"Paused"` || d.Path == "status.conditions[type=Paused].status" && d.Got == `"True"`)
+		}) {
 			return object.GetKind()
 		}
 	}

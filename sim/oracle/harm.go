@@ -35,9 +35,6 @@ func HarmOf(w *world.World, failure *result.Failure) plan.Harm {
 			return harm
 		}
 	}
-	if kind := pausedByChange(w); kind != "" {
-		return plan.Harm{What: kind + " is paused", Rank: result.RankGivesUp}
-	}
 	switch {
 	case w.Config.Baseline == nil:
 	case failure.Check == result.CheckHistory:
@@ -46,6 +43,9 @@ func HarmOf(w *world.World, failure *result.Failure) plan.Harm {
 		}
 	default:
 		all := differences(w, everywhere)
+		if kind := pausedByChange(w, all); kind != "" {
+			return plan.Harm{What: kind + " is paused", Rank: result.RankGivesUp}
+		}
 		if waitsOnBrokenPod(w, all) {
 			return plan.Harm{What: "StatefulSet waits on a broken pod", Rank: result.RankInherited}
 		}

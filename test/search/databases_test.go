@@ -338,3 +338,11 @@ func strays(r *round) error {
 	}
 	return nil
 }
+
+// rests is wrong as setsOnce is, and always says that it is paused.
+func rests(r *round) error {
+	if err := setsOnce(r); err != nil {
+		return err
+	}
+	return r.report(map[string]any{"conditions": []any{map[string]any{"type": "Paused", "status": "True"}}})
+}

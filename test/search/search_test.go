@@ -22,7 +22,7 @@ func suite() *righting.Suite {
 		"swallows": onDb(swallows), "sets-once": onDb(setsOnce), "resets": onDb(resets), "generates": onDb(generates),
 		"wipes": onDb(wipes), "deploys": onDb(deploys(false)), "boasts": onDb(deploys(true)), "quits": onDb(quits),
 		"needs": onDb(needs(false)), "forgets": onDb(needs(true)), "discovers": discovers, "lags": onDb(lags),
-		"migrates": onDb(migrates(false)), "repeats": onDb(migrates(true)), "asks": onDb(asks), "strays": onDb(strays),
+		"migrates": onDb(migrates(false)), "repeats": onDb(migrates(true)), "asks": onDb(asks), "strays": onDb(strays), "rests": onDb(rests),
 		"in-order": onDb(inOrder), "stateful": onDb(hosts("StatefulSet")), "stateless": onDb(hosts("Deployment")),
 	} {
 		s.Controller(name, righting.Controller{Setup: setup})
@@ -71,8 +71,10 @@ func TestTheSweep(t *testing.T) {
 	}
 }
 
-func TestWhatDoesNotFailTheRun(t *testing.T) {
-	for name, want := range map[string]result.Rank{"lags": result.RankCosmetic, "asks": result.RankGivesUp, "migrates": result.RankCosmetic} {
+func TestTheRankOfWhatAMistakeLeaves(t *testing.T) {
+	for name, want := range map[string]result.Rank{
+		"lags": result.RankCosmetic, "asks": result.RankGivesUp, "migrates": result.RankCosmetic, "rests": result.RankWrong,
+	} {
 		t.Run(name, func(t *testing.T) {
 			runner, jobs := sweep.Load(t, suite(), "testdata/ranks.feature", "^"+name+"$")
 			mistaken := func(f result.Finding) bool { return strings.Contains(f.Cause, "after a corrected mistake") }

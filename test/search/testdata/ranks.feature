@@ -15,3 +15,4 @@ Feature: How findings are ranked and reproduced
       | asks       |
       | migrates   |
       | strays     |
+      | rests      |
