@@ -187,9 +187,7 @@ func differences(w *world.World, within func(ref.Object) bool) []endstate.Differ
 // isRightlyLeft reports whether a difference is only the mark of what the user or a fault did.
 func isRightlyLeft(w *world.World, state endstate.State, d endstate.Difference) bool {
 	mistaken := len(w.Mistakes.Made) > 0
-	removed := func(kind string) bool {
-		return slices.ContainsFunc(w.Ledger.Objects(), func(id ref.Object) bool { return id.Kind == kind && w.Ledger.Record(id).Removed })
-	}
+	removed := func(kind string) bool { return slices.Contains(removedKinds(w), kind) }
 	switch {
 	case d.Weight() == endstate.OfDetail && retriesOf(w).made:
 		return true
@@ -207,6 +205,16 @@ func isRightlyLeft(w *world.World, state endstate.State, d endstate.Difference) 
 	// To go back to an earlier value makes a new record of it.
 	return d.Twin && (d.ID.Kind == "ConfigMap" || d.ID.Kind == "Secret") &&
 		slices.ContainsFunc(w.Mistakes.Made, func(m *world.Mistake) bool { return state[d.ID].MadeAt >= m.From+m.Lasts })
+}
+
+// removedKinds has the kind of each object that the user or a fault has deleted.
+func removedKinds(w *world.World) (kinds []string) {
+	for _, id := range w.Ledger.Objects() {
+		if w.Ledger.Record(id).Removed {
+			kinds = append(kinds, id.Kind)
+		}
+	}
+	return kinds
 }
 
 // isIncidental reports whether finished work rightly depends on the way there. Each change of the user's may call for more

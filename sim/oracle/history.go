@@ -49,8 +49,8 @@ func departures(w *world.World) []endstate.Departure {
 		// Any controller that is shown an old spec acts on it. Only data must be safe from that.
 		forgiven := d.How == endstate.Destroyed && !endstate.HoldsData(d.Object.Kind) && w.Wire.WentBack()
 		// What was to go with an object that is back again may as well stay. New settings are another matter.
-		forgiven = forgiven || d.How == endstate.NotReplaced && slices.ContainsFunc(w.Ledger.Objects(), func(id ref.Object) bool {
-			return w.Ledger.Record(id).Removed && id.Kind != "ConfigMap" && id.Kind != "Secret"
+		forgiven = forgiven || d.How == endstate.NotReplaced && slices.ContainsFunc(removedKinds(w), func(kind string) bool {
+			return kind != "ConfigMap" && kind != "Secret"
 		})
 		return forgiven || d.Collection == "" && exempts(w.View, w.Exempt.MayDiffer, d.Object, "")
 	})

@@ -3,7 +3,6 @@
 package corpus
 
 import (
-	"bufio"
 	"cmp"
 	"encoding/json"
 	"os"
@@ -11,9 +10,9 @@ import (
 	"slices"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/righting-harness/righting/sim/result"
+	"github.com/righting-harness/righting/test/internal/bench"
 )
 
 // reproIn is the path of the bug's reproduction, or "" if a search has yet to store it.
@@ -29,30 +28,19 @@ func (bug knownBug) reproIn(dir string) string {
 	return ""
 }
 
-// find explores the version that has the bug until that is found. It returns its reproduction, and how long it took to be sighted.
-func (bug knownBug) find(t testing.TB, dir string) (repro string, took time.Duration) {
-	command := offline(t, dir, bug.has.explore(t, dir)...)
-	printed, err := command.StdoutPipe()
-	began := time.Now()
-	if err = cmp.Or(err, command.Start()); err != nil {
-		t.Fatal(err)
-	}
-	var output strings.Builder
-	for lines := bufio.NewScanner(printed); lines.Scan(); {
-		output.WriteString(lines.Text() + "\n")
-		if took == 0 && strings.HasPrefix(lines.Text(), "Found ") && strings.HasSuffix(lines.Text(), "): "+bug.cause) {
-			took = time.Since(began)
-		}
-		if took > 0 && repro == "" {
+// find explores the version that has the bug until that is found, and returns its reproduction.
+func (bug knownBug) find(t testing.TB, dir string) (repro string) {
+	r := bench.Program{Path: *righting}.Do(t, bench.Command{Args: bug.has.explore(t, dir), Dir: dir, Offline: true, OnLine: func(process *os.Process, _ string) {
+		if repro == "" {
 			if repro = bug.reproIn(dir); repro != "" {
-				err = command.Process.Signal(os.Interrupt)
+				_ = process.Signal(os.Interrupt) // it may have just ended
 			}
 		}
+	}})
+	if repro == "" {
+		t.Fatalf("no finding says %q: %q", bug.cause, r.Causes())
 	}
-	if exit := command.Wait(); repro == "" || err != nil {
-		t.Fatalf("no finding says %q (%v):\n%s", bug.cause, cmp.Or(err, exit), &output)
-	}
-	return repro, took
+	return repro
 }
 
 // config is the righting.yaml that starts the operator, once it has been explored into a folder.
@@ -68,8 +56,7 @@ func TestAKnownBugIsFoundOnlyWhereItIs(t *testing.T) {
 	for _, bug := range knownBugs {
 		t.Run(bug.name, func(t *testing.T) {
 			buggy, mended := folder(t, bug.name), folder(t, bug.name+"-mended")
-			repro, took := bug.find(t, buggy)
-			t.Logf("found after %v", took)
+			repro := bug.find(t, buggy)
 			isolated(t, mended, append(bug.without.explore(t, mended), "--for", searches.String())...)
 			if bug.reproIn(mended) != "" {
 				t.Errorf("it is found with the fix too")
