@@ -19,6 +19,7 @@ import (
 	"time"
 
 	"github.com/righting-harness/righting/sim/plan"
+	"github.com/righting-harness/righting/sim/process/lockstep"
 	"github.com/righting-harness/righting/steps/runner"
 
 	"github.com/righting-harness/righting/internal/input/config"
@@ -76,7 +77,8 @@ func Serve(ctx context.Context, newRunner func(Settings) (*runner.Runner, error)
 		tuneForSimulation()
 		context.AfterFunc(ctx, func() { time.AfterFunc(virtualCleanUp, func() { os.Exit(result.ExitInterrupted) }) })
 	}
-	harness.Lessons = settings.Lessons
+	harness.Lessons, harness.History = settings.Lessons, &lockstep.History{}
+	defer harness.History.Close()
 	send := replier(os.NewFile(out, "outcomes"))
 	harness.Stalled = func(diagnosis string) {
 		send(reply{Stalled: diagnosis})

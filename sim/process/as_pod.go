@@ -20,15 +20,15 @@ const (
 var ErrSuccess = errors.New("exit status 0")
 
 // StartAsPod does what a kubelet would before the life's program starts: it waits for the Secrets and ConfigMaps that
-// the container needs, and mounts its volumes beneath root. They are kept fresh while the life lasts, and changed is
-// told.
-func (l *Life) StartAsPod(root string, changed func()) (pod.Command, error) {
+// the container needs, and mounts its volumes beneath root. They are kept fresh while the life lasts, and changing is
+// told before each change.
+func (l *Life) StartAsPod(root string, changing func()) (pod.Command, error) {
 	own, alive := l.Placement().Pod, l.Actor.Alive()
 	disk := &pod.Disk{Pod: own, Root: root}
 	for began := time.Now(); ; {
 		command, err := own.Command(alive)
 		if err == nil {
-			_, err = disk.Sync(alive)
+			err = disk.Sync(alive)
 		}
 		missing, isMissing := errors.AsType[pod.Missing](err)
 		switch waited := time.Since(began); {
@@ -37,7 +37,8 @@ func (l *Life) StartAsPod(root string, changed func()) (pod.Command, error) {
 				l.Secrets().Add(value)
 			}
 			if own.Follows() {
-				l.host.running.Go(func() { l.refresh(disk, changed) })
+				disk.Changing = changing
+				l.host.running.Go(func() { l.refresh(disk) })
 			}
 			return command, nil
 		case isMissing && missing.Kind == "Secret" && len(own.WebhookPorts) > 0 && waited >= issuerPatience && disk.Substitute == nil:
@@ -57,16 +58,13 @@ func (l *Life) StartAsPod(root string, changed func()) (pod.Command, error) {
 }
 
 // refresh is quicker than a kubelet, which may take a minute, so that no run is at rest with a change still to come.
-func (l *Life) refresh(disk *pod.Disk, changed func()) {
+func (l *Life) refresh(disk *pod.Disk) {
 	period := time.Second / 2
 	if l.Sched().Virtual() {
 		period = 10 * time.Second
 	}
 	for sched.Sleep(l.Actor.Alive(), l.Sched(), period, l.Actor.String()+" volumes") == nil {
-		// A volume whose source has gone, or cannot be read, keeps its files.
-		if updated, _ := disk.Sync(l.Actor.Alive()); updated {
-			changed()
-		}
+		_ = disk.Sync(l.Actor.Alive()) // a volume whose source has gone, or cannot be read, keeps its files
 	}
 }
 

@@ -28,11 +28,13 @@ func (s *lockedSource) Read(b []byte) (int, error) {
 
 var uuidSource lockedSource
 
+// GoSettings are added to GODEBUG. Without them math/rand.Seed does nothing, and TLS ignores the source that it is given.
+const GoSettings = "randseednop=0,cryptocustomrand=1"
+
 // captureRandomness puts the process-wide random sources under seedProcess, and returns the undo.
 func captureRandomness() (release func()) {
-	if setting := os.Getenv("GODEBUG"); !strings.Contains(setting, "randseednop=0") {
-		// The runtime rereads this; without it, math/rand.Seed does nothing.
-		_ = os.Setenv("GODEBUG", strings.TrimPrefix(setting+",randseednop=0", ","))
+	if setting := os.Getenv("GODEBUG"); !strings.Contains(setting, GoSettings) {
+		_ = os.Setenv("GODEBUG", strings.TrimPrefix(setting+","+GoSettings, ",")) // the runtime rereads it
 	}
 	uuid.SetRand(&uuidSource)
 	return func() { uuid.SetRand(nil) }

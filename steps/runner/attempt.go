@@ -13,6 +13,7 @@ import (
 	"github.com/righting-harness/righting/sim/oracle"
 	"github.com/righting-harness/righting/sim/plan"
 	"github.com/righting-harness/righting/sim/process"
+	"github.com/righting-harness/righting/sim/process/lockstep"
 	"github.com/righting-harness/righting/sim/result"
 	"github.com/righting-harness/righting/sim/sched"
 	"github.com/righting-harness/righting/sim/search"
@@ -38,6 +39,8 @@ type attempt struct {
 	baseline *baseline
 	// atRest, if set, is called in place of the oracles' verdict once all the steps have passed.
 	atRest func(*world.World) error
+	// afresh keeps it from using the runner's History.
+	afresh bool
 }
 
 // withoutFaults leaves out the faults of the core vocabulary, but for those of every run.
@@ -50,7 +53,24 @@ func (a attempt) scenario() feature.Scenario {
 	return a.runner.Vocabulary.Write(a.job.Scenario, a.steps)
 }
 
-func (a attempt) run(ctx context.Context) (outcome plan.Outcome) {
+func (a attempt) history() *lockstep.History {
+	if a.afresh || !a.job.Quiet && !a.job.Survey || !sched.Shortcuts() {
+		return nil
+	}
+	return a.runner.History
+}
+
+func (a attempt) run(ctx context.Context) plan.Outcome {
+	outcome := a.runOnce(ctx)
+	if a.history().Misled() {
+		leaked := outcome.Leaked
+		outcome = a.runOnce(ctx)
+		outcome.Leaked = outcome.Leaked || leaked
+	}
+	return outcome
+}
+
+func (a attempt) runOnce(ctx context.Context) (outcome plan.Outcome) {
 	r, config, limit := a.runner, a.config(), realWallLimit
 	if config.VirtualTime {
 		limit = virtualWallLimit
@@ -85,7 +105,7 @@ func (a attempt) run(ctx context.Context) (outcome plan.Outcome) {
 func (a attempt) config() world.Config {
 	r, job := a.runner, a.job
 	config := world.Config{
-		Backend: r.Backend, Seed: job.Seed, VirtualTime: r.virtual(a.scope), Input: a.scope, Controllers: r.controllers(),
+		Backend: r.Backend, Seed: job.Seed, VirtualTime: r.virtual(a.scope), Input: a.scope, Controllers: r.controllers(a.history()),
 		Clusters: a.scope.Clusters, Actors: a.scope.AllActors(), Survey: job.Survey, Keep: job.Keep, LogDir: job.LogDir,
 		Defect: func(name string) (bool, error) {
 			return slices.Contains(job.Defects, name), r.Vocabulary.CheckDefect(name)

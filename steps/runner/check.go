@@ -28,7 +28,7 @@ func (r *Runner) Check(scenario feature.Scenario) (Checked, error) {
 }
 
 func (r *Runner) scopeOf(scenario feature.Scenario) (*vocab.Scope, error) {
-	s, err := r.Vocabulary.Check(scenario, r.Bundled, r.controllers())
+	s, err := r.Vocabulary.Check(scenario, r.Bundled, r.controllers(nil))
 	return s, errors.Join(r.checkTags(s), err)
 }
 

@@ -15,12 +15,14 @@ import (
 )
 
 // controllers are all that a step may start. One that is registered in Go wins over a command of its name.
-func (r *Runner) controllers() map[string]world.Controller {
+func (r *Runner) controllers(history *lockstep.History) map[string]world.Controller {
 	all := map[string]world.Controller{}
 	for name, c := range r.Config.Controllers {
 		var launcher process.Launcher = command.Launcher{Place: r.placeOf(c), Dir: r.Config.Dir, Command: c.Command, Args: c.Args, Env: c.Env, PassEnv: c.PassEnv}
 		if c.Main != "" {
-			launcher = lockstep.Launcher{Binary: c.Binary, Place: r.placeOf(c), Dir: r.Config.Dir, Args: c.Args, Env: c.Env, PassEnv: c.PassEnv, Debug: r.Debug}
+			launcher = lockstep.Launcher{
+				Binary: c.Binary, Place: r.placeOf(c), Dir: r.Config.Dir, Args: c.Args, Env: c.Env, PassEnv: c.PassEnv, Debug: r.Debug, History: history,
+			}
 		}
 		all[name] = world.Controller{Launcher: launcher, Cluster: c.Cluster, AsPod: c.Main != "" || c.Workload != "", Workload: c.Workload}
 	}
@@ -40,7 +42,7 @@ func (r *Runner) Build(ctx context.Context, jobs []Job) error {
 		if err := r.build(ctx, checked.Controllers); err != nil {
 			return err
 		}
-		all := r.controllers()
+		all := r.controllers(nil)
 		checked.VirtualTime = checked.VirtualTime && !slices.ContainsFunc(checked.Controllers, func(name string) bool { return !all[name].VirtualTime() })
 	}
 	return nil

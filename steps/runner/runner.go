@@ -16,6 +16,7 @@ import (
 	"github.com/righting-harness/righting/sim/backend"
 	"github.com/righting-harness/righting/sim/oracle"
 	"github.com/righting-harness/righting/sim/plan"
+	"github.com/righting-harness/righting/sim/process/lockstep"
 	"github.com/righting-harness/righting/sim/process/manager"
 	"github.com/righting-harness/righting/sim/result"
 	"github.com/righting-harness/righting/sim/trace"
@@ -44,6 +45,8 @@ type Runner struct {
 	Building func(controller string, packages int)
 	// Lessons, if set, is a private folder through which runners share what runs without faults on a real clock teach.
 	Lessons string
+	// History, if set, spares a search's runs of a main the turns that they share. No run that the user is shown uses it.
+	History *lockstep.History
 
 	baselines map[string]*baseline
 }
@@ -54,7 +57,7 @@ func (r *Runner) Run(ctx context.Context, job Job) plan.Outcome {
 	s, err := r.scopeOf(job.Scenario)
 	if err == nil && len(r.Config.Controllers) > 0 {
 		err = r.build(ctx, s.Started)
-		s.SetControllers(r.controllers())
+		s.SetControllers(r.controllers(nil))
 	}
 	a := attempt{runner: r, job: job, scope: s, steps: s.Steps}
 	if err == nil && job.Scenario.HasTag("@virtual-time") && !r.virtual(s) {
@@ -78,7 +81,7 @@ func (r *Runner) Run(ctx context.Context, job Job) plan.Outcome {
 
 // diagnose runs a failed job again to see that it replays, and without its faults to see where it goes wrong.
 func (a attempt) diagnose(ctx context.Context, o *plan.Outcome) {
-	a.job.Cures, a.job.Trace, a.job.Keep, a.job.LogDir = false, true, false, ""
+	a.job.Cures, a.job.Trace, a.job.Keep, a.job.LogDir, a.afresh = false, true, false, "", true
 	again := a.run(ctx)
 	if ctx.Err() != nil {
 		return

@@ -39,6 +39,12 @@ var copier = config.File{Path: "righting.yaml", Controllers: map[string]config.C
 
 func runScenario(tb testing.TB, seed uint64, steps string) plan.Outcome {
 	tb.Helper()
+	return runWith(tb, nil, seed, steps)
+}
+
+// runWith runs a scenario as a search does one whose trace it reads.
+func runWith(tb testing.TB, history *lockstep.History, seed uint64, steps string) plan.Outcome {
+	tb.Helper()
 	scenarios, err := feature.Parse("test.feature", []byte("Feature: f\nScenario: s\nGiven a cluster\n"+steps))
 	if err != nil {
 		tb.Fatal(err)
@@ -46,9 +52,9 @@ func runScenario(tb testing.TB, seed uint64, steps string) plan.Outcome {
 	if copier.Dir, err = filepath.Abs("testdata/copier"); err != nil {
 		tb.Fatal(err)
 	}
-	r := &runner.Runner{Vocabulary: core.Vocabulary(), Backend: simulated.New(), Config: copier}
+	r := &runner.Runner{Vocabulary: core.Vocabulary(), Backend: simulated.New(), Config: copier, History: history}
 	r.T, _ = tb.(*testing.T)
-	outcome := r.Run(tb.Context(), runner.Job{Scenario: scenarios[0], Seed: seed, Trace: true})
+	outcome := r.Run(tb.Context(), runner.Job{Scenario: scenarios[0], Seed: seed, Trace: true, Survey: history != nil})
 	if copier = r.Config; copier.Controllers["copier"].Binary.NoVirtualTime != "" || outcome.Leaked {
 		tb.Fatal(copier.Controllers["copier"].Binary, outcome.Result.Notes)
 	}

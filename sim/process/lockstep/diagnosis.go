@@ -6,7 +6,6 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/righting-harness/righting/sim/process"
 	"github.com/righting-harness/righting/sim/result"
@@ -52,23 +51,12 @@ func isStandard(function string) bool {
 	return slices.Contains(standard, top)
 }
 
-func (own ownCode) sourceIn(stack string) string {
-	place := own.placeIn(stack)
-	return place[strings.LastIndex(place, "/")+1:]
-}
-
-// blockedAt returns nil for a worker that is in none of the controller's own code, and so in no reconcile.
-func (own ownCode) blockedAt(stack string, waited time.Duration) *process.Blocked {
-	place := own.placeIn(stack)
-	if place == "" {
-		return nil
-	}
-	return &process.Blocked{Since: time.Now().Add(-waited), Place: place, Stack: stack}
-}
+// sourceAt is a place without its folders, which differ between machines.
+func sourceAt(place string) string { return place[strings.LastIndex(place, "/")+1:] }
 
 func (own ownCode) panicFailure(actor, value, stack string) *result.Failure {
 	return &result.Failure{
-		Check: result.CheckPanic, Stack: stack, Actor: actor, Source: own.sourceIn(stack),
+		Check: result.CheckPanic, Stack: stack, Actor: actor, Source: sourceAt(own.placeIn(stack)),
 		Message: fmt.Sprintf("a controller must not panic, but %q did at %s: %s", actor, cmp.Or(own.placeIn(stack), "a library's code"), value),
 	}
 }

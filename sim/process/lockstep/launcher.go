@@ -4,8 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"strings"
+	"sync"
 	"syscall"
 	"time"
 
@@ -26,6 +26,8 @@ type Launcher struct {
 	PassEnv    []string
 	// Debug, if set, makes each life in virtual time wait for a debugger, and is told what to attach it to.
 	Debug func(life string, pid int)
+	// History, if set, has turns that a life need not take again. After a run, ask whether it was Misled.
+	History *History
 }
 
 // VirtualTime implements process.Launcher.
@@ -45,40 +47,46 @@ func (l Launcher) Launch(running context.Context, life *process.Life) error {
 }
 
 func (l Launcher) inLockstep(running context.Context, life *process.Life) error {
-	scratch, err := os.MkdirTemp(scratchPlace(), "righting-main-")
+	patience, history := Patience, l.History
+	if l.Debug != nil {
+		patience, history = 0, nil
+	}
+	turns, err := newPlayer(history, patience)
 	if err != nil {
 		return result.FailureOf(err)
 	}
-	defer func() { _ = os.RemoveAll(scratch) }()
+	end := sync.OnceValue(turns.end)
+	defer func() { _ = end() }()
 	code := ownCode(l.Binary.Source)
 	p, activity := newProgram(life, code), &command.Activity{}
-	cmd, err := (&surroundings{Launcher: l, life: life}).inVirtualTime(scratch, func() { p.tell(frameNudge, 0) })
+	cmd, err := (&surroundings{Launcher: l, life: life}).inVirtualTime(turns.root(), func() {
+		turns.leaveRecord()
+		p.tell(frameNudge, 0)
+	})
 	if err != nil {
 		return result.FailureOf(err)
 	}
-	patience := Patience
-	if l.Debug != nil {
-		patience = 0
-	}
-	link, err := start(cmd, scratch, patience)
+	firstKey, err := turns.begin(cmd)
 	if err != nil {
 		return result.FailureOf(fmt.Errorf("%s: starting %s: %w", l.Place, l.Binary.Path, err))
 	}
 	if l.Debug != nil {
-		link.awaitDebugger(func(pid int) { l.Debug(life.Actor.String(), pid) })
+		turns.live.awaitDebugger(func(pid int) { l.Debug(life.Actor.String(), pid) })
 	}
-	p.serve = func(c *conn, o opening) { network{life, activity, code}.serve(c, o) }
+	p.serve = func(c *conn, o opening) { network{life, activity, &p.stacks}.serve(c, o) }
 	serveWebhooks(life, p.dial)
 	life.SetBlocked(nil)
 	defer context.AfterFunc(running, func() { p.tell(frameSignal, uint32(syscall.SIGTERM)) })()
 	go awaitStart(life, activity)
 
-	ended := p.run(link)
+	ended := p.run(turns, firstKey)
 	if coverage := life.Coverage(); coverage != nil && errors.Is(ended, process.ErrKilled) {
-		coverage.Gather(l.Binary.Path, link.coverage)
+		coverage.Gather(l.Binary.Path, turns.coverage)
 	}
-	exit := link.end()
-	if errors.Is(ended, errStalled) {
+	exit := end()
+	if errors.Is(ended, errMisled) {
+		life.Fail(result.Errorf(result.CheckHarness, "%q: %v", life.Actor.Name, ended))
+	} else if errors.Is(ended, errStalled) {
 		life.Fail(code.stallFailure(life, p.output.crash.String()))
 	} else if crash := code.crashFailure(life, p.output.crash.String()); crash != nil && exit != nil {
 		life.Fail(crash)

@@ -1,18 +1,17 @@
 package lockstep
 
 import (
+	"bytes"
 	"encoding/binary"
 	"errors"
+	"fmt"
 	"io"
 	"os"
 	"os/exec"
-	"path/filepath"
 	"slices"
 	"syscall"
 	"time"
 	"unsafe"
-
-	"github.com/righting-harness/righting/sim/process/command"
 )
 
 // Patience is the real time that one turn may take. It is below that of the watchdog of virtual time, which could not say why.
@@ -24,85 +23,93 @@ const messageHeader, frameHeader = 12, 9
 
 var le = binary.LittleEndian
 
+// reply is all that a program does in a turn.
+type reply struct {
+	// next is when a timer is due, in Unix nanoseconds, or 0.
+	next            int64
+	frames, printed []byte
+}
+
 // link is a running program, and the socket to it. Its methods block in system calls, for which a bubble's clock waits.
 type link struct {
-	cmd     *exec.Cmd
-	socket  int
-	release func()
-	// output is a file, since a pipe could fill up while the harness waits for a turn to end.
+	process *os.Process
+	// firstID is that of the process in which the program began.
+	firstID int
+	// copyOf is the checkpoint, if any, from which it came.
+	copyOf *checkpoint
+	socket int
+	// output is a file, since a pipe could fill up while the harness waits for a turn to end. So much of it has been read.
 	output *os.File
-	buffer []byte
+	read   int64
+	// frames and printed are good until the next turn.
+	frames, printed []byte
 	// timesOut says that a turn has a limit, and so that a signal ends a read.
 	timesOut bool
 }
 
-// start starts a program in a process group that dies with the harness, and takes scratch with it.
-// With no patience, a turn may take for ever.
-func start(cmd *exec.Cmd, scratch string, patience time.Duration) (_ *link, err error) {
-	l := &link{cmd: cmd, socket: -1, timesOut: patience > 0, release: func() {}}
-	defer func() {
-		if err != nil {
-			_ = l.end()
-		}
-	}()
-	group, release, err := command.StartGuard(scratch)
-	if err != nil {
-		return nil, err
+// newLink returns one that has no process yet, and the process's end of its socket. With no patience, a turn may take for ever.
+func newLink(scratch string, patience time.Duration) (_ *link, theirs *os.File, err error) {
+	l := &link{timesOut: patience > 0}
+	if l.output, err = os.CreateTemp(scratch, "output-"); err != nil {
+		return nil, nil, err
 	}
-	l.release = func() {
-		_ = os.RemoveAll(scratch) // or the guard starts a program for that
-		release()
-	}
-	printed, err := os.Create(filepath.Join(scratch, "output"))
-	if err != nil {
-		return nil, err
-	}
-	defer func() { _ = printed.Close() }()
-	if l.output, err = os.Open(printed.Name()); err != nil {
-		return nil, err
-	}
-	theirs, err := l.connect(patience)
-	if err != nil {
-		return nil, err
-	}
-	defer func() { _ = theirs.Close() }()
-	cmd.Stdout, cmd.Stderr, cmd.ExtraFiles = printed, printed, []*os.File{theirs}
-	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true, Pgid: group}
-	return l, cmd.Start()
-}
-
-func (l *link) connect(patience time.Duration) (theirs *os.File, err error) {
 	syscall.ForkLock.RLock()
 	defer syscall.ForkLock.RUnlock()
 	pair, err := syscall.Socketpair(syscall.AF_UNIX, syscall.SOCK_STREAM, 0)
 	if err != nil {
-		return nil, err
+		return nil, nil, errors.Join(err, l.output.Close())
 	}
 	syscall.CloseOnExec(pair[0])
 	syscall.CloseOnExec(pair[1])
-	l.socket = pair[0]
+	l.socket, theirs = pair[0], os.NewFile(uintptr(pair[1]), "harness")
 	limit := syscall.NsecToTimeval(int64(patience)) // the kernel's clock is the only real one in a bubble
 	if err := syscall.SetsockoptTimeval(l.socket, syscall.SOL_SOCKET, syscall.SO_RCVTIMEO, &limit); err != nil {
-		return nil, errors.Join(err, syscall.Close(pair[1]))
+		return nil, nil, errors.Join(err, theirs.Close(), l.end())
 	}
-	return os.NewFile(uintptr(pair[1]), "harness"), nil
+	return l, theirs, nil
+}
+
+// start starts a program in a process group.
+func start(cmd *exec.Cmd, group int, scratch string, patience time.Duration) (*link, error) {
+	l, theirs, err := newLink(scratch, patience)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = theirs.Close() }()
+	cmd.Stdout, cmd.Stderr, cmd.ExtraFiles = l.output, l.output, []*os.File{theirs}
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true, Pgid: group}
+	if err := cmd.Start(); err != nil {
+		return nil, errors.Join(err, l.end())
+	}
+	l.process, l.firstID = cmd.Process, cmd.Process.Pid
+	return l, nil
 }
 
 // end kills the program, unless it has exited, and returns how it ended.
 func (l *link) end() (err error) {
-	if l.cmd.Process != nil {
-		_ = l.cmd.Process.Kill() // its socket closes only after its exit status is set
-		err = l.cmd.Wait()
+	if l.process != nil {
+		_ = l.process.Kill() // its socket closes only after its exit status is set
+		var state *os.ProcessState
+		if state, err = l.process.Wait(); err == nil && !state.Success() {
+			err = &exec.ExitError{ProcessState: state}
+		}
 	}
 	_, _ = syscall.Close(l.socket), l.output.Close()
-	l.release()
 	return err
 }
 
-// send begins a turn. The message has room for its header. If the program has gone, receive says so.
-func (l *link) send(message []byte, now time.Time) {
-	le.PutUint32(message, uint32(len(message)-messageHeader))
-	le.PutUint64(message[4:], uint64(now.UnixNano()))
+// turn sends a message, unless this is the first turn, and waits for the end of the turn. Even one that fails may have printed.
+func (l *link) turn(message []byte) (r reply, err error) {
+	l.send(message)
+	if r.next, err = l.receive(); errors.Is(err, errStalled) {
+		l.dumpGoroutines()
+	}
+	r.frames, r.printed = l.frames, l.readOutput()
+	return r, err
+}
+
+// send leaves it to receive to say that the program has gone.
+func (l *link) send(message []byte) {
 	for len(message) > 0 {
 		n, err := syscall.Write(l.socket, message)
 		if err != nil && !errors.Is(err, syscall.EINTR) {
@@ -112,18 +119,14 @@ func (l *link) send(message []byte, now time.Time) {
 	}
 }
 
-// receive waits for the end of a turn. next is when a timer is due, or zero. The frames are good until the next call.
-func (l *link) receive() (next time.Time, frames []byte, err error) {
+func (l *link) receive() (next int64, err error) {
 	var header [messageHeader]byte
 	if err := l.fill(header[:]); err != nil {
-		return next, nil, err
-	}
-	if due := int64(le.Uint64(header[4:])); due > 0 {
-		next = time.Unix(0, due)
+		return 0, err
 	}
 	size := int(le.Uint32(header[:]))
-	l.buffer = slices.Grow(l.buffer[:0], size)[:size]
-	return next, l.buffer, l.fill(l.buffer)
+	l.frames = slices.Grow(l.frames[:0], size)[:size]
+	return int64(le.Uint64(header[4:])), l.fill(l.frames)
 }
 
 func (l *link) fill(b []byte) error {
@@ -156,23 +159,25 @@ func readBriefly(socket int, b []byte) (int, error) {
 	return int(n), nil
 }
 
-// dumpGoroutines has a program that has stalled print its stacks, and exit.
-func (l *link) dumpGoroutines() {
-	if l.cmd.Process.Signal(syscall.SIGQUIT) == nil {
-		_, _, _ = l.receive() // returns when it has gone
+func (l *link) readOutput() []byte {
+	l.printed = l.printed[:0]
+	for full := true; full; {
+		l.printed = slices.Grow(l.printed, 4<<10)
+		room := l.printed[len(l.printed):cap(l.printed)]
+		n, _ := syscall.Pread(int(l.output.Fd()), room, l.read) // there is no more for now
+		n = max(n, 0)
+		l.printed, l.read, full = l.printed[:len(l.printed)+n], l.read+int64(n), n == len(room)
 	}
-}
-
-// coverage ends a program that is between turns, and returns what it has reached, or the list of its blocks.
-func (l *link) coverage(list bool) []byte {
-	message := append(make([]byte, messageHeader), frameCoverage, 0, 0, 0, 0, 0, 0, 0, 0)
-	if list {
-		message[messageHeader+1] = 1
-	}
-	l.send(message, time.Unix(0, 0))
-	_, answer, err := l.receive()
-	if err != nil {
+	if len(l.printed) == 0 {
 		return nil
 	}
-	return answer
+	// klog prints the process's id, which is the one thing that differs between two runs.
+	return bytes.ReplaceAll(l.printed, fmt.Appendf(nil, " %7d ", l.firstID), fmt.Appendf(nil, " %7d ", 1))
+}
+
+// dumpGoroutines has a program that has stalled print its stacks, and exit.
+func (l *link) dumpGoroutines() {
+	if l.process.Signal(syscall.SIGQUIT) == nil {
+		_, _ = l.receive() // returns when it has gone
+	}
 }

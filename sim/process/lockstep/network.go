@@ -28,7 +28,7 @@ import (
 type network struct {
 	life     *process.Life
 	activity *command.Activity
-	code     ownCode
+	stacks   *stacks
 }
 
 // stream is the harness's end of one of a program's connections, on either clock.
@@ -141,7 +141,7 @@ func (r gatedReader) Read(b []byte) (int, error) {
 const (
 	tlsHandshake = "\x16"
 	http2Preface = "PRI"
-	// callersHeader holds a request's stack, with | for each newline.
+	// callersHeader tells a request's stack, as stacks.find takes it.
 	callersHeader = "Righting-Callers"
 )
 
@@ -169,7 +169,7 @@ func (n network) proxy(c stream, host string, next http.RoundTripper) error {
 			return refuseHTTP2()
 		}
 		callers := request.Header.Get(callersHeader)
-		request = request.WithContext(wire.WithCallSite(c.lifetime(), func() string { return n.code.sourceIn(strings.ReplaceAll(callers, "|", "\n")) }))
+		request = request.WithContext(wire.WithCallSite(c.lifetime(), func() string { return sourceAt(n.stacks.find(callers).place()) }))
 		request.URL.Scheme, request.URL.Host, request.RequestURI, request.Body = "http", host, "", io.NopCloser(bytes.NewReader(body))
 		if request.Header.Del(callersHeader); request.Header.Get("Authorization") == "Bearer "+pod.Token {
 			request.Header.Del("Authorization")
@@ -211,9 +211,17 @@ func relay(to io.Writer, request *http.Request, next http.RoundTripper) error {
 // curves has one whose messages are short, and quick to make.
 var curves = []tls.CurveID{tls.X25519}
 
+// noChance makes each handshake the same in every run, as a History needs. These connections never leave the machine.
+type noChance struct{}
+
+func (noChance) Read(b []byte) (int, error) {
+	clear(b)
+	return len(b), nil
+}
+
 // serverConfig calls onlyHTTP2 for a client that will not speak HTTP/1.1.
 func serverConfig(host string, onlyHTTP2 func() error) *tls.Config {
-	return &tls.Config{SessionTicketsDisabled: true, CurvePreferences: curves, GetCertificate: func(hello *tls.ClientHelloInfo) (*tls.Certificate, error) {
+	return &tls.Config{Rand: noChance{}, SessionTicketsDisabled: true, CurvePreferences: curves, GetCertificate: func(hello *tls.ClientHelloInfo) (*tls.Certificate, error) {
 		if slices.Equal(hello.SupportedProtos, []string{"h2"}) {
 			return nil, onlyHTTP2()
 		}

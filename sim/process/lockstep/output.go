@@ -2,10 +2,7 @@ package lockstep
 
 import (
 	"bytes"
-	"fmt"
-	"io"
 	"regexp"
-	"slices"
 	"strings"
 
 	"github.com/righting-harness/righting/sim/process/command"
@@ -17,7 +14,6 @@ const maxCrash = 64 << 10
 // output follows what a program prints. It is read after each turn, so each line has its exact place in the trace.
 type output struct {
 	log func(line string)
-	pid int
 
 	partial []byte
 	tail    command.Tail
@@ -27,13 +23,8 @@ type output struct {
 
 var crashLine = regexp.MustCompile(`^(panic|fatal error|SIGQUIT): `)
 
-func (o *output) read(from io.Reader, last bool) {
-	for full := true; full; {
-		o.partial = slices.Grow(o.partial, 4<<10)
-		room := o.partial[len(o.partial):cap(o.partial)]
-		n, _ := from.Read(room) // there is no more for now
-		o.partial, full = o.partial[:len(o.partial)+n], n == len(room)
-	}
+func (o *output) take(printed []byte, last bool) {
+	o.partial = append(o.partial, printed...)
 	whole := bytes.LastIndexByte(o.partial, '\n') + 1
 	if last {
 		whole = len(o.partial)
@@ -51,8 +42,6 @@ func (o *output) add(line string) {
 		o.crash.WriteString(line + "\n")
 	}
 	if line != "" {
-		// klog prints the process's id, which is the one thing that differs between two runs.
-		line = strings.Replace(line, fmt.Sprintf(" %7d ", o.pid), fmt.Sprintf(" %7d ", 1), 1)
 		o.tail.Add(line)
 		o.log(line)
 	}

@@ -4,14 +4,14 @@
 // The two take turns over a socket. A message is the length of its frames (4 bytes), a time (8) and the frames, all
 // little-endian. The program sends one whenever none of its goroutines can run, with the time of its next timer. The
 // harness answers with the time now, once that timer is due or it has something to deliver. A frame is a kind (1), a
-// number (4), the length of its payload (4) and the payload.
+// number (4), the length of its payload (4) and the payload. In place of a turn, the harness may ask for a copy of the
+// program, for a History.
 //
 // It is internal to Righting: its exports are no promise.
 package lockstep
 
 import (
 	"bytes"
-	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -31,7 +31,8 @@ const (
 
 	frameListening = 'L' // the number is a port
 	frameSignal    = 'S' // the number is a signal
-	frameBlocked   = 'W' // the stack of a worker, which has waited for number milliseconds; or nothing
+	frameStack     = 'K' // a name, of number bytes, and the stack that it stands for
+	frameBlocked   = 'W' // the name of the stack of a worker, which has waited for number milliseconds; or nothing
 	framePanic     = 'P' // a recovered panic's value, of number bytes, and its stack
 	frameChild     = 'X' // the name of a program that it tried to start
 	frameHeld      = 'H' // the number is a timer's: from the program with its pause, as text; from the harness to fire it
@@ -48,8 +49,8 @@ type frame struct {
 
 // program is the harness's side of one life. In the bubble it is one goroutine, which sleeps until a turn is due.
 type program struct {
-	life *process.Life
-	code ownCode
+	life   *process.Life
+	stacks stacks
 	// serve is called on a new goroutine for each connection that the program opens.
 	serve  func(*conn, opening)
 	output output
@@ -65,26 +66,21 @@ type program struct {
 }
 
 func newProgram(life *process.Life, code ownCode) *program {
-	return &program{life: life, code: code, output: output{log: life.Log}, wake: make(chan struct{}, 1), conns: map[uint32]*conn{}, pending: map[uint32][]frame{}}
+	return &program{life: life, stacks: stacks{code: code}, output: output{log: life.Log}, wake: make(chan struct{}, 1), conns: map[uint32]*conn{}, pending: map[uint32][]frame{}}
 }
 
 // run takes turns until the program exits, stalls or is killed.
-func (p *program) run(l *link) error {
+func (p *program) run(turns *player, firstKey []byte) error {
 	defer p.hangUp()
-	p.output.pid = l.cmd.Process.Pid
 	timer, message := time.NewTimer(0), make([]byte, messageHeader)
 	defer timer.Stop()
-	for {
-		next, frames, err := l.receive()
-		if errors.Is(err, errStalled) {
-			l.dumpGoroutines()
-		}
-		if p.output.read(l.output, err != nil); err != nil {
+	for r, err := turns.take(firstKey, nil); ; r, err = turns.take(message, message) {
+		if p.output.take(r.printed, err != nil); err != nil {
 			return err
 		}
-		p.deliver(frames)
-		if timer.Stop(); !next.IsZero() {
-			timer.Reset(time.Until(next))
+		p.deliver(r.frames)
+		if timer.Stop(); r.next != 0 {
+			timer.Reset(time.Until(time.Unix(0, r.next)))
 		}
 		select {
 		case <-p.wake:
@@ -95,7 +91,8 @@ func (p *program) run(l *link) error {
 			return process.ErrKilled
 		}
 		message = p.collect(message[:messageHeader])
-		l.send(message, time.Now())
+		le.PutUint32(message, uint32(len(message)-messageHeader))
+		le.PutUint64(message[4:], uint64(time.Now().UnixNano()))
 	}
 }
 
@@ -153,9 +150,11 @@ func (p *program) take(f frame) {
 	case frameListening:
 		p.listening = append(p.listening, int(f.number))
 	case frameBlocked:
-		p.life.SetBlocked(p.code.blockedAt(string(f.payload), time.Duration(f.number)*time.Millisecond))
+		p.life.SetBlocked(p.stacks.find(string(f.payload)).blocked(time.Duration(f.number) * time.Millisecond))
+	case frameStack:
+		p.stacks.define(string(f.payload[:f.number]), string(f.payload[f.number:]))
 	case framePanic:
-		p.life.Fail(p.code.panicFailure(p.life.Actor.Name, string(f.payload[:f.number]), string(f.payload[f.number:])))
+		p.life.Fail(p.stacks.code.panicFailure(p.life.Actor.Name, string(f.payload[:f.number]), string(f.payload[f.number:])))
 	case frameHeld:
 		pause, _ := time.ParseDuration(string(f.payload)) // the program printed one
 		go p.holdRenewal(f.number, pause)

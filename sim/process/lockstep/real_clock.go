@@ -56,7 +56,7 @@ func (s *surroundings) onRealClock(l command.Launcher) command.Launcher {
 			}
 			return newRelayed(start.Alive, c), nil
 		})
-		return prepared, serveRelay(start.Alive, filepath.Join(relay, "dial"), network{s.life, start.Activity, ownCode(s.Binary.Source)})
+		return prepared, serveRelay(start.Alive, filepath.Join(relay, "dial"), network{s.life, start.Activity, &stacks{code: ownCode(s.Binary.Source)}})
 	}
 	return l
 }

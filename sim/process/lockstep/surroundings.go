@@ -15,11 +15,10 @@ import (
 	"strings"
 	"time"
 
-	"golang.org/x/sys/unix"
-
 	"github.com/righting-harness/righting/sim/process"
 	"github.com/righting-harness/righting/sim/process/command"
 	"github.com/righting-harness/righting/sim/process/pod"
+	"github.com/righting-harness/righting/sim/sched"
 )
 
 // These paths are as the program sees them. The overlay finds them beneath a scratch folder.
@@ -40,8 +39,8 @@ type surroundings struct {
 }
 
 // prepare writes what the program finds beneath root on either clock, and returns how its pod, if it has one, starts it.
-// changed is told when a mounted file has changed.
-func (s *surroundings) prepare(root string, changed func()) (start pod.Command, err error) {
+// changing is told when a mounted file is about to change.
+func (s *surroundings) prepare(root string, changing func()) (start pod.Command, err error) {
 	place := s.life.Placement()
 	s.files = map[string]string{
 		pod.AccountDir + "/namespace": place.Namespace(), pod.AccountDir + "/token": pod.Token, pod.AccountDir + "/ca.crt": pod.ServingFiles()["ca.crt"],
@@ -49,7 +48,7 @@ func (s *surroundings) prepare(root string, changed func()) (start pod.Command, 
 	}
 	start.Env = map[string]string{"HOSTNAME": s.life.Actor.Name}
 	if place.Pod != nil {
-		if start, err = s.life.StartAsPod(root, changed); err != nil {
+		if start, err = s.life.StartAsPod(root, changing); err != nil {
 			return start, err
 		}
 	}
@@ -92,10 +91,8 @@ func (s *surroundings) mounts(others ...string) string {
 }
 
 // inVirtualTime returns the command of a life. A program that starts as a pod has a whole file system of its own.
-func (s *surroundings) inVirtualTime(scratch string, changed func()) (*exec.Cmd, error) {
-	// The environment is copied to the program's heap, so the path is always of one length.
-	root := scratch + strings.Repeat("/", max(1, 200-len(scratch))) + "root"
-	start, err := s.prepare(root, changed)
+func (s *surroundings) inVirtualTime(root string, changing func()) (*exec.Cmd, error) {
+	start, err := s.prepare(root, changing)
 	if err != nil {
 		return nil, err
 	}
@@ -106,6 +103,8 @@ func (s *surroundings) inVirtualTime(scratch string, changed func()) (*exec.Cmd,
 	maps.Copy(env, map[string]string{
 		"HOME": homeDir, "TMPDIR": tempDir, "TZ": "UTC", "GOGC": "400", "GOMEMLIMIT": "off", "KUBECONFIG": s.kubeconfig(""), "SSL_CERT_DIR": homeDir,
 	})
+	// The runtime would keep its control group's files open, and a program with an open file has no checkpoint.
+	env["GODEBUG"] = strings.Replace(env["GODEBUG"], sched.GoSettings, "", 1) + ",containermaxprocs=0"
 	maps.Copy(env, shortcuts())
 	if cmd.Dir, env["RIGHTING_MOUNTS"] = s.Dir, s.mounts(tempDir); s.life.Placement().Pod != nil {
 		env["PWD"], env["RIGHTING_MOUNTS"] = path.Clean("/"+s.life.Placement().Pod.Container.WorkingDir), s.mounts("")
@@ -192,14 +191,4 @@ func writeFiles(root string, files map[string]string) (err error) {
 		}
 	}
 	return err
-}
-
-// scratchPlace is in memory, where a life's many small files cost a fraction, unless that is short or the user has chosen a place.
-func scratchPlace() string {
-	const shared, ample = "/dev/shm", 2 << 30
-	var room unix.Statfs_t
-	if os.Getenv("TMPDIR") != "" || unix.Access(shared, unix.W_OK) != nil || unix.Statfs(shared, &room) != nil || int64(room.Bavail) < ample/int64(os.Getpagesize()) {
-		return ""
-	}
-	return shared
 }

@@ -38,7 +38,7 @@ func callWebhook(c stream, request *http.Request) (*http.Response, error) {
 	defer c.awaitTurn() // one turn may answer several calls
 	defer context.AfterFunc(request.Context(), func() { _ = c.Close() })()
 	// No one else can be at the other end, so the certificate is not checked.
-	secure := tls.Client(c, &tls.Config{InsecureSkipVerify: true, CurvePreferences: curves})
+	secure := tls.Client(c, &tls.Config{Rand: noChance{}, InsecureSkipVerify: true, CurvePreferences: curves})
 	if err := request.Write(secure); err != nil {
 		return nil, err
 	}

@@ -9,6 +9,8 @@ import (
 	"math/big"
 	"sync"
 	"time"
+
+	"k8s.io/utils/lru"
 )
 
 // The key guards nothing, since its connections never leave memory. Ed25519 signatures are all of one length, so
@@ -41,7 +43,14 @@ var ServingFiles = sync.OnceValue(func() map[string]string {
 	}
 })
 
+var certificates = lru.New(64)
+
 // CertificateFor returns one for a host, from the authority of ServingFiles.
 func CertificateFor(host string) *tls.Certificate {
-	return &tls.Certificate{Certificate: [][]byte{certificateFor(host)}, PrivateKey: key}
+	if known, found := certificates.Get(host); found {
+		return known.(*tls.Certificate)
+	}
+	made := &tls.Certificate{Certificate: [][]byte{certificateFor(host)}, PrivateKey: key}
+	certificates.Add(host, made)
+	return made
 }

@@ -27,6 +27,8 @@ type Disk struct {
 	Root string
 	// Substitute, if set, is the content of a required Secret for as long as that is absent.
 	Substitute map[string]string
+	// Changing, if set, is called just before a volume's files change.
+	Changing func()
 
 	written  map[string]map[string]string
 	versions int
@@ -116,8 +118,8 @@ func (d *Disk) project(ctx context.Context, files map[string]string, from source
 	return err
 }
 
-// Sync brings the files up to date, and reports whether any changed. As in a pod, a subPath is never refreshed.
-func (d *Disk) Sync(ctx context.Context) (changed bool, err error) {
+// Sync brings the files up to date. As in a pod, a subPath is never refreshed.
+func (d *Disk) Sync(ctx context.Context) error {
 	if d.written == nil {
 		d.written = map[string]map[string]string{}
 	}
@@ -129,10 +131,13 @@ func (d *Disk) Sync(ctx context.Context) (changed bool, err error) {
 		}
 		files, err := d.files(ctx, projections)
 		if err != nil {
-			return changed, err
+			return err
 		}
 		if mounted && maps.Equal(old, files) {
 			continue
+		}
+		if d.Changing != nil {
+			d.Changing()
 		}
 		switch at := filepath.Join(d.Root, mount.MountPath); {
 		case len(projections) == 0:
@@ -143,11 +148,11 @@ func (d *Disk) Sync(ctx context.Context) (changed bool, err error) {
 			err = d.swapIn(at, old, files)
 		}
 		if err != nil {
-			return changed, err
+			return err
 		}
-		d.written[mount.MountPath], changed = files, true
+		d.written[mount.MountPath] = files
 	}
-	return changed, nil
+	return nil
 }
 
 // writeBeneath puts at a path the file or the folder of a volume that within names.

@@ -35,6 +35,7 @@ var patches = []patch{
 	{pkg: "runtime", function: "main", old: "if haveSysmon {", new: "if haveSysmon && !lockstep.on {"},
 	{pkg: "runtime", function: "NumCPU", first: "if lockstep.on { return 4 }"},
 	{pkg: "runtime", function: "dolockOSThread", first: "if lockstep.on { return }"},
+	{pkg: "runtime", function: "LockOSThread", first: "if lockstep.on { return }"},
 	{pkg: "runtime", function: "scavengerState.wake", first: "if lockstep.on { return }"},
 
 	// Chance comes from the seed: maps, math/rand, select, the next goroutine, and keys.
@@ -44,6 +45,9 @@ var patches = []patch{
 	{pkg: "crypto/internal/sysrand", function: "Read", first: "if lockstepFill($1) { return }"},
 
 	// Work that would take much of a run, and decides nothing in it.
+	{pkg: "runtime", function: "sysMapOS", old: "if debug.disablethp", new: "if lockstep.on { sysHugePageOS(v, n) }; if debug.disablethp"},
+	{pkg: "runtime", function: "newproc1", old: "malg(stackMin)", new: "malg(lockstepNewStack())"},
+	{pkg: "runtime", function: "gcComputeStartingStackSize", first: "if lockstep.on { return }"},
 	{pkg: "crypto/internal/fips140/rsa", function: "randomPrime", first: "if prime := lockstepPrime($2); prime != nil { return prime, nil }"},
 	{pkg: "time", function: "NewTicker", first: "$1 = lockstepPeriod($1)"},
 	{pkg: "time", function: "NewTimer", first: "if lockstepHolds($1) { t := NewTimer(lockstepNever); lockstepHold(t, $1); return t }"},

@@ -33,6 +33,7 @@ func main() {
 	ctx, stop := signal.NotifyContext(context.Background(), syscall.SIGTERM)
 	defer stop()
 	go serveWebhook()
+	noteStart()
 	for ctx.Err() == nil {
 		log.Print(watch(ctx))
 		time.Sleep(time.Second)

@@ -14,6 +14,15 @@ import (
 	"time"
 )
 
+var held *os.File
+
+// noteStart adds a mark to a file that the test has made.
+func noteStart() {
+	if path := os.Getenv("STARTS"); path != "" {
+		_ = os.WriteFile(path, []byte(read(path)+"+"), 0o600)
+	}
+}
+
 func misbehave(quirk string) {
 	switch quirk {
 	case "":
@@ -74,6 +83,18 @@ func misbehave(quirk string) {
 			create("made", "")
 			os.Exit(0)
 		}
+	case "tells its starts":
+		create("answer", read(os.Getenv("STARTS")))
+	case "keeps a file":
+		_ = os.Mkdir("/tmp/own", 0o700)
+		_ = os.WriteFile("/tmp/own/file", []byte(read("/tmp/own/file")+"+"), 0o600)
+		create(fmt.Sprint("kept-", len(read("/tmp/own/file"))), "")
+	case "holds a file open":
+		if held == nil {
+			held, _ = os.Create("/tmp/held")
+		}
+		_, _ = held.WriteString("+")
+		create(fmt.Sprint("kept-", len(read("/tmp/held"))), "")
 	case "makes a key":
 		first, _ := rsa.GenerateKey(rand.Reader, 4096)
 		second, _ := rsa.GenerateKey(rand.Reader, 4096)
