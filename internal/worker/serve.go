@@ -11,9 +11,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"os"
-	"runtime"
-	"runtime/debug"
-	"runtime/metrics"
 	"sync"
 	"syscall"
 	"time"
@@ -118,42 +115,4 @@ func replier(file *os.File) func(reply) {
 		defer mu.Unlock()
 		_ = encoder.Encode(r) // a parent that has gone has closed the input too
 	}
-}
-
-// tuneForSimulation suits the runtime to many short runs in which one goroutine works at a time.
-func tuneForSimulation() {
-	if os.Getenv("GOMAXPROCS") == "" {
-		runtime.GOMAXPROCS(1)
-	}
-	if os.Getenv("GOGC") == "" {
-		go paceCollector()
-	}
-	go deepenStacks()
-}
-
-// paceCollector lets the heap grow by a fixed amount between collections, where a fixed ratio would either waste time
-// on a small run or memory on a large one. The headroom is what a worker of 300 MB has to spare, beside its caches and
-// the mapped binary.
-func paceCollector() {
-	const headroom, least, most = 96 << 20, 100, 800
-	live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
-	for ; ; time.Sleep(100 * time.Millisecond) {
-		metrics.Read(live)
-		debug.SetGCPercent(int(min(max(100*headroom/(live[0].Value.Uint64()+1), least), most)))
-	}
-}
-
-// deepenStacks spares each of a run's many goroutines the copying of its stack as that grows. The runtime starts one with
-// the mean size of those that it last scanned, and this one is large and has no pointers to scan.
-func deepenStacks() {
-	descend(24)
-}
-
-func descend(frames int) byte {
-	var ballast [64 << 10]byte // a larger one would be put on the heap
-	if frames == 0 {
-		select {}
-	}
-	ballast[frames] = descend(frames - 1)
-	return ballast[frames/2]
 }
