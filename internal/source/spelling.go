@@ -39,8 +39,8 @@ func Distance(from, to string) int {
 func Unknown(what, name string, known []string, cure string) error {
 	best, least := "", max(2, len(name)/3)+1
 	for _, other := range slices.Sorted(slices.Values(known)) {
-		if distance := Distance(name, other); distance < least {
-			best, least = other, distance
+		if Within(least-1, name, other) {
+			best, least = other, Distance(name, other)
 		}
 	}
 	if best != "" {

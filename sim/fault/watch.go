@@ -58,7 +58,7 @@ func watchPhases(s *plan.Survey) (phases []watchPhase) {
 			phase, versions := watchPhase{Watch: watch, start: start, end: ends[i]}, map[string]bool{}
 			for _, write := range s.Requests {
 				if write.Step >= start && write.Step < ends[i] && write.Kind == r.Kind && write.Target == r.Target && len(write.Object) > 0 {
-					versions[write.Metadata().ResourceVersion] = true
+					versions[write.Metadata.ResourceVersion] = true
 					phase.creates = phase.creates || write.Created && write.Actor == r.Actor
 					phase.deletes = phase.deletes || write.Deletes() && write.Role == trace.Scenario
 				}

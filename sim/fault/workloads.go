@@ -2,7 +2,6 @@ package fault
 
 import (
 	"cmp"
-	"encoding/json"
 	"maps"
 	"regexp"
 	"slices"
@@ -44,14 +43,13 @@ func podsIn(s *plan.Survey) (all []*surveyedPod) {
 	byUID, tended := map[types.UID]*surveyedPod{}, map[types.UID]bool{}
 	owners := map[types.UID][]metav1.OwnerReference{}
 	for _, r := range s.Requests {
-		var object metav1.PartialObjectMetadata
-		if len(r.Object) == 0 || json.Unmarshal(r.Object, &object) != nil || object.UID == "" {
+		object, pod := r.Metadata, r.Pod
+		if object.UID == "" {
 			continue
 		}
 		owners[object.UID] = object.OwnerReferences
 		tended[object.UID] = tended[object.UID] || (r.Role == trace.Controller && (r.Kind != "Pod" || r.Created) && r.Kind != "Node")
-		pod := &corev1.Pod{}
-		if object.Kind != "Pod" || json.Unmarshal(r.Object, pod) != nil {
+		if pod == nil {
 			continue
 		}
 		p := byUID[pod.UID]

@@ -104,12 +104,12 @@ func isLastingError(e trace.Event) bool {
 	return e.Status == 0 || e.Status >= http.StatusBadRequest
 }
 
-// ownerOfNew is the first owner of an object that a request has just made, if any.
+// ownerOfNew is the first owner of an object that a controller has just made, if any.
 func ownerOfNew(e trace.Event) metav1.OwnerReference {
 	var object struct {
 		Metadata struct{ OwnerReferences []metav1.OwnerReference }
 	}
-	if !e.Created || json.Unmarshal(e.Object, &object) != nil || len(object.Metadata.OwnerReferences) == 0 {
+	if !e.Created || e.Role != trace.Controller || json.Unmarshal(e.Object, &object) != nil || len(object.Metadata.OwnerReferences) == 0 {
 		return metav1.OwnerReference{}
 	}
 	return object.Metadata.OwnerReferences[0]

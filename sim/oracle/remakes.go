@@ -10,7 +10,6 @@ import (
 
 	"github.com/righting-harness/righting/sim/result"
 	"github.com/righting-harness/righting/sim/sched"
-	"github.com/righting-harness/righting/sim/trace"
 	"github.com/righting-harness/righting/sim/wire"
 	"github.com/righting-harness/righting/sim/world"
 )
@@ -42,7 +41,7 @@ func (r *remakes) observe(o wire.Observation) error {
 		r.going[object.Metadata.UID] = time.Now()
 		r.mu.Unlock()
 	}
-	if owner == "" || o.Role != trace.Controller {
+	if owner == "" {
 		return nil
 	}
 	key := owner + o.Kind + "/" + o.Asked

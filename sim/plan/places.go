@@ -8,6 +8,10 @@ import (
 	"slices"
 	"time"
 
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
+
 	"github.com/righting-harness/righting/sim/ref"
 	"github.com/righting-harness/righting/sim/trace"
 	"github.com/righting-harness/righting/sim/wire"
@@ -59,7 +63,7 @@ func (s *Survey) findPlaces() {
 	}
 	versions, seen, previous := map[trace.Call]string{}, map[repeat]bool{}, map[string]string{}
 	for i, r := range s.Requests {
-		meta, object := r.Metadata(), subjectOf(r.Call)
+		meta, object := r.Metadata, subjectOf(r.Call)
 		// The write that removes the last finalizer deletes the object, and is answered with its old version.
 		deletes := r.Verb == "delete" || (meta.DeletionTimestamp != "" && len(meta.Finalizers) == 0)
 		noOp := meta.ResourceVersion != "" && meta.ResourceVersion == versions[object] && !deletes
@@ -98,7 +102,7 @@ func (s *Survey) MatchFor(r Request) wire.Match {
 	if r.Verb == "deletecollection" {
 		match.Verb = "delete"
 	}
-	if r.Name == "" || !s.everywhere[subjectOf(r.Call)] || (r.Created && r.Metadata().GenerateName != "") {
+	if r.Name == "" || !s.everywhere[subjectOf(r.Call)] || (r.Created && r.Metadata.GenerateName != "") {
 		match.Namespace, match.Name = "", ""
 	}
 	if !slices.Contains([]string{"status", "scale", "eviction", "binding"}, r.Subresource) {
@@ -133,11 +137,19 @@ func (s *Survey) Nth(index, before int, counts func(trace.Event) bool) (n ref.Nt
 type Metadata struct {
 	ResourceVersion, GenerateName, DeletionTimestamp string
 	Finalizers                                       []string
+	UID                                              types.UID
+	OwnerReferences                                  []metav1.OwnerReference
 }
 
-// Metadata is that of the object which the request left, if any.
-func (r Request) Metadata() Metadata {
-	var decoded struct{ Metadata Metadata }
-	_ = json.Unmarshal(r.Object, &decoded) // a call that left no object has none
-	return decoded.Metadata
+func newRequest(e trace.Event, step int) Request {
+	var decoded struct {
+		Kind     string
+		Metadata Metadata
+	}
+	_ = json.Unmarshal(e.Object, &decoded) // a call that left no object has none
+	r := Request{Event: e, Step: step, Metadata: decoded.Metadata}
+	if pod := new(corev1.Pod); decoded.Kind == "Pod" && json.Unmarshal(e.Object, pod) == nil {
+		r.Pod = pod
+	}
+	return r
 }

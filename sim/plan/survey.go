@@ -5,6 +5,8 @@ import (
 	"slices"
 	"time"
 
+	corev1 "k8s.io/api/core/v1"
+
 	"github.com/righting-harness/righting/sim/trace"
 	"github.com/righting-harness/righting/sim/world"
 )
@@ -101,6 +103,9 @@ type Survey struct {
 type Request struct {
 	trace.Event
 	Step int
+	// Metadata is that of the object which it left, if any. Pod is that object, if it is one, and must not be changed.
+	Metadata Metadata
+	Pod      *corev1.Pod
 }
 
 // NewSurvey reads the outcomes of clean runs, which took so many steps before the scenario's own.
@@ -128,7 +133,7 @@ func NewSurvey(own []Step, before int, clean []Outcome) *Survey {
 			step++
 		case e.Type != trace.Request, e.Kind == "Event":
 		case e.Kind != "Lease":
-			s.Requests = append(s.Requests, Request{e, step})
+			s.Requests = append(s.Requests, newRequest(e, step))
 		case e.IsWrite() && e.Applied() && slices.Contains(s.Controllers, e.Actor) && !slices.Contains(s.Leaders, e.Actor):
 			s.Leaders = append(s.Leaders, e.Actor)
 		}

@@ -49,14 +49,20 @@ func (o *ownPods) add(c *view.Cluster, operator shipped.Operator, installed []re
 		return ref.Object{Cluster: c.Name, Namespace: p.GetNamespace(), Name: p.GetName()}
 	}
 	selector := labels.SelectorFromSet(operator.Template.Labels)
+	var found *unstructured.Unstructured
 	_, err := o.run.Wait(ownPodLimit, func() bool {
 		for _, p := range o.view.List(c.Name, "Pod") {
 			if p.GetNamespace() == workload.Namespace && selector.Matches(labels.Set(p.GetLabels())) && !slices.Contains(o.taken, id(p)) {
-				return runtime.DefaultUnstructuredConverter.FromUnstructured(p.Object, live) == nil && live.Status.PodIP != ""
+				found = p
+				address, _, _ := unstructured.NestedString(p.Object, "status", "podIP")
+				return address != ""
 			}
 		}
 		return false
 	})
+	if found != nil && err == nil {
+		err = runtime.DefaultUnstructuredConverter.FromUnstructured(found.Object, live)
+	}
 	o.taken = append(o.taken, id(live))
 	if len(operator.Template.Spec.InitContainers) > 0 {
 		o.run.Note("the init containers of %s are not run", o.view.Short(workload))

@@ -63,6 +63,9 @@ func TestARememberedAnswerHasTheSameBytes(t *testing.T) {
 				{"APPLY", definitions + "/others.example.com?fieldManager=m", strings.NewReplacer("widget", "other", "Widget", "Other").Replace(widgetDefinition)},
 				{"POST", widgets, widget("a", "{}")},
 				{"MERGE", widgets + "/a", "spec: {replicas: 2}"},
+				{"POST", pods, "{metadata: {generateName: a-}, spec: {containers: [{name: c, image: i}]}}"},
+				{"POST", pods, "{metadata: {generateName: a-}, spec: {containers: [{name: c, image: i}]}}"},
+				{"POST", pods, fmt.Sprintf("{metadata: {generateName: a-}, spec: {containers: [{name: c, image: i}]}}%*s", i, "")},
 			} {
 				body, err := io.ReadAll(a.open(t.Context(), write[0], write[1], write[2]).Body)
 				if runs[i] = append(runs[i], body...); err != nil || bytes.Contains(body, []byte("Failure")) {
@@ -79,6 +82,7 @@ func TestARememberedAnswerHasTheSameBytes(t *testing.T) {
 func TestAWriteIsNotRememberedIntoOtherCircumstances(t *testing.T) {
 	const claims, classes = namespaces + "/default/persistentvolumeclaims", "/apis/storage.k8s.io/v1/storageclasses"
 	var firstVersion string
+	var generated [2]string
 	for name, play := range map[string]func(a api, round int){
 		"a later time": func(a api, round int) {
 			time.Sleep(time.Duration(round) * time.Second)
@@ -125,6 +129,28 @@ func TestAWriteIsNotRememberedIntoOtherCircumstances(t *testing.T) {
 			a.want(200, "DELETE", configMaps+"/a", "")
 			if a.want(201, "POST", configMaps, named("a", "")).at("metadata.uid") == uid {
 				a.t.Error("a new object has the UID of the old")
+			}
+		},
+		"a pod's service account": func(a api, round int) {
+			a.want(201, "POST", namespaces+"/default/serviceaccounts", named("s", fmt.Sprintf("imagePullSecrets: [{name: p%d}]", round)))
+			a.want(201, "POST", pods, named("a", "spec: {serviceAccountName: s, containers: [{name: c, image: i}]}")).has("spec.imagePullSecrets.0.name", fmt.Sprint("p", round))
+		},
+		"a service account that is missing": func(a api, round int) {
+			if round == 0 {
+				a.want(201, "POST", namespaces+"/default/serviceaccounts", named("s", ""))
+			}
+			a.want([]int{201, 403}[round], "POST", pods, named("a", "spec: {serviceAccountName: s, containers: [{name: c, image: i}]}"))
+		},
+		"a pod's priority": func(a api, round int) {
+			a.want(201, "POST", "/apis/scheduling.k8s.io/v1/priorityclasses", named("p", fmt.Sprint("globalDefault: true, value: ", round+1)))
+			a.want(201, "POST", pods, named("a", "spec: {containers: [{name: c, image: i}]}")).has("spec.priority", fmt.Sprint(round+1))
+		},
+		"a generated name that another has had": func(a api, round int) {
+			if round == 1 {
+				a.want(200, "DELETE", configMaps+"/"+a.want(201, "POST", configMaps, "{metadata: {generateName: a-}, data: {other: x}}").at("metadata.name"), "")
+			}
+			if generated[round] = a.want(201, "POST", configMaps, "metadata: {generateName: a-}").at("metadata.name"); generated[0] == generated[1] {
+				a.t.Error("a name was generated twice")
 			}
 		},
 		"another object": func(a api, round int) {

@@ -156,7 +156,7 @@ func (n network) proxy(c stream, host string, next http.RoundTripper) error {
 	if c.startsWith(tlsHandshake) {
 		plain = tls.Server(c, serverConfig(host, refuseHTTP2))
 	}
-	for requests := bufio.NewReader(plain); ; {
+	for requests, room := bufio.NewReader(plain), make([]byte, 8<<10); ; {
 		request, err := http.ReadRequest(requests)
 		if err != nil {
 			return err
@@ -177,13 +177,13 @@ func (n network) proxy(c stream, host string, next http.RoundTripper) error {
 		if host == ownCluster && execPath.MatchString(request.URL.Path) {
 			return n.exec(c, plain, request)
 		}
-		if err := relay(plain, request, next); err != nil {
+		if err := relay(plain, request, next, room); err != nil {
 			return err
 		}
 	}
 }
 
-func relay(to io.Writer, request *http.Request, next http.RoundTripper) error {
+func relay(to io.Writer, request *http.Request, next http.RoundTripper, room []byte) error {
 	response, err := next.RoundTrip(request)
 	if err != nil {
 		// Unless a reply has begun, net/http quietly repeats a GET on a connection that it had reused.
@@ -200,7 +200,7 @@ func relay(to io.Writer, request *http.Request, next http.RoundTripper) error {
 		return err
 	}
 	if _, err = io.WriteString(to, head.String()+"Transfer-Encoding: chunked\r\n\r\n"); err == nil {
-		_, err = io.Copy(httputil.NewChunkedWriter(to), response.Body)
+		_, err = io.CopyBuffer(httputil.NewChunkedWriter(to), response.Body, room)
 	}
 	if err == nil {
 		_, err = io.WriteString(to, "0\r\n\r\n")

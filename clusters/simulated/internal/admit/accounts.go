@@ -46,6 +46,15 @@ func (c *Chain) applyAccount(pod *corev1.Pod, namespace string) error {
 	return nil
 }
 
+// FromAccount spells all that applyAccount takes from a service account.
+func (c *Chain) FromAccount(namespace, name string) string {
+	account := builtin.Shared[corev1.ServiceAccount](c.DB.Get("serviceaccounts", store.Key{Namespace: namespace, Name: name}))
+	if account == nil {
+		return ""
+	}
+	return fmt.Sprint(account.ImagePullSecrets, *cmp.Or(account.AutomountServiceAccountToken, new(true)))
+}
+
 // mountToken gives the token to each container that has nothing at its path.
 func mountToken(spec *corev1.PodSpec, volume string) {
 	existing := slices.IndexFunc(spec.Volumes, func(v corev1.Volume) bool { return strings.HasPrefix(v.Name, tokenVolumePrefix) })

@@ -16,9 +16,11 @@ import (
 	"github.com/righting-harness/righting/clusters/simulated/internal/catalog"
 	"github.com/righting-harness/righting/clusters/simulated/internal/store"
 	corev1 "k8s.io/api/core/v1"
+	schedulingv1 "k8s.io/api/scheduling/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apiserver/pkg/admission"
+	"k8s.io/utils/ptr"
 )
 
 // Chain admits the writes to one cluster.
@@ -103,10 +105,21 @@ func (c *Chain) namespace(name string) *store.Record {
 	return c.DB.Get(namespaces.Resource, store.Key{Name: name})
 }
 
-// Welcomes reports whether lifecycle lets new objects into a table and namespace.
-func (c *Chain) Welcomes(table, namespace string) bool {
-	ns := builtin.Decode[corev1.Namespace](c.namespace(namespace))
-	return !c.Terminating(table) && (namespace == "" || (ns != nil && ns.Status.Phase != corev1.NamespaceTerminating))
+// OfCreation spells all that the default plugins consult for a new object, but for what is FromAccount. It reports false if they
+// might refuse any, or consult more.
+func (c *Chain) OfCreation(table, namespace string) (consulted string, welcome bool) {
+	ns := builtin.Shared[corev1.Namespace](c.namespace(namespace))
+	if c.Terminating(table) || namespace != "" && (ns == nil || ns.Status.Phase == corev1.NamespaceTerminating) {
+		return "", false
+	}
+	if table != "pods" || ns == nil {
+		return "", true
+	}
+	for _, r := range c.DB.List(priorityClasses, "") {
+		class := builtin.Shared[schedulingv1.PriorityClass](r)
+		consulted += fmt.Sprintln(class.Name, class.Value, class.GlobalDefault, ptr.Deref(class.PreemptionPolicy, ""))
+	}
+	return consulted, c.DB.Changed(limitRanges)+c.DB.Changed(runtimeClasses) == 0 && ns.Labels[podSecurityLabel] == ""
 }
 
 // lifecycle keeps new objects out of a namespace or a definition that is missing or going.

@@ -23,6 +23,8 @@ type writeInputs struct {
 	// second is 0 if content has only the order of the moments.
 	second  int64
 	content [sha256.Size]byte
+	// repeats counts the cluster's earlier creations with this content.
+	repeats uint64
 }
 
 // outcome is what a successful write gave.
@@ -30,9 +32,17 @@ type outcome struct {
 	pattern  *store.Record
 	moments  store.Moments
 	warnings []string
-	// uid is set for a creation.
-	uid  types.UID
+	creation
 	size int
+}
+
+// creation is what else must be as it was for a new object to be the same.
+type creation struct {
+	uid types.UID
+	// prefix is set if its name was generated.
+	prefix string
+	// account is a pod's service account, and fromAccount what admission took from that.
+	account, fromAccount string
 }
 
 // at returns what the write gives with other moments in the same order.

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	rbacv1 "k8s.io/api/rbac/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/types"
 
@@ -47,40 +48,54 @@ func (c *call) update(ctx context.Context) error {
 	}
 	c.answer(http.StatusOK, made.After, c.reply.header["Warning"])
 	if !c.mayHaveStoredVersion(made) {
-		c.remember(key, moments, made.After, "")
+		c.remember(key, moments, made.After, creation{})
 	}
 	return nil
 }
 
-// create is update's counterpart for a new object. A pod depends on priority classes.
+// create is update's counterpart for a new object.
 func (c *call) create(ctx context.Context) error {
 	form := c.resource.Form
-	if form == nil || form.Table() == "pods" || c.info.Subresource != "" || !c.recurs() || !c.admission.Welcomes(form.Table(), c.namespace()) {
+	if form == nil || c.info.Subresource != "" || !c.recurs() {
 		return c.handle(ctx)
 	}
-	key, moments := c.writeInputs(c.db.Cluster(), nil, c.body)
-	if known := writes.get(key); known != nil {
-		if r := known.at(moments); known.uid == c.db.UID(form.Table(), r.Key) && c.db.Swap(form.Table(), nil, r) {
+	circumstances, welcome := c.admission.OfCreation(form.Table(), c.namespace())
+	if !welcome {
+		return c.handle(ctx)
+	}
+	key, moments := c.writeInputs(c.db.Cluster()+circumstances, nil, c.body)
+	// One request makes many objects if their names are generated.
+	key.repeats = c.db.Count("creation " + string(key.content[:]))
+	if known := writes.get(key); known != nil && known.fromAccount == c.admission.FromAccount(c.namespace(), known.account) {
+		if r := known.at(moments); known.uid == c.db.UID(form.Table(), r.Key) && c.db.TakeName(form.Table(), r.Key, known.prefix) && c.db.Swap(form.Table(), nil, r) {
 			c.answer(http.StatusCreated, r, known.warnings)
 			return nil
 		}
 	}
 	var made store.Change
+	names := c.db.NamesGenerated()
 	if err := c.handle(resource.WithNote(ctx, &made)); err != nil || c.reply.code != http.StatusCreated {
 		return err
 	}
 	c.answer(http.StatusCreated, made.After, c.reply.header["Warning"])
-	if object := made.After.Object(form); object.GetGenerateName() == "" {
-		c.remember(key, moments, made.After, object.GetUID())
+	object := made.After.Object(form)
+	noted := creation{uid: object.GetUID()}
+	if c.db.NamesGenerated() > names {
+		noted.prefix = object.GetGenerateName()
 	}
+	if form.Table() == "pods" {
+		noted.account, _, _ = unstructured.NestedString(object.Object, "spec", "serviceAccountName")
+		noted.fromAccount = c.admission.FromAccount(c.namespace(), noted.account)
+	}
+	c.remember(key, moments, made.After, noted)
 	return nil
 }
 
 // remember passes over a write that has made a moment of its own, or told of one.
-func (c *call) remember(key writeInputs, moments store.Moments, after *store.Record, uid types.UID) {
+func (c *call) remember(key writeInputs, moments store.Moments, after *store.Record, made creation) {
 	form, warnings := c.resource.Form, slices.Clone(c.reply.header["Warning"])
 	if moments == nil || moments.Cover(after, form) && !strings.Contains(strings.Join(warnings, ""), store.Year) {
-		writes.add(key, &outcome{pattern: after.Pattern(form), moments: moments, warnings: warnings, uid: uid, size: len(after.JSON(form))})
+		writes.add(key, &outcome{pattern: after.Pattern(form), moments: moments, warnings: warnings, creation: made, size: len(after.JSON(form))})
 	}
 }
 
@@ -127,7 +142,7 @@ func (c *call) writeInputs(circumstances string, stored, body []byte) (writeInpu
 			return writeInputs{form: c.resource.Form, content: [sha256.Size]byte(sum.Sum(nil))}, moments
 		}
 	}
-	return writeInputs{c.resource.Form, now, c.digest([]byte(circumstances), stored, body)}, nil
+	return writeInputs{form: c.resource.Form, second: now, content: c.digest([]byte(circumstances), stored, body)}, nil
 }
 
 // mayHaveStoredVersion reports whether the old resourceVersion is in the new content, as that of a reference.

@@ -48,13 +48,43 @@ func asUID(sum [sha256.Size]byte) types.UID {
 
 // Name returns an unused name for metadata.generateName.
 func (db *DB) Name(table, namespace, prefix string) string {
-	prefix = prefix[:min(len(prefix), names.MaxGeneratedNameLength)]
-	counter := "name " + table + " " + namespace + "/" + prefix
+	db.Count(allNames)
+	prefix, counter := nameCounterKey(table, namespace, prefix)
 	for {
 		if name := withSuffix(prefix, db.digest(counter, db.Count(counter))); db.Get(table, Key{namespace, name}) == nil {
 			return name
 		}
 	}
+}
+
+const allNames = "names"
+
+// NamesGenerated counts the calls of Name.
+func (db *DB) NamesGenerated() uint64 {
+	db.mu.Lock()
+	defer db.mu.Unlock()
+	return db.counters[allNames]
+}
+
+func nameCounterKey(table, namespace, generateName string) (prefix, counter string) {
+	prefix = generateName[:min(len(generateName), names.MaxGeneratedNameLength)]
+	return prefix, "name " + table + " " + namespace + "/" + prefix
+}
+
+// TakeName does as Name would, if that would give this key's name at its first try. With no prefix, any name will do.
+func (db *DB) TakeName(table string, key Key, prefix string) bool {
+	if prefix == "" {
+		return true
+	}
+	prefix, counter := nameCounterKey(table, key.Namespace, prefix)
+	free := db.Get(table, key) == nil
+	db.mu.Lock()
+	defer db.mu.Unlock()
+	if !free || withSuffix(prefix, db.digest(counter, db.counters[counter])) != key.Name {
+		return false
+	}
+	db.counters[counter]++
+	return true
 }
 
 // Suffixed returns a name that looks generated, and depends only on its arguments.
