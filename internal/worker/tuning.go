@@ -20,10 +20,10 @@ func tuneForSimulation() {
 }
 
 // paceCollector lets the heap grow by a fixed amount between collections, where a fixed ratio would either waste time
-// on a small run or memory on a large one. The headroom is what a worker of 300 MB has to spare, beside its caches and
+// on a small run or memory on a large one. The headroom is what a worker of 400 MB has to spare, beside its caches and
 // the mapped binary.
 func paceCollector() {
-	const headroom, least, most = 96 << 20, 100, 800
+	const headroom, least, most = 160 << 20, 100, 800
 	live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
 	for ; ; time.Sleep(100 * time.Millisecond) {
 		metrics.Read(live)

@@ -44,7 +44,7 @@ var passwordForms = []passwordForm{
 	{hints: []string{"jdbc:oracle:"}, pattern: regexp.MustCompile(`jdbc:oracle:\w+:[\w.]+/([^\s"]+)@`)},
 	// password=... among settings that spaces, semicolons or ampersands part
 	{
-		hints: []string{"passw", "pwd", "token", "key", "secret"},
+		hints: []string{"passw", "pwd=", "token=", "key=", "secret="},
 		pattern: regexp.MustCompile(`(?:(?i:passw(?:or)?d|[;_]\s?pwd|token|(?:api|access|account)[_-]?key|client[_-]?secret)=|\b(?i:password) = )` +
 			`(?:'((?:[^'\\]|\\.)+)'|\\?"((?:[^"\\]|\\[^"])+)\\?"|\{([^}]+)\}|([^\s"'=;&\\](?:[^\s"\\]|\\[^"])*))`),
 		next: regexp.MustCompile(`[;&][\w.-]+=|;[A-Z][a-z]+$|[;,]$`),

@@ -15,7 +15,7 @@ import (
 )
 
 // CheckpointAfter is the real time of repeated turns for which a checkpoint is worth making.
-var CheckpointAfter = 6 * time.Millisecond
+var CheckpointAfter = 12 * time.Millisecond
 
 var errMisled = errors.New("the program did not repeat what it had done with the same input")
 

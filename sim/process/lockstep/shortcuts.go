@@ -13,7 +13,8 @@ func shortcuts() map[string]string {
 	}
 	return map[string]string{
 		// These keep a work queue's metrics and log, or guard against a timer that was lost, which in virtual time none is.
-		"RIGHTING_IDLE_TICKERS": ").updateUnfinishedWorkLoop,workqueue.newDelayingQueue,priorityqueue[...]).logState,",
+		// The last reads a webhook's certificate again, which the harness never checks.
+		"RIGHTING_IDLE_TICKERS": ").updateUnfinishedWorkLoop,workqueue.newDelayingQueue,priorityqueue[...]).logState,certwatcher.(*CertWatcher).Start,",
 		"RIGHTING_HELD_LOOP":    "/leaderelection.(*LeaderElector).renew",
 	}
 }

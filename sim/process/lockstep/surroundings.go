@@ -103,8 +103,9 @@ func (s *surroundings) inVirtualTime(root string, changing func()) (*exec.Cmd, e
 	maps.Copy(env, map[string]string{
 		"HOME": homeDir, "TMPDIR": tempDir, "TZ": "UTC", "GOGC": "400", "GOMEMLIMIT": "off", "KUBECONFIG": s.kubeconfig(""), "SSL_CERT_DIR": homeDir,
 	})
-	// The runtime would keep its control group's files open, and a program with an open file has no checkpoint.
-	env["GODEBUG"] = strings.Replace(env["GODEBUG"], sched.GoSettings, "", 1) + ",containermaxprocs=0"
+	// The runtime would keep its control group's files open, and a program with an open file has no checkpoint. A second
+	// key for each handshake would go unused.
+	env["GODEBUG"] = strings.Replace(env["GODEBUG"], sched.GoSettings, "", 1) + ",containermaxprocs=0,tlsmlkem=0"
 	maps.Copy(env, shortcuts())
 	if cmd.Dir, env["RIGHTING_MOUNTS"] = s.Dir, s.mounts(tempDir); s.life.Placement().Pod != nil {
 		env["PWD"], env["RIGHTING_MOUNTS"] = path.Clean("/"+s.life.Placement().Pod.Container.WorkingDir), s.mounts("")

@@ -8,7 +8,9 @@ import (
 	"io"
 	"net/http"
 	"slices"
+	"sync/atomic"
 	"syscall"
+	"time"
 
 	"github.com/righting-harness/righting/sim/process"
 )
@@ -22,27 +24,55 @@ func serveWebhooks(life *process.Life, dial func(port int) (stream, error)) {
 	if place.Pod != nil {
 		ports = slices.Concat(place.Pod.WebhookPorts, ports)
 	}
+	var last atomic.Pointer[webhookConn]
 	place.ServeWebhooks(life.Actor.Alive(), process.RoundTripper(func(request *http.Request) (*http.Response, error) {
-		for _, port := range ports {
-			if c, err := dial(port); err == nil {
-				return callWebhook(c, request)
-			}
+		c := last.Swap(nil)
+		if c != nil && (c.lifetime().Err() != nil || time.Since(c.idleSince) > webhookIdleLimit) {
+			_, c = c.Close(), nil
 		}
-		return nil, syscall.ECONNREFUSED
+		for i := 0; c == nil && i < len(ports); i++ {
+			c = dialWebhook(dial, ports[i])
+		}
+		if c == nil {
+			return nil, syscall.ECONNREFUSED
+		}
+		response, err := c.call(request)
+		if c.idleSince = time.Now(); err != nil || response.Close || !life.Sched().Virtual() || !last.CompareAndSwap(nil, c) {
+			_ = c.Close()
+		}
+		return response, err
 	}))
 }
 
-// callWebhook does without net/http's transport, whose calls race for connections.
-func callWebhook(c stream, request *http.Request) (*http.Response, error) {
-	defer func() { _ = c.Close() }()
-	defer c.awaitTurn() // one turn may answer several calls
-	defer context.AfterFunc(request.Context(), func() { _ = c.Close() })()
+// webhookIdleLimit is how long a connection is kept for another call, since a handshake costs more than most calls. It is
+// too short for a server to close it just as that call is sent.
+const webhookIdleLimit = time.Second
+
+// webhookConn does without net/http's transport, whose calls race for connections.
+type webhookConn struct {
+	stream
+	secure    *tls.Conn
+	replies   *bufio.Reader
+	idleSince time.Time
+}
+
+func dialWebhook(dial func(port int) (stream, error), port int) *webhookConn {
+	c, err := dial(port)
+	if err != nil {
+		return nil
+	}
 	// No one else can be at the other end, so the certificate is not checked.
 	secure := tls.Client(c, &tls.Config{Rand: noChance{}, InsecureSkipVerify: true, CurvePreferences: curves})
-	if err := request.Write(secure); err != nil {
+	return &webhookConn{stream: c, secure: secure, replies: bufio.NewReader(secure)}
+}
+
+func (c *webhookConn) call(request *http.Request) (*http.Response, error) {
+	defer c.awaitTurn() // one turn may answer several calls
+	defer context.AfterFunc(request.Context(), func() { _ = c.Close() })()
+	if err := request.Write(c.secure); err != nil {
 		return nil, err
 	}
-	response, err := http.ReadResponse(bufio.NewReader(secure), request)
+	response, err := http.ReadResponse(c.replies, request)
 	if err != nil {
 		return nil, err
 	}
