@@ -24,7 +24,7 @@ type Applied struct {
 
 func (ms *Mistakes) noteApplied(o ref.Object, m ref.Manifest) {
 	id := ms.view.Identify(o)
-	if ms.run.Retrying || slices.ContainsFunc(ms.Applied, func(a Applied) bool { return ms.view.Identify(a.Object) == id }) {
+	if ms.run.Retrying || slices.ContainsFunc(ms.Applied, func(a Applied) bool { return a.Object.Name == o.Name && ms.view.Identify(a.Object) == id }) {
 		return
 	}
 	c, err := ms.view.Cluster(o.Cluster)

@@ -21,6 +21,8 @@ var cordon = corev1.Taint{Key: corev1.TaintNodeUnschedulable, Effect: corev1.Tai
 type layout struct {
 	nodes   []*corev1.Node
 	running []placed
+	// requests holds the sums of those pods that have been asked for theirs.
+	requests map[*corev1.Pod]corev1.ResourceList
 	// namespaceLabels gives those of a namespace.
 	namespaceLabels func(name string) labels.Set
 }
@@ -61,9 +63,13 @@ func (l layout) shortage(pod placed) string {
 			continue
 		}
 		for _, other := range l.running {
-			if other.node.Name == pod.node.Name {
-				total.Add(other.requests()[name])
+			if other.node.Name != pod.node.Name {
+				continue
 			}
+			if l.requests[other.Pod] == nil {
+				l.requests[other.Pod] = requestsOf(other.Pod)
+			}
+			total.Add(l.requests[other.Pod][name])
 		}
 		if total.Cmp(pod.node.Status.Allocatable[name]) > 0 {
 			return "Insufficient " + string(name)

@@ -8,7 +8,6 @@ import (
 	"net/http"
 	"slices"
 	"strings"
-	"sync"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -33,12 +32,6 @@ type scheduler struct {
 type placed struct {
 	*corev1.Pod
 	node *corev1.Node
-	// requests adds them up when they are first asked for. Only a pod that is running has it.
-	requests func() corev1.ResourceList
-}
-
-func place(pod *corev1.Pod, node *corev1.Node) placed {
-	return placed{pod, node, sync.OnceValue(func() corev1.ResourceList { return requestsOf(pod) })}
 }
 
 func newScheduler(s *Set) *scheduler {
@@ -68,7 +61,11 @@ func (s *scheduler) wake() {
 
 func (s *scheduler) sync(ctx context.Context, _ string) error {
 	var waiting []*corev1.Pod
-	l := layout{nodes: nodeKind.List(s.cache, ""), namespaceLabels: s.namespaceLabels}
+	l := layout{nodes: nodeKind.List(s.cache, ""), namespaceLabels: s.namespaceLabels, requests: map[*corev1.Pod]corev1.ResourceList{}}
+	nodes := map[string]*corev1.Node{}
+	for _, node := range l.nodes {
+		nodes[node.Name] = node
+	}
 	assumed := s.assumed
 	s.assumed = map[types.UID]string{}
 	for _, pod := range podKind.List(s.cache, "") {
@@ -76,8 +73,8 @@ func (s *scheduler) sync(ctx context.Context, _ string) error {
 		if name == "" && assumed[pod.UID] != "" {
 			name, s.assumed[pod.UID] = assumed[pod.UID], assumed[pod.UID]
 		}
-		if node := nodeKind.Get(s.cache, control.Key("", name)); node != nil && !finished(pod) {
-			l.running = append(l.running, place(pod, node))
+		if node := nodes[name]; node != nil && !finished(pod) {
+			l.running = append(l.running, placed{pod, node})
 		} else if name == "" && active(pod) && len(pod.Spec.SchedulingGates) == 0 && pod.Spec.SchedulerName == corev1.DefaultSchedulerName {
 			waiting = append(waiting, pod)
 		}
@@ -90,7 +87,7 @@ func (s *scheduler) sync(ctx context.Context, _ string) error {
 			continue
 		}
 		if unbound := s.unboundClaims(pod); len(unbound) > 0 {
-			errs, l.running = append(errs, s.askForVolumes(ctx, unbound, node)), append(l.running, place(pod, node))
+			errs, l.running = append(errs, s.askForVolumes(ctx, unbound, node)), append(l.running, placed{pod, node})
 			continue
 		}
 		err := s.api.Subresource(ctx, http.MethodPost, podKind.Kind, &corev1.Binding{
@@ -99,7 +96,7 @@ func (s *scheduler) sync(ctx context.Context, _ string) error {
 			Target:     corev1.ObjectReference{Kind: "Node", Name: node.Name},
 		}, "binding")
 		if errs = append(errs, err); err == nil {
-			s.assumed[pod.UID], l.running = node.Name, append(l.running, place(pod, node))
+			s.assumed[pod.UID], l.running = node.Name, append(l.running, placed{pod, node})
 		}
 	}
 	return errors.Join(errs...)

@@ -13,8 +13,9 @@ import (
 
 // These count bytes of JSON. An object takes several times as much memory.
 const (
-	rememberedInAll   = 6 << 20
-	largestRemembered = 64 << 10
+	// The second holds where it is more, or each run of a large scenario would push out what the next needs.
+	rememberedInAll, rememberedForAnObject = 6 << 20, 16 << 10
+	largestRemembered                      = 64 << 10
 )
 
 // writeInputs are all that the outcome of a repeatable write depends on.
@@ -55,6 +56,8 @@ type memory struct {
 	mu       sync.Mutex
 	outcomes *lru.Cache
 	size     int
+	// objects is the most that a cluster has had.
+	objects int
 }
 
 var writes = func() *memory {
@@ -72,12 +75,13 @@ func (m *memory) get(key writeInputs) *outcome {
 	return o
 }
 
-func (m *memory) add(key writeInputs, o *outcome) {
+func (m *memory) add(key writeInputs, o *outcome, objects int) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	m.outcomes.Remove(key)
 	m.outcomes.Add(key, o)
-	for m.size += o.size; m.size > rememberedInAll; {
+	m.objects = max(m.objects, objects)
+	for m.size += o.size; m.size > max(rememberedInAll, m.objects*rememberedForAnObject); {
 		m.outcomes.RemoveOldest()
 	}
 }

@@ -95,7 +95,7 @@ func (c *call) create(ctx context.Context) error {
 func (c *call) remember(key writeInputs, moments store.Moments, after *store.Record, made creation) {
 	form, warnings := c.resource.Form, slices.Clone(c.reply.header["Warning"])
 	if moments == nil || moments.Cover(after, form) && !strings.Contains(strings.Join(warnings, ""), store.Year) {
-		writes.add(key, &outcome{pattern: after.Pattern(form), moments: moments, warnings: warnings, creation: made, size: len(after.JSON(form))})
+		writes.add(key, &outcome{pattern: after.Pattern(form), moments: moments, warnings: warnings, creation: made, size: len(after.JSON(form))}, c.db.Objects())
 	}
 }
 

@@ -114,6 +114,18 @@ func (db *DB) Changed(table string) uint64 {
 	return 0
 }
 
+// Objects counts all but Events.
+func (db *DB) Objects() (count int) {
+	db.mu.Lock()
+	defer db.mu.Unlock()
+	for name, t := range db.tables {
+		if name != Events {
+			count += len(t.records)
+		}
+	}
+	return count
+}
+
 // Revision returns the newest of the revisions that a table shares.
 func (db *DB) Revision(table string) uint64 {
 	db.mu.Lock()
