@@ -16,6 +16,7 @@ func tuneForSimulation() {
 	if os.Getenv("GOGC") == "" {
 		go paceCollector()
 	}
+	runtime.MemProfileRate = 0 // the runtime would keep each stack that it samples for ever, and nobody reads them
 	go deepenStacks()
 }
 

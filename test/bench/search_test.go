@@ -46,45 +46,42 @@ func BenchmarkWorkers(b *testing.B) {
 	bench.Show("times one worker's rate (goal: 1.8)", two...)
 }
 
-// BenchmarkMemory holds the last fifth of a search to the second, since caches fill during the first.
-func BenchmarkMemory(b *testing.B) {
+// BenchmarkNight makes one long search on a fresh seed. It must find nothing, and the memory of its last fifth is held to
+// that of the second, since caches fill during the first.
+func BenchmarkNight(b *testing.B) {
 	const parts, margin = 5, 1.1
-	var early, late []float64
-	for _, p := range bench.Programs(b) {
-		var held []float64
-		var stop func()
-		p.Do(b, bench.Command{Args: []string{"chaos", "--seed", "1", "--jobs", "1", "--for", bench.Setting("BENCH_MEMORY_FOR", "1h")}, OnLine: func(process *os.Process, _ string) {
-			if stop != nil {
-				return
-			}
-			stop = bench.Follow(process.Pid, func(family map[int]bench.Member) {
-				sum := 0.0
-				for _, member := range family {
-					sum += member.MiB
-				}
-				held = append(held, sum)
-			})
-		}})
-		stop()
-		part := len(held) / parts
-		if part == 0 || slices.Max(held) == 0 {
-			b.Fatal("nothing was measured; this needs Linux, and some seconds")
-		}
-		early, late = append(early, slices.Max(held[part:2*part])), append(late, slices.Max(held[len(held)-part:]))
-	}
-	bench.Show("peak MiB of a search and its worker, second fifth", early...)
-	bench.Show("the same, last fifth (goal: at most 10% more)", late...)
-	if late[0] > margin*early[0] {
-		b.Error("memory is not flat")
-	}
-}
-
-func BenchmarkQuiet(b *testing.B) {
+	var held []float64
+	var stop func()
 	seed := fmt.Sprint(rand.Uint32())
-	r := bench.Now(b).Run(b, "chaos", "--seed", seed, "--runs", bench.Setting("BENCH_QUIET_RUNS", "100000"))
+	args := []string{"chaos", "--seed", seed, "--jobs", "1", "--runs", bench.Setting("BENCH_NIGHT_RUNS", "100000"), "--for", bench.Setting("BENCH_NIGHT_FOR", "12h")}
+	r := bench.Now(b).Do(b, bench.Command{Args: args, OnLine: func(process *os.Process, _ string) {
+		if stop != nil {
+			return
+		}
+		stop = bench.Follow(process.Pid, func(family map[int]bench.Member) {
+			sum := 0.0
+			for _, member := range family {
+				sum += member.MiB
+			}
+			held = append(held, sum)
+		})
+	}})
+	stop()
 	bench.Show("random runs of the reference systems, seed "+seed, float64(r.Chaos.Runs))
+	bench.Show("their minutes", r.Wall.Minutes())
+	bench.Show("their CPU-minutes", r.CPU.Minutes())
 	bench.Show("their findings (goal: 0)", float64(len(r.Chaos.Findings)))
 	if r.ExitCode() != 0 || len(r.Chaos.Findings) > 0 {
 		b.Errorf("they exit %d, and find %q", r.ExitCode(), r.Causes())
+	}
+	part := len(held) / parts
+	if part == 0 || slices.Max(held) == 0 {
+		b.Fatal("no memory was measured; that needs Linux, and some seconds")
+	}
+	early, late := slices.Max(held[part:2*part]), slices.Max(held[len(held)-part:])
+	bench.Show("peak MiB of the search and its worker, second fifth", early)
+	bench.Show("the same, last fifth (goal: at most 10% more)", late)
+	if late > margin*early {
+		b.Error("memory is not flat")
 	}
 }

@@ -21,7 +21,7 @@ type History struct {
 	guard *guard
 	// top is followed by the first turns, whose keys are of how their programs start.
 	top turn
-	// checkpointed are the turns that have one.
+	// checkpointed are the turns that have one, the newest first.
 	checkpointed []*turn
 	// lives counts those that have begun, and so is a clock.
 	lives, size int
@@ -67,13 +67,11 @@ func (h *History) add(t *turn, key []byte, r reply) *turn {
 // keep gives a turn a checkpoint, if need be at the cost of the one that has gone unused for longest.
 func (h *History) keep(t *turn, c *checkpoint) {
 	if len(h.checkpointed) == mostCheckpoints {
-		// Of those that one life used, the latest serves the fewest others.
-		slices.Reverse(h.checkpointed)
+		// Of those that one life used, the latest serves the fewest others, and it comes first.
 		oldest := slices.MinFunc(h.checkpointed, func(a, b *turn) int { return a.used - b.used })
-		slices.Reverse(h.checkpointed)
 		h.dropCheckpoints(func(t *turn) bool { return t == oldest })
 	}
-	t.checkpoint, h.checkpointed = c, append(h.checkpointed, t)
+	t.checkpoint, h.checkpointed = c, slices.Insert(h.checkpointed, 0, t)
 }
 
 func (h *History) dropCheckpoints(unwanted func(*turn) bool) {
@@ -105,16 +103,16 @@ func (h *History) trim() {
 			sizes[age(t)] += t.size()
 		}
 	})
-	tooOld := 0
+	oldestKept := -1
 	h.size = 0
-	for _, tooOld = range slices.Sorted(maps.Keys(sizes)) {
-		if h.size+sizes[tooOld] > recordedInAll*3/4 {
+	for _, each := range slices.Sorted(maps.Keys(sizes)) {
+		if h.size+sizes[each] > recordedInAll*3/4 {
 			break
 		}
-		h.size += sizes[tooOld]
-		tooOld++
+		h.size, oldestKept = h.size+sizes[each], each
 	}
-	stale := func(t *turn) bool { return age(t) >= tooOld }
+	// No turn is younger than the one before it.
+	stale := func(t *turn) bool { return age(t) > oldestKept }
 	h.walk(func(t *turn) { t.after = slices.DeleteFunc(t.after, stale) })
 	h.dropCheckpoints(stale)
 }
