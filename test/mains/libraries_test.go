@@ -10,10 +10,12 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/righting-harness/righting/clusters/simulated"
 	"github.com/righting-harness/righting/internal/input/feature"
 	"github.com/righting-harness/righting/sim/plan"
+	"github.com/righting-harness/righting/sim/process/lockstep"
 	"github.com/righting-harness/righting/sim/result"
 	"github.com/righting-harness/righting/sim/sched"
 	"github.com/righting-harness/righting/sim/trace"
@@ -23,12 +25,18 @@ import (
 
 func runSteps(t *testing.T, controller string, seed uint64, steps string, args ...string) plan.Outcome {
 	t.Helper()
+	return runWith(t, nil, controller, seed, steps, args...)
+}
+
+// runWith runs steps as a search does those whose trace it reads.
+func runWith(t *testing.T, history *lockstep.History, controller string, seed uint64, steps string, args ...string) plan.Outcome {
+	t.Helper()
 	scenarios, err := feature.Parse("test.feature", []byte("Feature: f\nScenario: s\nGiven a cluster\n"+steps))
 	if err != nil {
 		t.Fatal(err)
 	}
-	harness := &runner.Runner{Vocabulary: core.Vocabulary(), Backend: simulated.New(), Config: operatorAs(t, "op", controller, false, args...), T: t}
-	return harness.Run(t.Context(), runner.Job{Scenario: scenarios[0], Seed: seed, Trace: true})
+	harness := &runner.Runner{Vocabulary: core.Vocabulary(), Backend: simulated.New(), Config: operatorAs(t, "op", controller, false, args...), T: t, History: history}
+	return harness.Run(t.Context(), runner.Job{Scenario: scenarios[0], Seed: seed, Trace: true, Survey: history != nil})
 }
 
 const running = "And the controller \"op\" is running\n"
@@ -173,6 +181,26 @@ func TestShortcutsChangeNoVerdictAndNoWrite(t *testing.T) {
 		}
 		if told[0] != told[1] || renewals[0]*2 > renewals[1] {
 			t.Errorf("%s: with %d renewals:\n%s\nand with %d:\n%s", name, renewals[0], told[0], renewals[1], told[1])
+		}
+	}
+}
+
+func TestAHistoryChangesNoTrace(t *testing.T) {
+	defer func(usual time.Duration) { lockstep.CheckpointAfter = usual }(lockstep.CheckpointAfter)
+	history := &lockstep.History{}
+	defer history.Close()
+	lockstep.CheckpointAfter = 0
+	for _, ending := range []string{
+		"When I wait 1m\n" + order("b", "none") + done("b", "1m"),
+		"When \"op\" is stopped\n" + order("b", "none") + done("b", "10s"),
+		"When \"op\" is killed\n" + order("b", "none") + done("b", "1m"),
+		"When cluster \"main\" goes offline for 1m\n" + order("b", "none") + done("b", "5m"),
+		order("b", "polls") + done("b", "20m"),
+	} {
+		steps := running + order("a", "none") + done("a", "1m") + ending
+		want, got := runSteps(t, "reconciler", 1, steps, "--leader-elect"), runWith(t, history, "reconciler", 1, steps, "--leader-elect")
+		if story(want) != story(got) || fmt.Sprint(want.Result.Failure) != fmt.Sprint(got.Result.Failure) {
+			t.Errorf("%s: %v, and with a History %v: %s", ending, want.Result.Failure, got.Result.Failure, trace.FirstDifference(want.Trace.Events, got.Trace.Events))
 		}
 	}
 }
