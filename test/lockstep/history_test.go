@@ -61,6 +61,7 @@ func TestARunFromAHistoryIsTheRunWithoutOne(t *testing.T) {
 		"misses its goal":     {running + source, `Then within 1m ConfigMap "z" exists`, 2, true},
 		"a fault has a line":  {running + source, "And the reply to the next create of ConfigMap by \"copier\" is lost\n" + f, 2, false},
 		"has written a file":  {withQuirk("keeps a file"), `Then within 1m ConfigMap "kept-8" exists`, 2, false},
+		"has made a link":     {withQuirk("keeps a link"), `Then within 1m ConfigMap "kept-8" exists`, 2, false},
 		"has a file open":     {withQuirk("holds a file open"), `Then within 1m ConfigMap "kept-2" exists`, 2, false},
 		"watches for changes": {shipped + settings + withQuirk("watches a mount"), "And I set data.colour of ConfigMap \"settings\" to blue\n" + answers("blue red"), 2, false},
 		"has been called": {

@@ -11,6 +11,8 @@ import (
 	"slices"
 	"strings"
 	"sync"
+
+	"github.com/righting-harness/righting/sim/sched"
 )
 
 // inherited are the variables that a program needs to be found, built and run. Go's are spelled out, since GO* would
@@ -74,6 +76,9 @@ func Passed(patterns []string) map[string]string {
 		if name, value, _ := strings.Cut(entry, "="); listed(patterns, name) && !Withheld(name) {
 			env[name] = value
 		}
+	}
+	if settings, passed := env["GODEBUG"]; passed {
+		env["GODEBUG"] = strings.Trim(strings.Replace(settings, sched.GoSettings, "", 1), ",") // those are for this process alone
 	}
 	return env
 }

@@ -38,7 +38,7 @@ func freeze(p *player) *checkpoint {
 		return nil
 	}
 	files, err := readFiles(p.root())
-	if err != nil {
+	if err != nil || strings.Contains(files.String(), p.scratch) { // a link that the program has made leads into this life's root
 		return nil
 	}
 	descriptors, err := descriptorsOf(proc, p.root(), files)
@@ -88,6 +88,6 @@ func (c *checkpoint) resume(p *player) (_ *link, err error) {
 		return nil, errors.New("the system refused another process")
 	}
 	l.firstID, l.copyOf = c.firstID, c
-	l.process, err = os.FindProcess(id)
-	return l, err
+	l.process, _ = os.FindProcess(id) // on Linux it always succeeds
+	return l, nil
 }

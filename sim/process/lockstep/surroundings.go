@@ -18,7 +18,6 @@ import (
 	"github.com/righting-harness/righting/sim/process"
 	"github.com/righting-harness/righting/sim/process/command"
 	"github.com/righting-harness/righting/sim/process/pod"
-	"github.com/righting-harness/righting/sim/sched"
 )
 
 // These paths are as the program sees them. The overlay finds them beneath a scratch folder.
@@ -105,7 +104,7 @@ func (s *surroundings) inVirtualTime(root string, changing func()) (*exec.Cmd, e
 	})
 	// The runtime would keep its control group's files open, and a program with an open file has no checkpoint. A second
 	// key for each handshake would go unused.
-	env["GODEBUG"] = strings.Replace(env["GODEBUG"], sched.GoSettings, "", 1) + ",containermaxprocs=0,tlsmlkem=0"
+	env["GODEBUG"] += ",containermaxprocs=0,tlsmlkem=0"
 	maps.Copy(env, shortcuts())
 	if cmd.Dir, env["RIGHTING_MOUNTS"] = s.Dir, s.mounts(tempDir); s.life.Placement().Pod != nil {
 		env["PWD"], env["RIGHTING_MOUNTS"] = path.Clean("/"+s.life.Placement().Pod.Container.WorkingDir), s.mounts("")

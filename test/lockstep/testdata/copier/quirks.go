@@ -89,6 +89,10 @@ func misbehave(quirk string) {
 		_ = os.Mkdir("/tmp/own", 0o700)
 		_ = os.WriteFile("/tmp/own/file", []byte(read("/tmp/own/file")+"+"), 0o600)
 		create(fmt.Sprint("kept-", len(read("/tmp/own/file"))), "")
+	case "keeps a link":
+		_ = os.Symlink("/tmp/file", "/tmp/link")
+		_ = os.WriteFile("/tmp/file", []byte(read("/tmp/file")+"+"), 0o600)
+		create(fmt.Sprint("kept-", len(read("/tmp/link"))), "")
 	case "holds a file open":
 		if held == nil {
 			held, _ = os.Create("/tmp/held")
