@@ -29,6 +29,7 @@ type child struct {
 	outcomes *os.File
 	replies  *json.Decoder
 	output   tail
+	runs     int
 
 	dismissed sync.Once
 	killer    *time.Timer

@@ -62,6 +62,10 @@ func (p *Pool) Run(ctx context.Context, job runner.Job) plan.Outcome {
 	return outcome
 }
 
+// runsOfAWorker is how many one makes before another takes its place. Go's runtime loses some bytes for each use of a
+// WaitGroup in virtual time, and a controller that is linked in may lose more.
+var runsOfAWorker = 5000
+
 func (p *Pool) run(ctx context.Context, job runner.Job, taken func(pid int)) (plan.Outcome, error) {
 	if ctx.Err() != nil {
 		return plan.Outcome{}, context.Cause(ctx)
@@ -73,7 +77,8 @@ func (p *Pool) run(ctx context.Context, job runner.Job, taken func(pid int)) (pl
 	taken(c.process.Process.Pid)
 	undo := context.AfterFunc(ctx, c.dismiss)
 	outcome, err := c.run(job, p.Say)
-	usable := undo() && err == nil && !outcome.Leaked
+	c.runs++
+	usable := undo() && err == nil && !outcome.Leaked && c.runs < runsOfAWorker
 	if !usable && err == nil {
 		p.retire(c)
 	}
