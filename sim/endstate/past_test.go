@@ -50,3 +50,13 @@ func TestOnlyAReplicaSetOfNoPodsIsARecordOfAMistake(t *testing.T) {
 		}
 	}
 }
+
+func TestOnlyANumberedRevisionIsARecordOfAFieldThatWasTakenOut(t *testing.T) {
+	for name, want := range map[string]bool{"a-2": true, "a-v12": true, "a-default": false} {
+		config := &unstructured.Unstructured{Object: map[string]any{"apiVersion": "v1", "kind": "ConfigMap", "metadata": map[string]any{"name": name}}}
+		config.SetOwnerReferences([]metav1.OwnerReference{{Kind: "Db", Name: "a", Controller: new(true)}})
+		if RecordsMistake(config, nil, true) != want || RecordsMistake(config, nil, false) || RecordsMistake(config, "wrong", true) {
+			t.Errorf("with the name %s", name)
+		}
+	}
+}

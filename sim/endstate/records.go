@@ -58,6 +58,8 @@ func IsFailedAttempt(object *unstructured.Unstructured) bool {
 // digestSuffix ends the name of an object that is named after its content.
 var digestSuffix = regexp.MustCompile(`[-.][0-9a-f]{7,}$`)
 
+var numberSuffix = regexp.MustCompile(`[-.]v?\d+$`)
+
 // RecordsMistake reports whether an object, made since the user gave a wrong value, may stay once that is corrected:
 // a claim or finished work from while it stood, or a revision of it that has an owner. What runs or serves may not.
 func RecordsMistake(object *unstructured.Unstructured, wrong any, whileItStood bool) bool {
@@ -72,7 +74,9 @@ func RecordsMistake(object *unstructured.Unstructured, wrong any, whileItStood b
 		return false
 	}
 	generatedSuffix := digestSuffix.MatchString(object.GetName()) || GeneratedPrefix(object.GetName(), object.GetGenerateName()) != ""
-	return (whileItStood && generatedSuffix) || holds(object, wrong)
+	// A field that was taken out leaves no value by which to know its revision.
+	numberedRevision := wrong == nil && numberSuffix.MatchString(object.GetName())
+	return (whileItStood && (generatedSuffix || numberedRevision)) || holds(object, wrong)
 }
 
 // isRetired reports whether an object is a ReplicaSet that is kept only as a revision.
