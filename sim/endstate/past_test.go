@@ -51,12 +51,20 @@ func TestOnlyAReplicaSetOfNoPodsIsARecordOfAMistake(t *testing.T) {
 	}
 }
 
-func TestOnlyANumberedRevisionIsARecordOfAFieldThatWasTakenOut(t *testing.T) {
-	for name, want := range map[string]bool{"a-2": true, "a-v12": true, "a-default": false} {
-		config := &unstructured.Unstructured{Object: map[string]any{"apiVersion": "v1", "kind": "ConfigMap", "metadata": map[string]any{"name": name}}}
+func TestOnlyARevisionIsARecordOfAFieldThatWasTakenOut(t *testing.T) {
+	for _, c := range []struct {
+		name, label string
+		want        bool
+	}{
+		{"a-2", "revision", true}, {"a-2", "example.com/config-revision", true}, {"a-rev-2", "app", true},
+		{"a-2", "member", false}, {"a-v12", "app", false}, {"a-reverse-proxy", "app", false},
+	} {
+		config := &unstructured.Unstructured{Object: map[string]any{"apiVersion": "v1", "kind": "ConfigMap", "data": map[string]any{"limit": "<nil>"}}}
+		config.SetName(c.name)
+		config.SetLabels(map[string]string{c.label: "2"})
 		config.SetOwnerReferences([]metav1.OwnerReference{{Kind: "Db", Name: "a", Controller: new(true)}})
-		if RecordsMistake(config, nil, true) != want || RecordsMistake(config, nil, false) || RecordsMistake(config, "wrong", true) {
-			t.Errorf("with the name %s", name)
+		if RecordsMistake(config, nil, true) != c.want || RecordsMistake(config, nil, false) || RecordsMistake(config, "wrong", true) {
+			t.Errorf("with the name %s and the label %s", c.name, c.label)
 		}
 	}
 }

@@ -3,7 +3,9 @@ package endstate
 import (
 	"encoding/base64"
 	"fmt"
+	"maps"
 	"regexp"
+	"slices"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -58,7 +60,13 @@ func IsFailedAttempt(object *unstructured.Unstructured) bool {
 // digestSuffix ends the name of an object that is named after its content.
 var digestSuffix = regexp.MustCompile(`[-.][0-9a-f]{7,}$`)
 
-var numberSuffix = regexp.MustCompile(`[-.]v?\d+$`)
+// revisionWord is in the name, or the key of a label, of an object that calls itself a revision.
+var revisionWord = regexp.MustCompile(`(?i)revision|\brev\b`)
+
+// isRevision does not go by a number in the name, which the settings of one member of a set have too.
+func isRevision(object *unstructured.Unstructured) bool {
+	return revisionWord.MatchString(object.GetName()) || slices.ContainsFunc(slices.Collect(maps.Keys(object.GetLabels())), revisionWord.MatchString)
+}
 
 // RecordsMistake reports whether an object, made since the user gave a wrong value, may stay once that is corrected:
 // a claim or finished work from while it stood, or a revision of it that has an owner. What runs or serves may not.
@@ -74,9 +82,10 @@ func RecordsMistake(object *unstructured.Unstructured, wrong any, whileItStood b
 		return false
 	}
 	generatedSuffix := digestSuffix.MatchString(object.GetName()) || GeneratedPrefix(object.GetName(), object.GetGenerateName()) != ""
-	// A field that was taken out leaves no value by which to know its revision.
-	numberedRevision := wrong == nil && numberSuffix.MatchString(object.GetName())
-	return (whileItStood && (generatedSuffix || numberedRevision)) || holds(object, wrong)
+	if wrong == nil { // a field that was taken out leaves no value to look for
+		return whileItStood && (generatedSuffix || isRevision(object))
+	}
+	return whileItStood && generatedSuffix || holds(object, wrong)
 }
 
 // isRetired reports whether an object is a ReplicaSet that is kept only as a revision.
