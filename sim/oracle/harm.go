@@ -78,6 +78,8 @@ func weigh(harm *plan.Harm, check result.Check, all []endstate.Difference) {
 		subject += " of " + owner
 	}
 	switch weight := first.Weight(); {
+	case weight < endstate.OfHealth && first.Surplus != nil:
+		harm.What = subject + " is left over"
 	case weight < endstate.OfHealth:
 		harm.What = subject + " ends wrong"
 	case weight == endstate.OfHealth:

@@ -63,7 +63,7 @@ var knownBugs = []knownBug{
 		named("reloader"), named("reloader").with("--config testdata/reloader-mended.yaml")},
 	{"kro-1316", "Shop is never gone with no fault (deleted after what it needs)", "is still being deleted",
 		named("kro").with("--sample testdata/kro.yaml").at("v0.9.3"), named("kro").with("--sample testdata/kro.yaml")},
-	{"kustomize-controller-1664", "ConfigMap ends wrong after a failure", "exists, and does not after a clean run",
+	{"kustomize-controller-1664", "ConfigMap is left over after a failure", "exists, and does not after a clean run",
 		named("kustomize-controller").at("v1.7.3"), named("kustomize-controller")},
 	{"prometheus-operator-8205", "StatefulSet waits on a broken pod after a corrected mistake", "Available",
 		named("prometheus-operator").with("--sample testdata/prometheus.yaml"),

@@ -339,6 +339,16 @@ func strays(r *round) error {
 	return nil
 }
 
+// litters is wrong: each member has a ConfigMap, which stays when the member goes.
+func litters(r *round) error {
+	for i := range r.number("spec", "size") {
+		if err := r.keep(&corev1.ConfigMap{ObjectMeta: r.child(fmt.Sprint("-", i))}, func() {}); err != nil {
+			return err
+		}
+	}
+	return ready(r)
+}
+
 // rests is wrong as setsOnce is, and always says that it is paused.
 func rests(r *round) error {
 	if err := setsOnce(r); err != nil {

@@ -23,7 +23,7 @@ func suite() *righting.Suite {
 		"wipes": onDb(wipes), "deploys": onDb(deploys(false)), "boasts": onDb(deploys(true)), "quits": onDb(quits),
 		"needs": onDb(needs(false)), "forgets": onDb(needs(true)), "discovers": discovers, "lags": onDb(lags),
 		"migrates": onDb(migrates(false)), "repeats": onDb(migrates(true)), "asks": onDb(asks), "strays": onDb(strays), "rests": onDb(rests),
-		"in-order": onDb(inOrder), "stateful": onDb(hosts("StatefulSet")), "stateless": onDb(hosts("Deployment")),
+		"litters": onDb(litters), "in-order": onDb(inOrder), "stateful": onDb(hosts("StatefulSet")), "stateless": onDb(hosts("Deployment")),
 	} {
 		s.Controller(name, righting.Controller{Setup: setup})
 	}
@@ -91,6 +91,16 @@ func TestAReproductionFailsForItsOwnBug(t *testing.T) {
 	sweep.Until(t, runner, jobs, search.Options{Sweep: true}, func(s *sweep.Sweep) bool {
 		return slices.ContainsFunc(s.Findings, func(f result.Finding) bool { return f.Cause == "ConfigMap of Db ends wrong after a corrected mistake" })
 	}).Expect(`found: ConfigMap "d-conf" has data.size`)
+}
+
+// With one cause for both, to accept this finding would hide that of the test above.
+func TestWhatIsLeftOverHasACauseOfItsOwn(t *testing.T) {
+	runner, jobs := sweep.Load(t, suite(), "testdata/ranks.feature", "^litters$")
+	mistaken := func(f result.Finding) bool { return strings.Contains(f.Cause, "after a corrected mistake") }
+	found := sweep.Until(t, runner, jobs, search.Options{Sweep: true}, func(s *sweep.Sweep) bool { return slices.ContainsFunc(s.Findings, mistaken) })
+	if at := slices.IndexFunc(found.Findings, mistaken); at < 0 || found.Findings[at].Cause != "ConfigMap of Db is left over after a corrected mistake" {
+		t.Errorf("got %+v", found.Findings)
+	}
 }
 
 func TestABadReleaseThatIsTakenBack(t *testing.T) {

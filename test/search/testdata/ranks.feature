@@ -16,3 +16,4 @@ Feature: How findings are ranked and reproduced
       | migrates   |
       | strays     |
       | rests      |
+      | litters    |
