@@ -79,8 +79,11 @@ func (c *checkpoint) resume(p *player) (_ *link, err error) {
 	}
 	request := append(append(numbers, make([]byte, mostDescriptors-len(numbers))...), p.root()...)
 	c.send(le.AppendUint64(le.AppendUint32(nil, copyWanted), 0))
+	if err = unix.Sendmsg(c.socket, request, unix.UnixRights(passed...), nil, unix.MSG_NOSIGNAL); err != nil {
+		return nil, err
+	}
 	var answer [4]byte
-	if err = cmp.Or(unix.Sendmsg(c.socket, request, unix.UnixRights(passed...), nil, unix.MSG_NOSIGNAL), c.fill(answer[:])); err != nil {
+	if err = c.fill(answer[:]); err != nil {
 		return nil, err
 	}
 	id := int(le.Uint32(answer[:]))

@@ -47,15 +47,23 @@ func (t *turn) size() int {
 	return overhead + len(t.key) + len(t.reply.frames) + len(t.reply.printed)
 }
 
-// follow returns the turn that comes next under a key, or nil.
-func (h *History) follow(t *turn, key []byte) *turn {
+// next returns the turn that follows under a key, or nil.
+func (t *turn) next(key []byte) *turn {
 	for _, next := range t.after {
 		if bytes.Equal(next.key, key) {
-			next.used, next.shared = h.lives, true
 			return next
 		}
 	}
 	return nil
+}
+
+// follow is next for a life that takes that turn.
+func (h *History) follow(t *turn, key []byte) *turn {
+	next := t.next(key)
+	if next != nil {
+		next.used, next.shared = h.lives, true
+	}
+	return next
 }
 
 func (h *History) add(t *turn, key []byte, r reply) *turn {

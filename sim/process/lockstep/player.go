@@ -72,7 +72,7 @@ func (p *player) begin(cmd *exec.Cmd) (key []byte, err error) {
 			key, p.at = sum[:], &h.top
 		}
 	}
-	if p.at == nil || !slices.ContainsFunc(p.at.after, func(t *turn) bool { return bytes.Equal(t.key, key) }) {
+	if p.at == nil || p.at.next(key) == nil {
 		p.live, err = start(cmd, h.guard.group, p.scratch, p.patience)
 		return key, err
 	}
@@ -169,10 +169,11 @@ func realTime() time.Duration {
 
 // coverage ends a program that is between turns, and returns what it has reached, or the list of its blocks.
 func (p *player) coverage(list bool) []byte {
-	message := append(make([]byte, messageHeader), frameCoverage, 0, 0, 0, 0, 0, 0, 0, 0)
-	if message[0] = frameHeader; list {
-		message[messageHeader+1] = 1
+	request := frame{kind: frameCoverage}
+	if list {
+		request.number = 1
 	}
+	message := seal(request.appendTo(make([]byte, messageHeader)), 0)
 	r, err := p.take(message, message)
 	if err != nil {
 		return nil

@@ -47,6 +47,18 @@ type frame struct {
 	payload []byte
 }
 
+func (f frame) appendTo(message []byte) []byte {
+	message = le.AppendUint32(append(message, f.kind), f.number)
+	return append(le.AppendUint32(message, uint32(len(f.payload))), f.payload...)
+}
+
+// seal fills in the header of a message that has all its frames.
+func seal(message []byte, now int64) []byte {
+	le.PutUint32(message, uint32(len(message)-messageHeader))
+	le.PutUint64(message[4:], uint64(now))
+	return message
+}
+
 // program is the harness's side of one life. In the bubble it is one goroutine, which sleeps until a turn is due.
 type program struct {
 	life   *process.Life
@@ -90,9 +102,7 @@ func (p *program) run(turns *player, firstKey []byte) error {
 		if p.life.Park("turn"); p.life.Dead() {
 			return process.ErrKilled
 		}
-		message = p.collect(message[:messageHeader])
-		le.PutUint32(message, uint32(len(message)-messageHeader))
-		le.PutUint64(message[4:], uint64(time.Now().UnixNano()))
+		message = seal(p.collect(message[:messageHeader]), time.Now().UnixNano())
 	}
 }
 
@@ -116,8 +126,7 @@ func (p *program) collect(message []byte) []byte {
 	defer p.mu.Unlock()
 	for _, id := range slices.Sorted(maps.Keys(p.pending)) {
 		for _, f := range p.pending[id] {
-			message = le.AppendUint32(append(message, f.kind), f.number)
-			message = append(le.AppendUint32(message, uint32(len(f.payload))), f.payload...)
+			message = f.appendTo(message)
 		}
 	}
 	clear(p.pending)
