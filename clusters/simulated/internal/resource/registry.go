@@ -43,6 +43,7 @@ func NewRegistry(s *registry.Store, form store.Form) Registry {
 func (r Registry) Create(ctx context.Context, obj runtime.Object, admit rest.ValidateObjectFunc, options *metav1.CreateOptions) (runtime.Object, error) {
 	if object := obj.(metav1.Object); object.GetName() == "" && object.GetGenerateName() != "" {
 		object.SetName(store.From(ctx).Name(r.table, object.GetNamespace(), object.GetGenerateName()))
+		noteIn(ctx).Prefix = object.GetGenerateName()
 	}
 	return r.Store.Create(ctx, obj, admit, options)
 }

@@ -110,21 +110,29 @@ func (b *backing) Create(ctx context.Context, path string, obj, out runtime.Obje
 	if !store.From(ctx).Swap(b.form.Table(), nil, r) {
 		return storage.NewKeyExistsError(path, 0)
 	}
-	note(ctx, nil, r)
+	noteIn(ctx).Change = store.Change{After: r}
 	return b.unpack(ctx, r, out)
 }
 
 type noteKey struct{}
 
-// WithNote asks to be told what a write stored. After is Before if it changed nothing.
-func WithNote(ctx context.Context, note *store.Change) context.Context {
+// Note is what a write stored. After is Before if it changed nothing.
+type Note struct {
+	store.Change
+	// Prefix is that from which the server made up a name, if it did.
+	Prefix string
+}
+
+// WithNote asks to be told what a write stored.
+func WithNote(ctx context.Context, note *Note) context.Context {
 	return context.WithValue(ctx, noteKey{}, note)
 }
 
-func note(ctx context.Context, before, after *store.Record) {
-	if change, wanted := ctx.Value(noteKey{}).(*store.Change); wanted {
-		*change = store.Change{Before: before, After: after}
+func noteIn(ctx context.Context) *Note {
+	if note, wanted := ctx.Value(noteKey{}).(*Note); wanted {
+		return note
 	}
+	return &Note{}
 }
 
 func (b *backing) GuaranteedUpdate(ctx context.Context, path string, out runtime.Object, ignoreNotFound bool,
@@ -157,7 +165,7 @@ func (b *backing) GuaranteedUpdate(ctx context.Context, path string, out runtime
 		} else if !db.Swap(b.form.Table(), before, after) {
 			continue
 		}
-		note(ctx, before, after)
+		noteIn(ctx).Change = store.Change{Before: before, After: after}
 		return b.unpack(ctx, after, out)
 	}
 }

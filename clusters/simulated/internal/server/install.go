@@ -36,7 +36,7 @@ func (c *call) writeDefinition(ctx context.Context) error {
 			return nil
 		}
 	}
-	var made store.Change
+	var made resource.Note
 	if err := c.handle(resource.WithNote(ctx, &made)); err != nil || c.reply.code != http.StatusCreated {
 		return err
 	}

@@ -42,12 +42,12 @@ func (c *call) update(ctx context.Context) error {
 			return nil
 		}
 	}
-	var made store.Change
+	var made resource.Note
 	if err := c.handle(resource.WithNote(ctx, &made)); err != nil || c.reply.code != http.StatusOK || made.Before != before {
 		return err
 	}
 	c.answer(http.StatusOK, made.After, c.reply.header["Warning"])
-	if !c.mayHaveStoredVersion(made) {
+	if !c.mayHaveStoredVersion(made.Change) {
 		c.remember(key, moments, made.After, creation{})
 	}
 	return nil
@@ -66,23 +66,19 @@ func (c *call) create(ctx context.Context) error {
 	key, moments := c.writeInputs(c.db.Cluster()+circumstances, nil, c.body)
 	// One request makes many objects if their names are generated.
 	key.repeats = c.db.Count("creation " + string(key.content[:]))
-	if known := writes.get(key); known != nil && known.fromAccount == c.admission.FromAccount(c.namespace(), known.account) {
+	if known := writes.get(key); known != nil && (known.account == "" || known.fromAccount == c.admission.FromAccount(c.namespace(), known.account)) {
 		if r := known.at(moments); known.uid == c.db.UID(form.Table(), r.Key) && c.db.TakeName(form.Table(), r.Key, known.prefix) && c.db.Swap(form.Table(), nil, r) {
 			c.answer(http.StatusCreated, r, known.warnings)
 			return nil
 		}
 	}
-	var made store.Change
-	names := c.db.NamesGenerated()
+	var made resource.Note
 	if err := c.handle(resource.WithNote(ctx, &made)); err != nil || c.reply.code != http.StatusCreated {
 		return err
 	}
 	c.answer(http.StatusCreated, made.After, c.reply.header["Warning"])
 	object := made.After.Object(form)
-	noted := creation{uid: object.GetUID()}
-	if c.db.NamesGenerated() > names {
-		noted.prefix = object.GetGenerateName()
-	}
+	noted := creation{uid: object.GetUID(), prefix: made.Prefix}
 	if form.Table() == "pods" {
 		noted.account, _, _ = unstructured.NestedString(object.Object, "spec", "serviceAccountName")
 		noted.fromAccount = c.admission.FromAccount(c.namespace(), noted.account)

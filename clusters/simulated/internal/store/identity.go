@@ -48,22 +48,12 @@ func asUID(sum [sha256.Size]byte) types.UID {
 
 // Name returns an unused name for metadata.generateName.
 func (db *DB) Name(table, namespace, prefix string) string {
-	db.Count(allNames)
 	prefix, counter := nameCounterKey(table, namespace, prefix)
 	for {
 		if name := withSuffix(prefix, db.digest(counter, db.Count(counter))); db.Get(table, Key{namespace, name}) == nil {
 			return name
 		}
 	}
-}
-
-const allNames = "names"
-
-// NamesGenerated counts the calls of Name.
-func (db *DB) NamesGenerated() uint64 {
-	db.mu.Lock()
-	defer db.mu.Unlock()
-	return db.counters[allNames]
 }
 
 func nameCounterKey(table, namespace, generateName string) (prefix, counter string) {
