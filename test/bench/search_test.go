@@ -53,7 +53,7 @@ func BenchmarkNight(b *testing.B) {
 	var held []float64
 	var stop func()
 	seed := fmt.Sprint(rand.Uint32())
-	args := []string{"chaos", "--seed", seed, "--jobs", "1", "--runs", bench.Setting("BENCH_NIGHT_RUNS", "100000"), "--for", bench.Setting("BENCH_NIGHT_FOR", "12h")}
+	args := []string{"chaos", "--seed", seed, "--runs", bench.Setting("BENCH_NIGHT_RUNS", "100000"), "--for", bench.Setting("BENCH_NIGHT_FOR", "12h")}
 	r := bench.Now(b).Do(b, bench.Command{Args: args, OnLine: func(process *os.Process, _ string) {
 		if stop != nil {
 			return
@@ -79,7 +79,7 @@ func BenchmarkNight(b *testing.B) {
 		b.Fatal("no memory was measured; that needs Linux, and some seconds")
 	}
 	early, late := slices.Max(held[part:2*part]), slices.Max(held[len(held)-part:])
-	bench.Show("peak MiB of the search and its worker, second fifth", early)
+	bench.Show("peak MiB of the search and its workers, second fifth", early)
 	bench.Show("the same, last fifth (goal: at most 10% more)", late)
 	if late > margin*early {
 		b.Error("memory is not flat")

@@ -3,9 +3,7 @@
 package corpus
 
 import (
-	"encoding/json"
 	"flag"
-	"os"
 	"os/exec"
 	"path"
 	"path/filepath"
@@ -14,10 +12,10 @@ import (
 	"testing"
 	"time"
 
-	"github.com/righting-harness/righting/internal/clitest"
 	"github.com/righting-harness/righting/internal/gomodule"
 	"github.com/righting-harness/righting/sim/process/lockstep"
 	"github.com/righting-harness/righting/sim/result"
+	"github.com/righting-harness/righting/test/internal/bench"
 )
 
 var (
@@ -26,21 +24,12 @@ var (
 	out      = flag.String("out", "", "a folder in which to keep the results")
 )
 
-func offline(t testing.TB, dir string, args ...string) *exec.Cmd {
-	return exec.CommandContext(t.Context(), "unshare", append([]string{"--map-root-user", "--net", *righting}, append(args, "--out", dir)...)...)
-}
-
-// isolated runs the command line with no network, and returns what it printed and stored.
-func isolated(t *testing.T, dir string, args ...string) (output string, report result.Report) {
+// isolated runs the command line with no network.
+func isolated(t *testing.T, dir string, args ...string) bench.Run {
 	t.Helper()
-	command := offline(t, dir, args...)
-	printed, err := command.CombinedOutput()
-	stored, _ := os.ReadFile(filepath.Join(dir, "result.json"))
-	if code := clitest.ExitCode(err); code != result.ExitPassed && code != result.ExitFailed || json.Unmarshal(stored, &report) != nil {
-		t.Fatalf("%v: %v\n%s", args, err, printed)
-	}
-	t.Logf("%s took %.0f CPU-seconds", args[0], (command.ProcessState.UserTime() + command.ProcessState.SystemTime()).Seconds())
-	return string(printed), report
+	r := bench.Program{Path: *righting}.Do(t, bench.Command{Args: args, Dir: dir, Offline: true})
+	t.Logf("%s took %.0f CPU-seconds", args[0], r.CPU.Seconds())
+	return r
 }
 
 // fetch does all that needs the network.
@@ -83,14 +72,14 @@ func TestEachStartsSettlesIsSearchedAndReplays(t *testing.T) {
 	for _, o := range operators {
 		t.Run(o.name, func(t *testing.T) {
 			dir := folder(t, o.name)
-			output, report := isolated(t, dir, append(o.explore(t, dir), "--for", searches.String())...)
-			t.Log(strings.Join(regexp.MustCompile(`(?m)^(operator|samples|learned|searched|Found) .*`).FindAllString(output, -1), "\n"))
-			if !strings.Contains(output, o.learns) || report.Chaos.Runs == 0 {
-				t.Fatalf("it was to learn %s, and to search:\n%s", o.learns, output)
+			report := isolated(t, dir, append(o.explore(t, dir), "--for", searches.String())...)
+			t.Log(strings.Join(regexp.MustCompile(`(?m)^(operator|samples|learned|searched|Found) .*`).FindAllString(report.Output, -1), "\n"))
+			if !strings.Contains(report.Output, o.learns) || report.Chaos.Runs == 0 {
+				t.Fatalf("it was to learn %s, and to search:\n%s", o.learns, report.Output)
 			}
 			var hashes [2][]string
 			for i := range hashes {
-				_, again := isolated(t, t.TempDir(), "run", filepath.Join(dir, "learned"), "--config", filepath.Join(dir, "learned/righting.yaml"), "--seed", "7")
+				again := isolated(t, t.TempDir(), "run", filepath.Join(dir, "learned"), "--config", filepath.Join(dir, "learned/righting.yaml"), "--seed", "7")
 				for _, s := range again.Scenarios {
 					if hashes[i] = append(hashes[i], s.TraceHash); s.Verdict != result.Passed {
 						t.Errorf("with another seed, %s: %v", s.Name, s.Failure)

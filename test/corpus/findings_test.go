@@ -23,7 +23,7 @@ func TestEachListedFindingStillFails(t *testing.T) {
 			}
 			dir := filepath.Join(root, "findings", o.name)
 			o.explore(t, dir) // builds it, and writes the files that it needs
-			_, report := isolated(t, t.TempDir(), "run", dir, "--config", filepath.Join(root, "findings/righting.yaml"))
+			report := isolated(t, t.TempDir(), "run", dir, "--config", filepath.Join(root, "findings/righting.yaml"))
 			for _, s := range report.Scenarios {
 				if s.Verdict != result.Failed {
 					t.Errorf("%s: %s, %v", s.File, s.Verdict, s.Failure)

@@ -62,7 +62,7 @@ func TestAKnownBugIsFoundOnlyWhereItIs(t *testing.T) {
 				t.Errorf("it is found with the fix too")
 			}
 			expect := func(config string, want result.Verdict) {
-				if _, replayed := isolated(t, t.TempDir(), "run", repro, "--config", config); replayed.Scenarios[0].Verdict != want {
+				if replayed := isolated(t, t.TempDir(), "run", repro, "--config", config); replayed.Scenarios[0].Verdict != want {
 					t.Errorf("under %s its reproduction has %s: %v", config, replayed.Scenarios[0].Verdict, replayed.Scenarios[0].Failure)
 				}
 			}

@@ -64,9 +64,9 @@ func Median(figures []float64) float64 { return slices.Sorted(slices.Values(figu
 // Run is a command that has ended.
 type Run struct {
 	result.Report
-	// Dir holds its results.
-	Dir       string
-	Wall, CPU time.Duration
+	// Dir holds its results, and Output is what it printed.
+	Dir, Output string
+	Wall, CPU   time.Duration
 	// PeakMiB is that of its largest process.
 	PeakMiB float64
 }
@@ -116,6 +116,7 @@ func (p Program) Do(tb testing.TB, c Command) Run {
 		}
 	}
 	code, state := clitest.ExitCode(command.Wait()), command.ProcessState
+	r.Output = output.String()
 	r.Wall, r.CPU, r.PeakMiB = time.Since(began), state.UserTime()+state.SystemTime(), clitest.PeakMiB(state)
 	stored, _ := os.ReadFile(filepath.Join(r.Dir, "result.json"))
 	if !slices.Contains([]int{result.ExitPassed, result.ExitFailed, result.ExitInterrupted}, code) || json.Unmarshal(stored, &r.Report) != nil {
