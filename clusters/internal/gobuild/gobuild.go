@@ -5,6 +5,7 @@ package gobuild
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -26,7 +27,7 @@ import (
 type Module struct {
 	// Name shows in paths and messages.
 	Name string
-	// Require lists "PATH VERSION" of the modules that hold the programs.
+	// Require lists "PATH VERSION" of the modules that hold the programs, and of any that is to be raised.
 	Require []string
 	// Files holds source files of the module's own, by path.
 	Files map[string]string
@@ -107,7 +108,8 @@ func (m Module) generate(ctx context.Context, dir string) error {
 func runGo(ctx context.Context, dir, goos string, args ...string) ([]byte, error) {
 	command := exec.CommandContext(ctx, "go", args...)
 	command.Dir = dir
-	command.Env = append(command.Environ(), "CGO_ENABLED=0", "GOWORK=off", "GOFLAGS=-mod=mod", "GOOS="+goos, "GOARCH="+runtime.GOARCH)
+	command.Env = append(command.Environ(), "CGO_ENABLED=0", "GOWORK=off", "GOFLAGS=-mod=mod", "GOOS="+goos, "GOARCH="+runtime.GOARCH,
+		"GOGC="+cmp.Or(os.Getenv("GOGC"), "400")) // the compiler is a fifth faster for it
 	// On an interrupt the go command stops its compilers and removes its files.
 	command.Cancel = func() error { return command.Process.Signal(syscall.SIGINT) }
 	command.WaitDelay = 10 * time.Second
