@@ -3,6 +3,8 @@
 export CGO_ENABLED := 0
 
 CONTROLLER_GEN := go run sigs.k8s.io/controller-tools/cmd/controller-gen@v0.22.0
+# The compiler and the linters are quicker if they collect less garbage. This is no part of the cache's keys.
+QUICK := GOGC=400 GOMEMLIMIT=4GiB
 GOLANGCI_LINT ?= golangci-lint
 # The linter's cache holds absolute paths, so one that is shared reports the files of other checkouts.
 export GOLANGCI_LINT_CACHE ?= $(CURDIR)/bin/lint-cache
@@ -17,13 +19,13 @@ PARTS ?= .
 TAGS := envtest,kind,browser,docs,limits,sweeps,mains,corpus,upstream
 
 .DEFAULT_GOAL := help
-.PHONY: help build run test test-race test-envtest test-fidelity test-stand-ins test-kind test-browser test-docs test-operators test-corpus test-limits test-sweeps chaos bench lint generate release
+.PHONY: help build run test test-race test-envtest test-fidelity test-stand-ins test-kind test-browser test-docs test-operators test-mains test-tutorial test-cainjector test-corpus test-limits test-sweeps chaos bench lint generate release
 
 help: ## List the targets
-	@awk -F ':.*## ' '/^[a-z-]+:.*## / {printf "  %-15s %s\n", $$1, $$2}' $(MAKEFILE_LIST)
+	@awk -F ':.*## ' '/^[a-z-]+:.*## / {printf "  %-16s %s\n", $$1, $$2}' $(MAKEFILE_LIST)
 
 build: ## Build bin/righting
-	go build -o bin/righting ./cmd/righting
+	$(QUICK) go build -o bin/righting ./cmd/righting
 
 run: build ## Run the bundled scenarios on the simulator; ARGS adds flags
 	bin/righting run $(ARGS)
@@ -57,9 +59,15 @@ test-browser: ## Test the HTML report in headless Chromium
 test-docs: ## Run the commands and features in the README and docs/
 	go test -tags docs -timeout 30m -run '^TestDocs$$' ./cmd/righting
 
-test-operators: build ## Test operators written elsewhere; needs envtest's binaries
+test-operators: test-mains test-tutorial test-cainjector ## The next three
+
+test-mains: build ## Run the example bugs as a main
 	go test -tags mains -timeout 30m ./test/mains
+
+test-tutorial: ## Follow docs/your-controller.md on a kubebuilder operator; needs envtest's binaries
 	test/kubebuilder/run
+
+test-cainjector: ## Test cert-manager's CA injector; needs envtest's binaries
 	cd test/cainjector && go test ./... && RIGHTING_BACKEND=envtest go test ./...
 
 test-corpus: build ## Explore operators written elsewhere, or those that CORPUS matches; Linux only
@@ -80,9 +88,9 @@ bench: build ## Measure PARTS beside envtest and BASE, a commit or a binary; CON
 
 lint: ## Run gofmt, go vet, golangci-lint and apidiff
 	@unformatted=$$(gofmt -l .); test -z "$$unformatted" || { echo "run gofmt -w on: $$unformatted"; exit 1; }
-	go vet -tags $(TAGS) ./...
-	$(GOLANGCI_LINT) run --build-tags $(TAGS)
-	hack/check-api
+	$(QUICK) go vet -tags $(TAGS) ./...
+	$(QUICK) $(GOLANGCI_LINT) run --build-tags $(TAGS)
+	$(QUICK) hack/check-api
 
 generate: ## Regenerate deep-copy code, CRDs and docs/steps.md
 	for system in autopilot fleet installer upgrader; do \
