@@ -42,6 +42,15 @@ func (r Rule) SharedBy(objects int) Rule {
 	return r
 }
 
+// Growing is the rule for an object that has grown so many times while nothing else has changed. Each write of it costs
+// more than the last, so there is no patience for such a loop.
+func (r Rule) Growing(times int) Rule {
+	if times >= r.repeats/5 {
+		r.patience = 0
+	}
+	return r
+}
+
 // Loop is an unbroken run of repeats above a rule's rate.
 type Loop struct {
 	Repeats int

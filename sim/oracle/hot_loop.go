@@ -65,7 +65,7 @@ func (l *loops) observe(o wire.Observation) error {
 			rule = rule.SharedBy(objects)
 		}
 	case o.IsWrite():
-		rule, did = hotloop.Writes, "wrote"
+		rule, did = hotloop.Writes.Growing(l.world.Ledger.Growth(ref.ObjectOf(o.Call))), "wrote"
 	}
 	key := o.Actor + did + o.Target + asked.Subject()
 	// Only the same call, once it succeeds, ends its retries. A read or a status write in between does not.

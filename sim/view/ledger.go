@@ -28,6 +28,7 @@ type Ledger struct {
 	// fingerprints take in the stand-ins' writes too.
 	fingerprints map[ref.Object]uint32
 	activity     Activity
+	growth       growth
 	writes       []Write
 	creations    int
 }
@@ -68,6 +69,9 @@ func (l *Ledger) Add(e trace.Event) (changed bool) {
 		l.addWrite(e)
 		l.logWrite(e)
 	}
+	if e.Kind == "" && e.IsWrite() { // a service has changed
+		l.growth = growth{}
+	}
 	if len(e.Object) == 0 || e.Kind == "Lease" || e.Kind == "Event" {
 		return false
 	}
@@ -83,6 +87,7 @@ func (l *Ledger) Add(e trace.Event) (changed bool) {
 		return false
 	}
 	l.activity.ChangedAt = time.Now()
+	l.growth.add(id, len(e.Object))
 	return true
 }
 

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net/http"
 	"strings"
 	"testing"
 	"time"
@@ -148,6 +149,45 @@ func TestHotLoops(t *testing.T) {
 		},
 		"of reconciles": {habit: spins, steps: running + apply + "And I wait 1m", check: result.CheckHotLoop, says: `"db" reconciled database default/orders`},
 		"waived":        {habit: spins, steps: running + "And the check no-hot-loop is waived" + apply + "Then for 12s Database \"orders\" exists"},
+	}.run(t)
+}
+
+// notes changes its status so many times, and may take a step before each. It then tends.
+func notes(times int64, note func(n int64) string, before habit) habit {
+	return func(r *round) error {
+		n, _ := r.status("count").(int64)
+		if n == times {
+			return tend(r)
+		}
+		if err := before(r); err != nil {
+			return err
+		}
+		return r.report(map[string]any{"count": n + 1, "notes": note(n)})
+	}
+}
+
+func TestAnObjectThatOnlyGrowsIsALoopSooner(t *testing.T) {
+	longer, same := func(n int64) string { return strings.Repeat("x", int(n)) }, func(int64) string { return "x" }
+	nothing := func(*round) error { return nil }
+	makeOne := func(r *round) error {
+		made := &corev1.Secret{ObjectMeta: metav1.ObjectMeta{Namespace: "default", GenerateName: "item-"}}
+		return errors.Join(controllerutil.SetControllerReference(r.db, made, r.Scheme()), r.Create(r.ctx, made))
+	}
+	post := func(r *round) error {
+		request, _ := http.NewRequestWithContext(r.ctx, http.MethodPost, "http://vault/token", nil)
+		response, err := righting.ProcessOf(r.mgr).HTTPClient().Do(request)
+		if err != nil {
+			return err
+		}
+		return response.Body.Close()
+	}
+	const steps = running + withVault + apply + ready
+	trials{
+		"it grows and grows":     {habit: notes(500, longer, nothing), steps: steps, check: result.CheckHotLoop, says: `"db" wrote Database/orders 400 times`},
+		"it stops in time":       {habit: notes(350, longer, nothing), steps: steps},
+		"it keeps its size":      {habit: notes(500, same, nothing), steps: steps},
+		"it lists what it makes": {habit: notes(500, longer, makeOne), steps: steps},
+		"it lists what it sends": {habit: notes(500, longer, post), steps: steps},
 	}.run(t)
 }
 
