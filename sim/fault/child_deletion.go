@@ -69,7 +69,7 @@ func placeChildDeletions(s *plan.Survey) {
 		if !r.Created || r.Role != trace.Controller || before < 0 || r.Kind == view.CRD.Kind {
 			continue
 		}
-		match := s.MatchFor(r)
+		match := s.PortableMatchFor(r)
 		match.Verb, match.Itself = "create", false
 		deletion := ChildDeletion{Nth: s.Nth(i, before, match.Meets), Object: s.CallsOf(match).Object, Actor: r.Actor}
 		place := fmt.Sprintf("%s %s created by %s", deletion.Nth, deletion.Object, ref.Quote(r.Actor))

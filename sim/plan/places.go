@@ -74,7 +74,7 @@ func (s *Survey) findPlaces() {
 		if r.Role != trace.Controller || before < 0 || !s.addressable(r.Call) {
 			continue
 		}
-		match := s.MatchFor(r)
+		match := s.PortableMatchFor(r)
 		// A write repeats another if it leaves the same content, and any other call if it follows the same call.
 		key := repeat{before, r.Actor, cmp.Or(volatile.ReplaceAllString(string(r.Object), ""), previous[r.Actor]), s.CallsOf(match)}
 		previous[r.Actor] = key.calls.String()
@@ -98,11 +98,23 @@ func (s *Survey) addressable(c trace.Call) bool {
 
 // MatchFor addresses a request as narrowly as every run allows.
 func (s *Survey) MatchFor(r Request) wire.Match {
+	return s.match(r, r.Name != "" && s.everywhere[subjectOf(r.Call)] && (!r.Created || r.Metadata.GenerateName == ""))
+}
+
+// PortableMatchFor is MatchFor for a fault that can do without a name, and so fire on any backend.
+func (s *Survey) PortableMatchFor(r Request) wire.Match {
+	if s.madeUp.isIn(r.Name) {
+		return s.match(r, false)
+	}
+	return s.MatchFor(r)
+}
+
+func (s *Survey) match(r Request, byName bool) wire.Match {
 	match := wire.Match{Actor: r.Actor, Call: r.Call}
 	if r.Verb == "deletecollection" {
 		match.Verb = "delete"
 	}
-	if r.Name == "" || !s.everywhere[subjectOf(r.Call)] || (r.Created && r.Metadata.GenerateName != "") {
+	if !byName {
 		match.Namespace, match.Name = "", ""
 	}
 	if !slices.Contains([]string{"status", "scale", "eviction", "binding"}, r.Subresource) {

@@ -96,6 +96,7 @@ type Survey struct {
 
 	// everywhere holds the calls that all the runs made. A name outside it is generated, and no address for a fault.
 	everywhere map[trace.Call]bool
+	madeUp     madeUp
 	known      map[string]bool
 }
 
@@ -138,6 +139,7 @@ func NewSurvey(own []Step, before int, clean []Outcome) *Survey {
 			s.Leaders = append(s.Leaders, e.Actor)
 		}
 	}
+	s.madeUp = madeUpIn(s.Requests)
 	s.findPlaces()
 	s.spareDefinitions()
 	return s
