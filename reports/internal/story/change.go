@@ -38,6 +38,9 @@ func (v Versions) Change(e trace.Event) string {
 	key := Key(e.Call)
 	before, known := v[key]
 	meta, _ := after["metadata"].(object)
+	for _, bookkeeping := range []string{"resourceVersion", "managedFields", "generation"} {
+		delete(meta, bookkeeping)
+	}
 	if e.Verb == "delete" {
 		if finalizers, held := meta["finalizers"]; held {
 			v[key] = after
@@ -47,9 +50,6 @@ func (v Versions) Change(e trace.Event) string {
 	}
 	if kind, _ := after["kind"].(string); kind != "" && kind != e.Kind {
 		return "" // A subresource answered with a type of its own, such as Scale.
-	}
-	for _, bookkeeping := range []string{"resourceVersion", "managedFields", "generation"} {
-		delete(meta, bookkeeping)
 	}
 	v[key] = after
 	oldMeta, _ := before["metadata"].(object)
