@@ -96,6 +96,11 @@ func (o Operator) WebhookPorts(objects []ref.Manifest) (ports []int) {
 	return ports
 }
 
+// IsBehind says whether one of the named Services, which are among objects, leads to the operator's pods.
+func (o Operator) IsBehind(names []string, objects []ref.Manifest) bool {
+	return slices.ContainsFunc(o.services(objects), func(s corev1.Service) bool { return slices.Contains(names, s.Name) })
+}
+
 // TargetPort is the port of a pod to which that of a Service leads, or 0.
 func TargetPort(port corev1.ServicePort, pod corev1.PodSpec) int {
 	if port.TargetPort.StrVal == "" {

@@ -58,3 +58,14 @@ func clientConfigs(object ref.Manifest) []map[string]any {
 	}
 	return configs
 }
+
+// WebhookServices names the Services to which the webhooks among objects lead.
+func WebhookServices(objects []ref.Manifest) (names []string) {
+	for _, object := range objects {
+		for _, config := range clientConfigs(object) {
+			name, _, _ := unstructured.NestedString(config, "service", "name")
+			names = append(names, name)
+		}
+	}
+	return names
+}

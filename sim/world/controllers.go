@@ -51,7 +51,7 @@ type Controllers struct {
 
 func newControllers(p parts, ledger *view.Ledger, hooks *Webhooks, targets *Targets, user *User) *Controllers {
 	cs := &Controllers{
-		parts: p, ledger: ledger, webhooks: hooks, targets: targets, ownPods: &ownPods{parts: p, user: user},
+		parts: p, ledger: ledger, webhooks: hooks, targets: targets, ownPods: &ownPods{parts: p, user: user, webhooks: hooks},
 		Environment: &Environment{run: p.run, values: map[string]string{}},
 		Permissions: &Permissions{parts: p, installed: map[string][]ref.Manifest{}, stated: map[string]bool{}},
 	}

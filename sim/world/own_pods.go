@@ -26,7 +26,8 @@ const ownPodLimit = 5 * time.Second
 // endpoints. The program runs outside them, and its pod is ready whatever becomes of it.
 type ownPods struct {
 	parts
-	user *User
+	user     *User
+	webhooks *Webhooks
 	// replicas counts those of each workload, and taken holds the pods that they have.
 	replicas map[ref.Object]int64
 	taken    []ref.Object
@@ -69,7 +70,7 @@ func (o *ownPods) add(c *view.Cluster, operator shipped.Operator, installed []re
 	}
 	return &pod.Pod{
 		Workload: o.view.Short(workload).String(), Live: live, Container: operator.Container(), Volumes: operator.Template.Spec.Volumes,
-		WebhookPorts: operator.WebhookPorts(installed), API: coreOf(c),
+		WebhookPorts: operator.WebhookPorts(installed), HasWebhooks: operator.IsBehind(o.webhooks.services[c.Name], installed), API: coreOf(c),
 	}, err
 }
 

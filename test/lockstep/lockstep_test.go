@@ -28,6 +28,7 @@ import (
 	"github.com/righting-harness/righting/sim/process/lockstep"
 	"github.com/righting-harness/righting/sim/ref"
 	"github.com/righting-harness/righting/sim/result"
+	"github.com/righting-harness/righting/sim/trace"
 	"github.com/righting-harness/righting/steps/core"
 	"github.com/righting-harness/righting/steps/runner"
 )
@@ -249,5 +250,27 @@ func BenchmarkARunWithTwoReplicasAndKills(b *testing.B) {
 	runScenario(b, 1, rough)
 	for b.Loop() {
 		runScenario(b, 1, rough)
+	}
+}
+
+func TestAStartWaitsForInstalledWebhooks(t *testing.T) {
+	const secret = "When I apply:\n\"\"\"\n{apiVersion: v1, kind: Secret, metadata: {name: a}}\n\"\"\"\nThen Secret \"a\" exists"
+	for name, c := range map[string]struct {
+		installed, listensAfter, says string
+		from                          time.Duration
+	}{
+		"that come late":    {"is installed", "30s", "the copier objects", 30 * time.Second},
+		"that never come":   {"is installed", "1h", "no running controller serves", 50 * time.Second},
+		"that are left out": {"is installed without webhooks", "1h", "", 0},
+	} {
+		t.Run(name, func(t *testing.T) {
+			o := runScenario(t, 1, shipped+settings+`And "testdata/hooked.yaml" `+c.installed+
+				"\nAnd the environment variable LISTEN_AFTER is "+ref.Quote(c.listensAfter)+"\n"+running+secret)
+			message := cmp.Or(o.Result.Failure, &result.Failure{}).Message
+			applied := o.Trace.Events[slices.IndexFunc(o.Trace.Events, func(e trace.Event) bool { return e.Kind == "Secret" && e.Name == "a" })].At
+			if !strings.Contains(message, c.says) || c.says == "" && message != "" || applied < c.from || applied > c.from+5*time.Second {
+				t.Errorf("the user acts at %v, and the run says %q", applied, message)
+			}
+		})
 	}
 }

@@ -17,10 +17,15 @@ import (
 const (
 	pause    = 250 * time.Millisecond
 	patience = 10 * time.Second
+	// webhookPatience allows for a program that makes its own certificate, and then polls with back-off for its mount.
+	webhookPatience = 50 * time.Second
 )
 
 // Activity follows a program's requests.
 type Activity struct {
+	// ServesWebhooks, if set before the program starts, must also come true before it counts as started.
+	ServesWebhooks func() bool
+
 	mu        sync.Mutex
 	last      time.Time
 	listening bool
@@ -67,6 +72,9 @@ func (a *Activity) CutOff() bool {
 
 // Started reports whether a program that began then has finished starting.
 func (a *Activity) Started(began time.Time) bool {
+	if a.ServesWebhooks != nil && !a.ServesWebhooks() && time.Since(began) < webhookPatience {
+		return false
+	}
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	return (a.listening && time.Since(a.last) >= pause) || time.Since(began) > patience

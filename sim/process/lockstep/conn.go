@@ -35,6 +35,12 @@ func (p *program) newConn(id uint32) *conn {
 	return c
 }
 
+func (p *program) listens(port int) bool {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return slices.Contains(p.listening, port)
+}
+
 // dial connects to a port of the program. If that has been closed, the connection ends in the next turn.
 func (p *program) dial(port int) (stream, error) {
 	p.mu.Lock()

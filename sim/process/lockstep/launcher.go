@@ -75,6 +75,7 @@ func (l Launcher) inLockstep(running context.Context, life *process.Life) error 
 	}
 	p.serve = func(c *conn, o opening) { network{life, activity, &p.stacks}.serve(c, o) }
 	serveWebhooks(life, p.dial)
+	awaitWebhooks(life, activity, p.listens)
 	life.SetBlocked(nil)
 	defer context.AfterFunc(running, func() { p.tell(frameSignal, uint32(syscall.SIGTERM)) })()
 	go awaitStart(life, activity)

@@ -49,8 +49,13 @@ func (s *surroundings) onRealClock(l command.Launcher) command.Launcher {
 		context.AfterFunc(start.Alive, func() { _ = sockets.Close() })
 		relay := fmt.Sprintf("/proc/%d/fd/%d", os.Getpid(), sockets.Fd())
 		maps.Copy(prepared.Env, map[string]string{"RIGHTING_ROOT": start.Scratch, "RIGHTING_RELAY": relay, "RIGHTING_MOUNTS": s.mounts()})
+		socketOf := func(port int) string { return fmt.Sprintf("%s/:%d", relay, port) }
+		awaitWebhooks(s.life, start.Activity, func(port int) bool {
+			_, err := os.Stat(socketOf(port))
+			return err == nil
+		})
 		serveWebhooks(s.life, func(port int) (stream, error) {
-			c, err := net.Dial("unix", fmt.Sprintf("%s/:%d", relay, port))
+			c, err := net.Dial("unix", socketOf(port))
 			if err != nil || start.Alive.Err() != nil {
 				return nil, net.ErrClosed
 			}

@@ -13,17 +13,29 @@ import (
 	"time"
 
 	"github.com/righting-harness/righting/sim/process"
+	"github.com/righting-harness/righting/sim/process/command"
 )
 
 // webhookPort is controller-runtime's default.
 const webhookPort = 9443
 
+func likelyWebhookPorts(life *process.Life) []int {
+	if own := life.Placement().Pod; own != nil {
+		return append(slices.Clone(own.WebhookPorts), webhookPort)
+	}
+	return []int{webhookPort}
+}
+
+// awaitWebhooks makes a first start wait for the webhooks that are installed, as its user would wait for the pod to be ready.
+func awaitWebhooks(life *process.Life, activity *command.Activity, listens func(port int) bool) {
+	if own := life.Placement().Pod; own != nil && own.HasWebhooks && life.Actor.Life == 1 {
+		activity.ServesWebhooks = func() bool { return slices.ContainsFunc(likelyWebhookPorts(life), listens) }
+	}
+}
+
 // serveWebhooks sends the cluster's webhook calls to the first of the likely ports at which a program listens.
 func serveWebhooks(life *process.Life, dial func(port int) (stream, error)) {
-	place, ports := life.Placement(), []int{webhookPort}
-	if place.Pod != nil {
-		ports = slices.Concat(place.Pod.WebhookPorts, ports)
-	}
+	place, ports := life.Placement(), likelyWebhookPorts(life)
 	var last atomic.Pointer[webhookConn]
 	place.ServeWebhooks(life.Actor.Alive(), process.RoundTripper(func(request *http.Request) (*http.Response, error) {
 		c := last.Swap(nil)

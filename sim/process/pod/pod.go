@@ -31,8 +31,9 @@ type Pod struct {
 	Live      *corev1.Pod
 	Container corev1.Container
 	Volumes   []corev1.Volume
-	// WebhookPorts are those at which its webhooks may be.
+	// WebhookPorts are those at which its webhooks may be. HasWebhooks says that some which lead to it are installed.
 	WebhookPorts []int
+	HasWebhooks  bool
 	// API reads its Secrets and ConfigMaps, as no actor.
 	API coreclient.CoreV1Interface
 

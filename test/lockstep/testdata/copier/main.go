@@ -84,6 +84,9 @@ func post(body []byte) bool {
 
 // serveWebhook refuses every object.
 func serveWebhook() {
+	if delay, err := time.ParseDuration(os.Getenv("LISTEN_AFTER")); err == nil {
+		time.Sleep(delay)
+	}
 	certificates := os.TempDir() + "/k8s-webhook-server/serving-certs/"
 	log.Fatal(http.ListenAndServeTLS(":9443", certificates+"tls.crt", certificates+"tls.key", http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		var review struct{ Request struct{ UID string } }
