@@ -109,7 +109,7 @@ func runGo(ctx context.Context, dir, goos string, args ...string) ([]byte, error
 	command := exec.CommandContext(ctx, "go", args...)
 	command.Dir = dir
 	command.Env = append(command.Environ(), "CGO_ENABLED=0", "GOWORK=off", "GOFLAGS=-mod=mod", "GOOS="+goos, "GOARCH="+runtime.GOARCH,
-		"GOGC="+cmp.Or(os.Getenv("GOGC"), "400")) // the compiler is a fifth faster for it
+		"GOGC="+cmp.Or(os.Getenv("GOGC"), "400")) // the compiler spends less on its garbage
 	// On an interrupt the go command stops its compilers and removes its files.
 	command.Cancel = func() error { return command.Process.Signal(syscall.SIGINT) }
 	command.WaitDelay = 10 * time.Second
