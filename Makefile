@@ -39,6 +39,7 @@ test-race: ## The same under the race detector, which needs a C compiler
 test-envtest: build ## Test against a real API server; first run "bin/righting setup envtest"
 	go test -tags envtest -timeout 30m ./clusters/envtest ./clusters/simulated/...
 	RIGHTING_BACKEND=envtest go test -tags envtest -run 'Kubectl|BothRoutes/a_webhook_defaults|Conversion' ./test/routes
+	go test -tags envtest -run OnEnvtest ./test/lockstep
 	bin/righting defects --check --backend envtest --tags @headline
 
 test-fidelity: ## Compare sim with a real API server on ten seeds, from SEED on; by default they are new

@@ -71,34 +71,23 @@ func (o Operator) services(objects []ref.Manifest) (services []corev1.Service) {
 	return services
 }
 
-// WebhookPorts lists the ports of its container to which the webhooks among objects lead. A webhook that the operator
-// registers itself is not among those, so port 443 of each of its Services counts too.
-func (o Operator) WebhookPorts(objects []ref.Manifest) (ports []int) {
-	type address struct {
-		service string
-		port    int64
-	}
-	called := map[address]bool{}
-	for _, object := range objects {
-		for _, config := range clientConfigs(object) {
-			name, _, _ := unstructured.NestedString(config, "service", "name")
-			port, _, _ := unstructured.NestedInt64(config, "service", "port")
-			called[address{name, port}] = true
-		}
-	}
+// WebhookPorts lists the ports of its container to which some webhooks lead, through the Services among objects. If none
+// does, the operator may yet register its own, so the ports are those behind the default one of each Service.
+func (o Operator) WebhookPorts(webhooks []WebhookAddress, objects []ref.Manifest) (ports []int, areCalled bool) {
+	var called, usual []int
 	for _, service := range o.services(objects) {
 		for _, port := range service.Spec.Ports {
-			if port.Port == 443 || called[address{service.Name, int64(port.Port)}] {
-				ports = append(ports, TargetPort(port, o.Template.Spec))
+			if target := TargetPort(port, o.Template.Spec); slices.Contains(webhooks, WebhookAddress{service.Name, int64(port.Port)}) {
+				called = append(called, target)
+			} else if port.Port == defaultWebhookPort {
+				usual = append(usual, target)
 			}
 		}
 	}
-	return ports
-}
-
-// IsBehind says whether one of the named Services, which are among objects, leads to the operator's pods.
-func (o Operator) IsBehind(names []string, objects []ref.Manifest) bool {
-	return slices.ContainsFunc(o.services(objects), func(s corev1.Service) bool { return slices.Contains(names, s.Name) })
+	if len(called) > 0 {
+		return called, true
+	}
+	return usual, false
 }
 
 // TargetPort is the port of a pod to which that of a Service leads, or 0.

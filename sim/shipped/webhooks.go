@@ -1,6 +1,7 @@
 package shipped
 
 import (
+	"cmp"
 	"encoding/base64"
 	"strings"
 
@@ -59,13 +60,23 @@ func clientConfigs(object ref.Manifest) []map[string]any {
 	return configs
 }
 
-// WebhookServices names the Services to which the webhooks among objects lead.
-func WebhookServices(objects []ref.Manifest) (names []string) {
+// defaultWebhookPort is the port of its Service at which a webhook that names none is called.
+const defaultWebhookPort = 443
+
+// WebhookAddress is a port of a Service.
+type WebhookAddress struct {
+	service string
+	port    int64
+}
+
+// WebhookAddresses lists where the webhooks among objects lead, which Redirect wipes out.
+func WebhookAddresses(objects []ref.Manifest) (addresses []WebhookAddress) {
 	for _, object := range objects {
 		for _, config := range clientConfigs(object) {
 			name, _, _ := unstructured.NestedString(config, "service", "name")
-			names = append(names, name)
+			port, _, _ := unstructured.NestedInt64(config, "service", "port")
+			addresses = append(addresses, WebhookAddress{name, cmp.Or(port, defaultWebhookPort)})
 		}
 	}
-	return names
+	return addresses
 }

@@ -68,9 +68,10 @@ func (o *ownPods) add(c *view.Cluster, operator shipped.Operator, installed []re
 	if len(operator.Template.Spec.InitContainers) > 0 {
 		o.run.Note("the init containers of %s are not run", o.view.Short(workload))
 	}
+	ports, hasWebhooks := operator.WebhookPorts(o.webhooks.addresses[c.Name], installed)
 	return &pod.Pod{
 		Workload: o.view.Short(workload).String(), Live: live, Container: operator.Container(), Volumes: operator.Template.Spec.Volumes,
-		WebhookPorts: operator.WebhookPorts(installed), HasWebhooks: operator.IsBehind(o.webhooks.services[c.Name], installed), API: coreOf(c),
+		WebhookPorts: ports, HasWebhooks: hasWebhooks, API: coreOf(c),
 	}, err
 }
 

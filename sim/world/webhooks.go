@@ -18,8 +18,8 @@ type Webhooks struct {
 	parts
 	routers map[string]*webhooks.Router
 	trust   webhooks.Trust
-	// services has, for each cluster, those to which its installed webhooks were shipped to lead.
-	services map[string][]string
+	// addresses has, for each cluster, where its installed webhooks were shipped to lead.
+	addresses map[string][]shipped.WebhookAddress
 }
 
 func (h *Webhooks) routerOf(cluster string) *webhooks.Router {
@@ -37,7 +37,7 @@ func (h *Webhooks) routerOf(cluster string) *webhooks.Router {
 // Connect points the webhooks among some manifests at the cluster's controllers. Once they have been applied, await
 // waits for them to take effect.
 func (h *Webhooks) Connect(c *view.Cluster, manifests []ref.Manifest) (await func() error, err error) {
-	h.services[c.Name] = append(h.services[c.Name], shipped.WebhookServices(manifests)...)
+	h.addresses[c.Name] = append(h.addresses[c.Name], shipped.WebhookAddresses(manifests)...)
 	if !h.traits().DialsWebhooks || !slices.ContainsFunc(manifests, shipped.HasWebhooks) {
 		return func() error { return nil }, nil
 	}

@@ -20,6 +20,7 @@ import (
 	"github.com/righting-harness/righting/sim/ref"
 	"github.com/righting-harness/righting/sim/result"
 	"github.com/righting-harness/righting/sim/run"
+	"github.com/righting-harness/righting/sim/shipped"
 	"github.com/righting-harness/righting/sim/trace"
 	"github.com/righting-harness/righting/sim/view"
 	"github.com/righting-harness/righting/sim/wire"
@@ -113,7 +114,7 @@ func New(outer context.Context, config Config) *World {
 	w.Wire = wire.New(r.Ctx, r.Sched, r.Trace, w.observe)
 	p := parts{r, w.Wire, w.View, config}
 	w.Deadlines = &judge.Deadlines{Wire: w.Wire}
-	w.Webhooks = &Webhooks{parts: p, routers: map[string]*webhooks.Router{}, services: map[string][]string{}}
+	w.Webhooks = &Webhooks{parts: p, routers: map[string]*webhooks.Router{}, addresses: map[string][]shipped.WebhookAddress{}}
 	w.Targets = &Targets{parts: p, webhooks: w.Webhooks, prepared: map[string]backend.Cluster{}}
 	w.User = &User{parts: p, deadlines: w.Deadlines, actor: w.Wire.Connect(&wire.Actor{Name: UserName, Role: trace.Scenario})}
 	w.Mistakes = &Mistakes{parts: p, user: w.User}

@@ -24,11 +24,11 @@ import (
 	"github.com/righting-harness/righting/clusters/simulated"
 	"github.com/righting-harness/righting/internal/input/config"
 	"github.com/righting-harness/righting/internal/input/feature"
+	"github.com/righting-harness/righting/sim/backend"
 	"github.com/righting-harness/righting/sim/plan"
 	"github.com/righting-harness/righting/sim/process/lockstep"
 	"github.com/righting-harness/righting/sim/ref"
 	"github.com/righting-harness/righting/sim/result"
-	"github.com/righting-harness/righting/sim/trace"
 	"github.com/righting-harness/righting/steps/core"
 	"github.com/righting-harness/righting/steps/runner"
 )
@@ -46,6 +46,11 @@ func runScenario(tb testing.TB, seed uint64, steps string) plan.Outcome {
 // runWith runs a scenario as a search does one whose trace it reads.
 func runWith(tb testing.TB, history *lockstep.History, seed uint64, steps string) plan.Outcome {
 	tb.Helper()
+	return runOn(tb, simulated.New(), history, seed, steps)
+}
+
+func runOn(tb testing.TB, on backend.Backend, history *lockstep.History, seed uint64, steps string) plan.Outcome {
+	tb.Helper()
 	scenarios, err := feature.Parse("test.feature", []byte("Feature: f\nScenario: s\nGiven a cluster\n"+steps))
 	if err != nil {
 		tb.Fatal(err)
@@ -53,7 +58,7 @@ func runWith(tb testing.TB, history *lockstep.History, seed uint64, steps string
 	if copier.Dir, err = filepath.Abs("testdata/copier"); err != nil {
 		tb.Fatal(err)
 	}
-	r := &runner.Runner{Vocabulary: core.Vocabulary(), Backend: simulated.New(), Config: copier, History: history}
+	r := &runner.Runner{Vocabulary: core.Vocabulary(), Backend: on, Config: copier, History: history}
 	r.T, _ = tb.(*testing.T)
 	outcome := r.Run(tb.Context(), runner.Job{Scenario: scenarios[0], Seed: seed, Trace: true, Survey: history != nil})
 	if copier = r.Config; copier.Controllers["copier"].Binary.NoVirtualTime != "" || outcome.Leaked {
@@ -250,27 +255,5 @@ func BenchmarkARunWithTwoReplicasAndKills(b *testing.B) {
 	runScenario(b, 1, rough)
 	for b.Loop() {
 		runScenario(b, 1, rough)
-	}
-}
-
-func TestAStartWaitsForInstalledWebhooks(t *testing.T) {
-	const secret = "When I apply:\n\"\"\"\n{apiVersion: v1, kind: Secret, metadata: {name: a}}\n\"\"\"\nThen Secret \"a\" exists"
-	for name, c := range map[string]struct {
-		installed, listensAfter, says string
-		from                          time.Duration
-	}{
-		"that come late":    {"is installed", "30s", "the copier objects", 30 * time.Second},
-		"that never come":   {"is installed", "1h", "no running controller serves", 50 * time.Second},
-		"that are left out": {"is installed without webhooks", "1h", "", 0},
-	} {
-		t.Run(name, func(t *testing.T) {
-			o := runScenario(t, 1, shipped+settings+`And "testdata/hooked.yaml" `+c.installed+
-				"\nAnd the environment variable LISTEN_AFTER is "+ref.Quote(c.listensAfter)+"\n"+running+secret)
-			message := cmp.Or(o.Result.Failure, &result.Failure{}).Message
-			applied := o.Trace.Events[slices.IndexFunc(o.Trace.Events, func(e trace.Event) bool { return e.Kind == "Secret" && e.Name == "a" })].At
-			if !strings.Contains(message, c.says) || c.says == "" && message != "" || applied < c.from || applied > c.from+5*time.Second {
-				t.Errorf("the user acts at %v, and the run says %q", applied, message)
-			}
-		})
 	}
 }

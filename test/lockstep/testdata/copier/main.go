@@ -4,6 +4,7 @@ package main
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -88,7 +89,10 @@ func serveWebhook() {
 		time.Sleep(delay)
 	}
 	certificates := os.TempDir() + "/k8s-webhook-server/serving-certs/"
-	log.Fatal(http.ListenAndServeTLS(":9443", certificates+"tls.crt", certificates+"tls.key", http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+	if port := os.Getenv("METRICS_PORT"); port != "" {
+		go http.ListenAndServeTLS(":"+port, certificates+"tls.crt", certificates+"tls.key", http.NotFoundHandler())
+	}
+	log.Fatal(http.ListenAndServeTLS(":"+cmp.Or(os.Getenv("WEBHOOK_PORT"), "9443"), certificates+"tls.crt", certificates+"tls.key", http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		var review struct{ Request struct{ UID string } }
 		_ = json.NewDecoder(r.Body).Decode(&review)
 		fmt.Fprintf(w, `{"apiVersion": "admission.k8s.io/v1", "kind": "AdmissionReview",
