@@ -7,6 +7,7 @@ import (
 
 	"github.com/righting-harness/righting/sim/ref"
 
+	rbacv1 "k8s.io/api/rbac/v1"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apiserver/pkg/authentication/serviceaccount"
 )
@@ -45,6 +46,23 @@ func Accounts(objects []ref.Manifest) []Account {
 		}
 	}
 	return accounts
+}
+
+// IsRole says whether object is a Role or a ClusterRole.
+func IsRole(object ref.Manifest) bool { return is(object, rbacv1.GroupName, "Role", "ClusterRole") }
+
+// MissingRoles lists those that the bindings among objects name, and that are not among them. A cluster may have them.
+func MissingRoles(objects []ref.Manifest) (missing []rbacv1.RoleRef) {
+	for _, object := range objects {
+		var binding rbacv1.RoleBinding
+		if is(object, rbacv1.GroupName, "RoleBinding", "ClusterRoleBinding") && convert(object, &binding) && !slices.ContainsFunc(objects, func(role ref.Manifest) bool {
+			return is(role, rbacv1.GroupName, binding.RoleRef.Kind) && role.GetName() == binding.RoleRef.Name &&
+				(role.GetKind() == "ClusterRole" || namespaceOf(role) == namespaceOf(object))
+		}) {
+			missing = append(missing, binding.RoleRef)
+		}
+	}
+	return missing
 }
 
 // Choose finds a controller's account: the one that it is named after, or else the one that none of the other

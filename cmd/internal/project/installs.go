@@ -74,6 +74,7 @@ func (p *Project) guessInstall(values []string) error {
 				p.Notes = append(p.Notes, "passed over "+strings.ReplaceAll(first, p.Dir+"/", ""))
 			}
 			p.add(install, objects)
+			p.guessRoles(install)
 			return nil
 		}
 		if err != nil && len(broken) < 2 {
@@ -87,6 +88,7 @@ func (p *Project) guessInstall(values []string) error {
 var (
 	workloadKind = regexp.MustCompile(`(?m)^kind: *"?(Deployment|StatefulSet|DaemonSet)\b`)
 	bindingKind  = regexp.MustCompile(`(?m)^kind: *"?(Cluster)?RoleBinding\b`)
+	roleKind     = regexp.MustCompile(`(?m)^kind: *"?(Cluster)?Role\b`)
 	crdKind      = regexp.MustCompile(`(?m)^kind: *"?CustomResourceDefinition\b`)
 	// wholeName is that of a file which installs everything, in the usual way.
 	wholeName = regexp.MustCompile(`^(install|bundle|all|all-in-one|operator|deploy|release)\.ya?ml$`)
@@ -120,13 +122,14 @@ func (p *Project) installCandidates(wantsChart bool) []string {
 				c.rank = 6
 			case wholeName.MatchString(base):
 				c = candidate{name, 2}
+			case strings.Contains(p.text(path.Join(dir, "kustomization.yaml")), base): // it is one part of that
+				c = candidate{name, 6}
+				found = append(found, candidate{dir, 4 + sidelineRank(name)})
 			default:
 				c = candidate{name, 4}
 			}
 		}
-		if isSideline(name) {
-			c.rank += 10
-		}
+		c.rank += sidelineRank(name)
 		found = append(found, c)
 	}
 	// Of several alike, a name that adds a word is a variant, and of several releases the last is the latest.
@@ -142,6 +145,13 @@ func (p *Project) installCandidates(wantsChart bool) []string {
 	}
 	const most = 40
 	return paths[:min(most, len(paths))]
+}
+
+func sidelineRank(name string) int {
+	if isSideline(name) {
+		return 10
+	}
+	return 0
 }
 
 var digits = regexp.MustCompile(`\d+`)
@@ -180,6 +190,26 @@ func (p *Project) guessCRDs() {
 		if err == nil && !slices.ContainsFunc(objects, func(o ref.Manifest) bool { return !shipped.IsCRD(o) }) {
 			p.Installs, p.Objects = slices.Insert(p.Installs, 0, install), append(p.Objects, objects...)
 			return
+		}
+	}
+}
+
+// guessRoles adds the nearest file of roles for each that an install binds and does not hold.
+func (p *Project) guessRoles(install Install) {
+	if len(shipped.MissingRoles(p.Objects)) == 0 {
+		return
+	}
+	files := slices.DeleteFunc(slices.Clone(p.files), func(name string) bool {
+		return !isYAML(name) || isSideline(name) || !roleKind.MatchString(p.text(name))
+	})
+	slices.SortStableFunc(files, func(a, b string) int {
+		return sharedPrefix(p.abs(b), install.Path) - sharedPrefix(p.abs(a), install.Path)
+	})
+	for _, name := range files {
+		roles, objects, err := load(p.abs(name), nil)
+		if with := slices.Concat(p.Objects, objects); err == nil && !slices.ContainsFunc(objects, func(o ref.Manifest) bool { return !shipped.IsRole(o) }) &&
+			len(shipped.MissingRoles(with)) < len(shipped.MissingRoles(p.Objects)) {
+			p.Installs, p.Objects = slices.Insert(p.Installs, 0, roles), with
 		}
 	}
 }

@@ -24,9 +24,11 @@ metadata: {name: op}
 kind: ClusterRoleBinding
 apiVersion: rbac.authorization.k8s.io/v1
 metadata: {name: op}
+roleRef: {kind: ClusterRole, name: op}
 subjects: [{kind: ServiceAccount, name: op, namespace: ops}]
 ---
 `
+	role           = "kind: ClusterRole\napiVersion: rbac.authorization.k8s.io/v1\nmetadata: {name: op}\n"
 	aMain, aSample = "package main\nfunc main() {}\n", "kind: DB\napiVersion: example.com/v1\nmetadata: {name: a}\n"
 )
 
@@ -95,6 +97,13 @@ func TestAProjectIsMadeOutByWhatProjectsHaveInCommon(t *testing.T) {
 			all: "", kustomization: "", "helm/Chart.yaml": "{apiVersion: v2, name: db, version: 1.0.0}", "api/crds/db.yaml": crd,
 			"helm/templates/all.yaml": strings.ReplaceAll(account, "ops", "'{{.Release.Namespace}}'") + deployment("db", "{name: a}"),
 		}, want: "api/crds helm db=./cmd@db-system"},
+		"the kustomization that a file is a part of": {changes: map[string]string{
+			all: "", kustomization: "", "k8s/op.yaml": whole, "k8s/role.yaml": role, "k8s/kustomization.yaml": "resources: [op.yaml, role.yaml]", "a/kustomization.yaml": "resources: [../k8s]",
+		}, want: "^k8s db="},
+		"the nearest role that a file lacks": {changes: map[string]string{
+			all: "", kustomization: "", "k8s/op.yaml": whole, "a/role.yaml": role, "k8s/role.yaml": role, "k8s/other.yaml": strings.ReplaceAll(role, "op}", "other}"),
+		}, want: "^k8s/role.yaml k8s/op.yaml db="},
+		"no role that it has":           {changes: map[string]string{all: whole + role, "config/role.yaml": role}, want: "^config/default db="},
 		"a broken guess is passed over": {changes: map[string]string{kustomization: "resources: [absent]", "bundle.yaml": whole}, want: "passed over config/default/kustomization.yaml"},
 		"a main by its flags, and not a tool": {changes: map[string]string{
 			all: crd + account + deployment("db", "{name: a, args: [--shards=2]}"), "cmd/main.go": "", "cmd/ctl/main.go": aMain, "cmd/serve/main.go": aMain + `// "shards"`, "hack/manager/main.go": aMain,
@@ -115,6 +124,12 @@ func TestAProjectIsMadeOutByWhatProjectsHaveInCommon(t *testing.T) {
 			"rbac/db.yaml":           "kind: ServiceAccount\napiVersion: v1\nmetadata: {name: db}", "x/a.yaml": "kind: Secret\napiVersion: v1\nmetadata: {name: a}",
 			"x/b.yaml": "kind: Secret\napiVersion: v1\nmetadata: {name: b}", "config/samples/service.yaml": "kind: Service\napiVersion: v1\nmetadata: {name: db}",
 		}, want: "config/samples/db.yaml +x/a.yaml +rbac/db.yaml$"},
+		"what that refers to in turn, once": {changes: map[string]string{
+			"config/samples/db.yaml": aSample + "spec: {poolRef: {name: p}}",
+			"x/pool.yaml":            "kind: Pool\napiVersion: example.com/v1\nmetadata: {name: p}\nspec: {planName: q}",
+			"x/plan.yaml":            "kind: Plan\napiVersion: example.com/v1\nmetadata: {name: q}\nspec: {poolName: p}",
+		}, want: "config/samples/db.yaml +x/plan.yaml +x/pool.yaml$"},
+		"no patch": {changes: map[string]string{"config/samples/patch-db.yaml": aSample, "config/samples/dispatch.yaml": aSample}, want: "samples/db.yaml config/samples/dispatch.yaml$"},
 		"hints win": {
 			changes: map[string]string{"other/main.go": aMain, "x.yaml": whole, "y.yaml": aSample},
 			hints:   project.Hints{Mains: []string{"example.com/op/other"}, Installs: []string{"x.yaml"}, Samples: []string{"y.yaml"}}, want: "x.yaml db=./other@ops y.yaml$",
@@ -127,7 +142,7 @@ func TestAProjectIsMadeOutByWhatProjectsHaveInCommon(t *testing.T) {
 		"a wrong path":    {hints: project.Hints{Samples: []string{"absent.yaml"}}, want: "absent.yaml"},
 		"values, no Helm": {hints: project.Hints{Values: []string{"config/samples/db.yaml"}}, want: "--values is for a Helm chart"},
 	} {
-		if got := describe(t, c.changes, c.hints) + "$"; !strings.Contains(got, c.want) {
+		if got := "^" + describe(t, c.changes, c.hints) + "$"; !strings.Contains(got, c.want) {
 			t.Errorf("%s:\n got %s\nwant %s", name, got, c.want)
 		}
 	}

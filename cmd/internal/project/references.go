@@ -38,9 +38,9 @@ func (m mention) names(object ref.Manifest) bool {
 	return m.text == object.GetName() && regexp.MustCompile(strings.ToLower(lastWord.FindString(object.GetKind()))+`s?(name|ref|key|$)`).MatchString(m.keys)
 }
 
-// needsOf finds the files of the project that define what a sample refers to, and neither it nor the install has.
-func (p *Project) needsOf(sample Sample) (needs []Sample) {
-	have := slices.Concat(p.Objects, sample.Objects)
+// needsOf finds the files of the project that define what a sample refers to and is not had, each after its own needs.
+func (p *Project) needsOf(sample Sample, had []ref.Manifest) (needs []Sample) {
+	have := slices.Concat(had, sample.Objects)
 	for _, subject := range sample.Subjects() {
 		for _, m := range mentionsIn(subject.Object["spec"], "", "") {
 			if slices.ContainsFunc(have, m.names) {
@@ -55,7 +55,9 @@ func (p *Project) needsOf(sample Sample) (needs []Sample) {
 				nearest := slices.MaxFunc(fitting, func(a, b Sample) int {
 					return cmp.Or(sharedPrefix(a.Path, sample.Path)-sharedPrefix(b.Path, sample.Path), len(b.Objects)-len(a.Objects))
 				})
-				needs, have = append(needs, nearest), append(have, nearest.Objects...)
+				for _, need := range append(p.needsOf(nearest, have), nearest) {
+					needs, have = append(needs, need), append(have, need.Objects...)
+				}
 			}
 		}
 	}

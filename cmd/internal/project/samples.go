@@ -60,7 +60,7 @@ func (p *Project) findSamples(given []string) error {
 
 func (p *Project) sample(file string, objects []ref.Manifest) Sample {
 	s := Sample{Path: file, Objects: objects}
-	s.Needs = p.needsOf(s)
+	s.Needs = p.needsOf(s, p.Objects)
 	return s
 }
 
@@ -96,6 +96,7 @@ func (p *Project) guessSamples(kinds backend.Kinds) {
 
 var (
 	kindLine  = regexp.MustCompile(`(?m)^kind: *["']?(\w+)`)
+	patchName = regexp.MustCompile(`(?i)(^|[._-])patch[._-]`)
 	plainName = regexp.MustCompile(`(?i)basic|simple|minimal|quick|hello|getting|[._-]sample\.|[._-]example\.`)
 )
 
@@ -130,7 +131,7 @@ func rankOf(name string) (rank int) {
 		return slices.ContainsFunc(folders, func(folder string) bool { return slices.Contains(names, folder) })
 	}
 	switch {
-	case within("test", "tests", "testdata", "testing", "e2e", "hack", "patches"):
+	case within("test", "tests", "testdata", "testing", "e2e", "hack", "patches"), patchName.MatchString(path.Base(name)):
 		rank = rankOfTests
 	case within("samples", "sample"):
 	case within("examples", "example"):
