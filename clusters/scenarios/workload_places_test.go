@@ -2,6 +2,7 @@ package scenarios
 
 import (
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
@@ -15,7 +16,7 @@ import (
 )
 
 // sweptWorkloadFaults lists what a sweep tries, if what the scenario writes to objects named db and web is a controller's doing.
-func sweptWorkloadFaults(t *testing.T, steps string) (faults []string) {
+func sweptWorkloadFaults(t *testing.T, steps string) []string {
 	t.Helper()
 	v, scenario := core.Vocabulary(), story{steps: steps}.scenario(t)
 	scope, err := v.Check(scenario, nil, nil)
@@ -28,7 +29,11 @@ func sweptWorkloadFaults(t *testing.T, steps string) (faults []string) {
 			outcome.Trace.Events[i].Role = trace.Controller
 		}
 	}
-	survey := plan.NewSurvey(scope.Steps, 0, []plan.Outcome{outcome})
+	return workloadFaultsOf(plan.NewSurvey(scope.Steps, 0, []plan.Outcome{outcome}))
+}
+
+func workloadFaultsOf(survey *plan.Survey) (faults []string) {
+	v := core.Vocabulary()
 	for _, kind := range fault.Kinds {
 		if kind.Places != nil {
 			kind.Places(survey)
@@ -75,5 +80,22 @@ func TestASweepTroublesOnlyThePodsThatAControllerAnswersFor(t *testing.T) {
 		if diff := cmp.Diff(test.want, sweptWorkloadFaults(t, given+test.steps+rest)); diff != "" {
 			t.Errorf("%s: %s", name, diff)
 		}
+	}
+}
+
+func TestASweepAddressesNoPodByWhatTheServerMadeUp(t *testing.T) {
+	const made = "job-vvvvv"
+	pod := func(name string) trace.Event {
+		object := `{"kind": "Pod", "metadata": {"name": "` + name + `", "namespace": "default", "uid": "` + name + `", "labels": {"a": "` + made + `", "b": "worker"}},
+			"spec": {"containers": [{"name": "a", "image": "a"}]}, "status": {"phase": "Running"}}`
+		return trace.Event{Type: trace.Request, Role: trace.Controller, Created: true, Call: trace.Call{Verb: "create", Kind: "Pod", Namespace: "default", Name: name}, Object: []byte(object)}
+	}
+	owner := trace.Event{
+		Type: trace.Request, Role: trace.Controller, Created: true, Call: trace.Call{Verb: "create", Kind: "Task", Name: made}, Object: []byte(`{"metadata": {"generateName": "job-"}}`),
+	}
+	events := []trace.Event{{Type: trace.Step}, owner, pod(made + "-0")}
+	faults := workloadFaultsOf(plan.NewSurvey([]plan.Step{{Keyword: plan.When}}, 0, []plan.Outcome{{Trace: trace.File{Events: events}, Inventory: &plan.Inventory{}}}))
+	if !slices.Contains(faults, `a Pod labelled "b=worker" is preempted`) || strings.Contains(strings.Join(faults, " "), made) {
+		t.Errorf("got %q", faults)
 	}
 }

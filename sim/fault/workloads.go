@@ -58,7 +58,7 @@ func podsIn(s *plan.Survey) (all []*surveyedPod) {
 			byUID[pod.UID], all = p, append(all, p)
 			// A StatefulSet's pods have a generateName, and yet the same names in every run.
 			owner := metav1.GetControllerOfNoCopy(pod)
-			if r.Created = false; s.MatchFor(r).Name != "" && (pod.GenerateName == "" || (owner != nil && owner.Kind == "StatefulSet")) {
+			if r.Created = false; s.PortableMatchFor(r).Name != "" && (pod.GenerateName == "" || (owner != nil && owner.Kind == "StatefulSet")) {
 				p.address.Object = ref.Object{Cluster: p.cluster, Kind: "Pod", Namespace: pod.Namespace, Name: pod.Name}
 			}
 		}
@@ -90,7 +90,7 @@ func workloadsOf(s *plan.Survey) (chosen []*surveyedPod) {
 			continue
 		}
 		if p.address.Object.Name == "" {
-			p.address.Selection = ref.Selection{Cluster: p.cluster, Kind: "Pod", Labels: p.selectorAmong(all).String()}
+			p.address.Selection = ref.Selection{Cluster: p.cluster, Kind: "Pod", Labels: p.selectorAmong(s, all).String()}
 			if p.Namespace != ref.DefaultNamespace || p.address.Selection.Labels == "" {
 				p.address.Selection.Namespace = p.Namespace
 			}
@@ -123,10 +123,12 @@ func (p *surveyedPod) sort() string {
 var passingLabel = regexp.MustCompile(`(?i)hash|uid|revision|generation|time`)
 
 // selectorAmong picks the fewest lasting labels that set a pod apart from those of other workloads.
-func (p *surveyedPod) selectorAmong(all []*surveyedPod) labels.Set {
+func (p *surveyedPod) selectorAmong(s *plan.Survey, all []*surveyedPod) labels.Set {
 	others := slices.DeleteFunc(slices.Clone(all), func(o *surveyedPod) bool { return o.sort() == p.sort() || o.Namespace != p.Namespace })
 	chosen := labels.Set{}
-	keys := slices.DeleteFunc(slices.Sorted(maps.Keys(p.Labels)), passingLabel.MatchString)
+	keys := slices.DeleteFunc(slices.Sorted(maps.Keys(p.Labels)), func(key string) bool {
+		return passingLabel.MatchString(key) || s.HasMadeUpPart(p.Labels[key])
+	})
 	for len(keys) > 0 {
 		sharing := func(key string) []*surveyedPod {
 			return slices.DeleteFunc(slices.Clone(others), func(o *surveyedPod) bool { return o.Labels[key] != p.Labels[key] })

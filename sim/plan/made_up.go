@@ -26,8 +26,9 @@ func madeUpIn(requests []Request) madeUp {
 	return texts
 }
 
-func (m madeUp) isIn(name string) bool {
-	for text := range m {
+// HasMadeUpPart reports whether a name, or the value of a label, would be another on a real cluster.
+func (s *Survey) HasMadeUpPart(name string) bool {
+	for text := range s.madeUp {
 		if strings.Contains(name, text) {
 			return true
 		}

@@ -103,7 +103,7 @@ func (s *Survey) MatchFor(r Request) wire.Match {
 
 // PortableMatchFor is MatchFor for a fault that can do without a name, and so fire on any backend.
 func (s *Survey) PortableMatchFor(r Request) wire.Match {
-	if s.madeUp.isIn(r.Name) {
+	if s.HasMadeUpPart(r.Name) {
 		return s.match(r, false)
 	}
 	return s.MatchFor(r)
