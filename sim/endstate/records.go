@@ -9,6 +9,9 @@ import (
 	"strings"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"github.com/righting-harness/righting/sim/ref"
+	"github.com/righting-harness/righting/sim/ref/fieldpath"
 )
 
 const claimKind = "PersistentVolumeClaim"
@@ -47,6 +50,21 @@ var finalPhase = regexp.MustCompile(`^(?i:succeeded|successful|completed?|finish
 func IsFinishedWork(object *unstructured.Unstructured) bool {
 	return willBeCollected(object) && (outcomeOf(object) != "" || finalPhase.MatchString(phaseOf(object)))
 }
+
+// IsSpent reports whether a ConfigMap or a Secret is the input of some of the objects, all of them pods or Jobs that have ended.
+func IsSpent(id ref.Object, objects []*unstructured.Unstructured) bool {
+	users := slices.DeleteFunc(slices.Clone(objects), func(user *unstructured.Unstructured) bool {
+		reads := false
+		fieldpath.Leaves("", user.Object["spec"], nil, func(path string, leaf any) {
+			reads = reads || leaf == id.Name && inputPath.MatchString(path) && strings.Contains(strings.ToLower(path), strings.ToLower(id.Kind))
+		})
+		return !reads || user.GetNamespace() != id.Namespace
+	})
+	return len(users) > 0 && !slices.ContainsFunc(users, func(user *unstructured.Unstructured) bool { return outcomeOf(user) == "" })
+}
+
+// inputPath is where a pod names a ConfigMap or a Secret, for a volume or a variable.
+var inputPath = regexp.MustCompile(`\.((configMap|secret)(Ref|KeyRef)?\.name|secret\.secretName)$`)
 
 func willBeCollected(object *unstructured.Unstructured) bool {
 	return Owner(object) != "" && object.GetDeletionTimestamp() == nil

@@ -178,7 +178,7 @@ func differences(w *world.World, within func(ref.Object) bool) []endstate.Differ
 	})
 	found = slices.DeleteFunc(found, func(d endstate.Difference) bool { return isRightlyLeft(w, state, d) })
 	for i, d := range found {
-		found[i].Incidental = isIncidental(w, d)
+		found[i].Incidental = isIncidental(w, d) || isSpentInput(w, d)
 	}
 	endstate.Sort(found)
 	return found
@@ -223,6 +223,24 @@ func isIncidental(w *world.World, d endstate.Difference) bool {
 	return d.Finished && (len(w.Mistakes.Made) > 0 && d.Surplus != nil || !slices.ContainsFunc(w.Ledger.Objects(), func(id ref.Object) bool {
 		return id.Kind+"/"+id.Name == d.Owner && w.Ledger.MadeByUser(id)
 	}))
+}
+
+// isSpentInput reports whether a difference is in the settings of work that has succeeded, which nothing will read again.
+func isSpentInput(w *world.World, d endstate.Difference) bool {
+	if d.Path == "" || d.ID.Kind != "ConfigMap" && d.ID.Kind != "Secret" || !isFinished(w, d) {
+		return false
+	}
+	pods, err := w.View.Table(d.ID.Cluster, "Pod")
+	if err != nil {
+		return false
+	}
+	objects := slices.Clone(pods.Objects())
+	for _, id := range w.Ledger.Objects() {
+		if object := w.View.Peek(id); object != nil && id.Cluster == d.ID.Cluster {
+			objects = append(objects, object)
+		}
+	}
+	return endstate.IsSpent(d.ID, objects)
 }
 
 // isFinished reports whether the owner in a difference says that its work is over.

@@ -1,0 +1,43 @@
+package runner_test
+
+import (
+	"cmp"
+	"testing"
+
+	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
+
+	"github.com/righting-harness/righting/sim/result"
+)
+
+// runsOnce makes a ConfigMap, which differs if that met an error, and a pod that reads the ConfigMap of some name.
+func runsOnce(reads string, restarts corev1.RestartPolicy, phase string) habit {
+	return func(r *round) error {
+		create := func(object client.Object) error {
+			return cmp.Or(controllerutil.SetControllerReference(r.db, object, r.Scheme()), client.IgnoreAlreadyExists(r.Create(r.ctx, object)))
+		}
+		err := create(&corev1.ConfigMap{ObjectMeta: r.named("input"), Data: map[string]string{"try": "first"}})
+		if apierrors.IsInternalError(err) {
+			err = create(&corev1.ConfigMap{ObjectMeta: r.named("input"), Data: map[string]string{"try": "second"}})
+		}
+		source := corev1.EnvFromSource{ConfigMapRef: &corev1.ConfigMapEnvSource{LocalObjectReference: corev1.LocalObjectReference{Name: reads}}}
+		return cmp.Or(err, create(&corev1.Pod{ObjectMeta: r.named("input"), Spec: corev1.PodSpec{
+			RestartPolicy: restarts, Containers: []corev1.Container{{Name: "input", Image: "work", EnvFrom: []corev1.EnvFromSource{source}}},
+		}}), r.report(map[string]any{"phase": phase}))
+	}
+}
+
+func TestOnlyTheInputOfWorkThatHasSucceededIsADetail(t *testing.T) {
+	const steps = refusedOnce + apply + "Then within 1m Pod \"input\" exists\nAnd I wait 5m\nAnd the end state is that of a run without faults"
+	const allButDetails, says = steps + ", but for details", `data.try "second"`
+	spent := runsOnce("input", corev1.RestartPolicyNever, "Succeeded")
+	trials{
+		"spent":                   {habit: spent, steps: allButDetails},
+		"spent, with details":     {habit: spent, steps: steps, check: result.CheckEndState, says: says},
+		"still read":              {habit: runsOnce("input", corev1.RestartPolicyAlways, "Succeeded"), steps: allButDetails, check: result.CheckEndState, says: says},
+		"of an owner that serves": {habit: runsOnce("input", corev1.RestartPolicyNever, "Ready"), steps: allButDetails, check: result.CheckEndState, says: says},
+		"an output":               {habit: runsOnce("kube-root-ca.crt", corev1.RestartPolicyNever, "Succeeded"), steps: allButDetails, check: result.CheckEndState, says: says},
+	}.run(t)
+}
