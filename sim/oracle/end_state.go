@@ -178,7 +178,7 @@ func differences(w *world.World, within func(ref.Object) bool) []endstate.Differ
 	})
 	found = slices.DeleteFunc(found, func(d endstate.Difference) bool { return isRightlyLeft(w, state, d) })
 	for i, d := range found {
-		found[i].Incidental = isIncidental(w, d) || isSpentInput(w, d)
+		found[i].Incidental = isIncidental(w, d)
 	}
 	endstate.Sort(found)
 	return found
@@ -200,7 +200,7 @@ func isRightlyLeft(w *world.World, state endstate.State, d endstate.Difference) 
 	case strings.HasSuffix(d.ID.Kind, "Revision"): // a number is never used again
 		return mistaken || removed(d.ID.Kind)
 	case d.Surplus == nil: // work that is done is not done again for what someone takes away
-		return w.Ledger.Record(d.ID).Removed && (d.Finished || isFinished(w, d))
+		return w.Ledger.Record(d.ID).Removed && (d.Finished || succeededOwner(w, d) != nil)
 	}
 	// To go back to an earlier value makes a new record of it.
 	return d.Twin && (d.ID.Kind == "ConfigMap" || d.ID.Kind == "Secret") &&
@@ -215,41 +215,6 @@ func removedKinds(w *world.World) (kinds []string) {
 		}
 	}
 	return kinds
-}
-
-// isIncidental reports whether finished work rightly depends on the way there. Each change of the user's may call for more
-// of it, and what a controller has made for its own ends may try as often as it needs.
-func isIncidental(w *world.World, d endstate.Difference) bool {
-	return d.Finished && (len(w.Mistakes.Made) > 0 && d.Surplus != nil || !slices.ContainsFunc(w.Ledger.Objects(), func(id ref.Object) bool {
-		return id.Kind+"/"+id.Name == d.Owner && w.Ledger.MadeByUser(id)
-	}))
-}
-
-// isSpentInput reports whether a difference is in the settings of work that has succeeded, which nothing will read again.
-func isSpentInput(w *world.World, d endstate.Difference) bool {
-	if d.Path == "" || d.ID.Kind != "ConfigMap" && d.ID.Kind != "Secret" || !isFinished(w, d) {
-		return false
-	}
-	pods, err := w.View.Table(d.ID.Cluster, "Pod")
-	if err != nil {
-		return false
-	}
-	objects := slices.Clone(pods.Objects())
-	for _, id := range w.Ledger.Objects() {
-		if object := w.View.Peek(id); object != nil && id.Cluster == d.ID.Cluster {
-			objects = append(objects, object)
-		}
-	}
-	return endstate.IsSpent(d.ID, objects)
-}
-
-// isFinished reports whether the owner in a difference says that its work is over.
-func isFinished(w *world.World, d endstate.Difference) bool {
-	return slices.ContainsFunc(objectsOfUser(w), func(o *unstructured.Unstructured) bool {
-		phase, _, _ := unstructured.NestedString(o.Object, "status", "phase")
-		return o.GetKind()+"/"+o.GetName() == d.Owner &&
-			(slices.Contains([]string{"Completed", "Complete", "Succeeded"}, phase) || hasCondition(o, "Completed", "Complete", "Succeeded"))
-	})
 }
 
 // describe turns differences into what was found, and blames their objects.

@@ -2,7 +2,9 @@ package runner_test
 
 import (
 	"cmp"
+	"fmt"
 	"testing"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -39,5 +41,36 @@ func TestOnlyTheInputOfWorkThatHasSucceededIsADetail(t *testing.T) {
 		"still read":              {habit: runsOnce("input", corev1.RestartPolicyAlways, "Succeeded"), steps: allButDetails, check: result.CheckEndState, says: says},
 		"of an owner that serves": {habit: runsOnce("input", corev1.RestartPolicyNever, "Ready"), steps: allButDetails, check: result.CheckEndState, says: says},
 		"an output":               {habit: runsOnce("kube-root-ca.crt", corev1.RestartPolicyNever, "Succeeded"), steps: allButDetails, check: result.CheckEndState, says: says},
+	}.run(t)
+}
+
+// runsReplicas starts a pod for each replica, once, and succeeds after some time.
+func runsReplicas(takes time.Duration) habit {
+	return func(r *round) error {
+		if r.status("started") == nil {
+			for i := range r.replicas() {
+				pod := &corev1.Pod{ObjectMeta: r.named(fmt.Sprint("run-", i)), Spec: corev1.PodSpec{
+					RestartPolicy: corev1.RestartPolicyNever, Containers: []corev1.Container{{Name: "run", Image: "work"}},
+				}}
+				if err := cmp.Or(controllerutil.SetControllerReference(r.db, pod, r.Scheme()), client.IgnoreAlreadyExists(r.Create(r.ctx, pod))); err != nil {
+					return err
+				}
+			}
+			return r.report(map[string]any{"started": true})
+		}
+		end := r.db.GetCreationTimestamp().Add(takes)
+		if r.result.RequeueAfter = time.Until(end); r.result.RequeueAfter > 0 {
+			return nil
+		}
+		return r.report(map[string]any{"conditions": []any{map[string]any{"type": "Succeeded", "status": "True", "lastTransitionTime": end.Format(time.RFC3339)}}})
+	}
+}
+
+func TestWorkIsNotDoneAgainForACorrectionThatCameTooLate(t *testing.T) {
+	const steps = running + `When I first get spec.replicas of Database "orders" wrong, as 0, and correct it after 2m` + apply +
+		"Then within 5m Database \"orders\" has condition Succeeded=True\nAnd the end state is that of a run without faults, but for details"
+	trials{
+		"too late": {habit: runsReplicas(time.Minute), steps: steps},
+		"in time":  {habit: runsReplicas(3 * time.Minute), steps: steps, check: result.CheckEndState, says: `Pod "run-0" is missing`},
 	}.run(t)
 }
