@@ -91,6 +91,8 @@ lint: ## Run gofmt, go vet, golangci-lint and apidiff
 	@unformatted=$$(gofmt -l .); test -z "$$unformatted" || { echo "run gofmt -w on: $$unformatted"; exit 1; }
 	$(QUICK) go vet -tags $(TAGS) ./...
 	$(QUICK) $(GOLANGCI_LINT) run --build-tags $(TAGS)
+	@# This module has other versions of Kubernetes' libraries, and those three would take minutes to go through them.
+	cd test/cainjector && $(GOLANGCI_LINT) run --disable staticcheck,govet,unused
 	$(QUICK) hack/check-api
 
 generate: ## Regenerate deep-copy code, CRDs and docs/steps.md
