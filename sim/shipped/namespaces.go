@@ -46,6 +46,15 @@ func expectedNamespace(objects []ref.Manifest) string {
 	return ""
 }
 
+// AwaitsNamespace says whether a ClusterRoleBinding among objects leaves that of an account for an overlay to fill in.
+func AwaitsNamespace(objects []ref.Manifest) bool {
+	return slices.ContainsFunc(objects, func(object ref.Manifest) bool {
+		var binding rbacv1.ClusterRoleBinding
+		return is(object, rbacv1.GroupName, "ClusterRoleBinding") && convert(object, &binding) &&
+			slices.ContainsFunc(binding.Subjects, func(s rbacv1.Subject) bool { return s.Kind == rbacv1.ServiceAccountKind && s.Namespace == "" })
+	})
+}
+
 // MissingNamespaces returns a manifest for each namespace that objects are in and do not define, and that a cluster
 // does not begin with.
 func MissingNamespaces(objects []ref.Manifest) (missing []ref.Manifest) {

@@ -68,6 +68,9 @@ func (p *Project) guessInstall(values []string) error {
 	var broken []error
 	for _, candidate := range p.installCandidates(len(values) > 0) {
 		install, objects, err := load(p.abs(candidate), values)
+		if err == nil && shipped.AwaitsNamespace(objects) {
+			err = fmt.Errorf("%s: a ClusterRoleBinding names no namespace for its account; give an overlay that sets one with --install", install.Path)
+		}
 		if err == nil && len(shipped.Operators(slices.Concat(p.Objects, objects))) > 0 {
 			for _, problem := range broken {
 				first, _, _ := strings.Cut(problem.Error(), "\n")

@@ -103,6 +103,10 @@ func TestAProjectIsMadeOutByWhatProjectsHaveInCommon(t *testing.T) {
 		"the nearest role that a file lacks": {changes: map[string]string{
 			all: "", kustomization: "", "k8s/op.yaml": whole, "a/role.yaml": role, "k8s/role.yaml": role, "k8s/other.yaml": strings.ReplaceAll(role, "op}", "other}"),
 		}, want: "^k8s/role.yaml k8s/op.yaml db="},
+		"an overlay, where its base lacks a namespace": {changes: map[string]string{
+			all: "", kustomization: "", "m/base/all.yaml": strings.ReplaceAll(whole, ", namespace: ops", ""), "m/base/kustomization.yaml": "resources: [all.yaml]",
+			"m/overlays/plain/kustomization.yaml": "{namespace: ops, resources: [../../base]}",
+		}, want: "^m/overlays/plain db=./cmd@ops config/samples/db.yaml passed over m/base/all.yaml: a ClusterRoleBinding names no namespace"},
 		"no role that it has":           {changes: map[string]string{all: whole + role, "config/role.yaml": role}, want: "^config/default db="},
 		"a broken guess is passed over": {changes: map[string]string{kustomization: "resources: [absent]", "bundle.yaml": whole}, want: "passed over config/default/kustomization.yaml"},
 		"a main by its flags, and not a tool": {changes: map[string]string{
