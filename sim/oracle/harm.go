@@ -22,6 +22,9 @@ func HarmOf(w *world.World, failure *result.Failure) plan.Harm {
 	case check == result.CheckGoesOn:
 		harm.What = failure.Kind + " waits for work that is stuck elsewhere"
 		return harm
+	case check == result.CheckHang && strings.Contains(failure.Stack, "client-go/tools/cache.WaitForCacheSync"):
+		harm.What = "no-hang while a cache fills" // one limit on reconciles mends it for each kind that is read
+		return harm
 	case !check.IsUnmetGoal() && !check.Compares():
 		return harm
 	}

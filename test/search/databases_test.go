@@ -356,3 +356,14 @@ func rests(r *round) error {
 	}
 	return r.report(map[string]any{"conditions": []any{map[string]any{"type": "Paused", "status": "True"}}})
 }
+
+// peeks is wrong: with no deadline, it reads two kinds that it did not watch at its start.
+func peeks(r *round) error {
+	if err := r.List(r.ctx, &corev1.ServiceList{}); err != nil {
+		return err
+	}
+	if err := r.List(r.ctx, &corev1.PodList{}); err != nil {
+		return err
+	}
+	return ready(r)
+}

@@ -23,7 +23,7 @@ func suite() *righting.Suite {
 		"wipes": onDb(wipes), "deploys": onDb(deploys(false)), "boasts": onDb(deploys(true)), "quits": onDb(quits),
 		"needs": onDb(needs(false)), "forgets": onDb(needs(true)), "discovers": discovers, "lags": onDb(lags),
 		"migrates": onDb(migrates(false)), "repeats": onDb(migrates(true)), "asks": onDb(asks), "strays": onDb(strays), "rests": onDb(rests),
-		"litters": onDb(litters), "in-order": onDb(inOrder), "stateful": onDb(hosts("StatefulSet")), "stateless": onDb(hosts("Deployment")),
+		"litters": onDb(litters), "peeks": onDb(peeks), "in-order": onDb(inOrder), "stateful": onDb(hosts("StatefulSet")), "stateless": onDb(hosts("Deployment")),
 	} {
 		s.Controller(name, righting.Controller{Setup: setup})
 	}
@@ -100,6 +100,14 @@ func TestWhatIsLeftOverHasACauseOfItsOwn(t *testing.T) {
 	found := sweep.Until(t, runner, jobs, search.Options{Sweep: true}, func(s *sweep.Sweep) bool { return slices.ContainsFunc(s.Findings, mistaken) })
 	if at := slices.IndexFunc(found.Findings, mistaken); at < 0 || found.Findings[at].Cause != "ConfigMap of Db is left over after a corrected mistake" {
 		t.Errorf("got %+v", found.Findings)
+	}
+}
+
+func TestWaitsForCachesHaveOneCause(t *testing.T) {
+	runner, jobs := sweep.Load(t, suite(), "testdata/ranks.feature", "^peeks$")
+	found := sweep.Run(t, runner, jobs).Findings
+	if len(found) != 1 || found[0].Cause != "no-hang while a cache fills" || !found[0].Fails() {
+		t.Errorf("got %+v", found)
 	}
 }
 

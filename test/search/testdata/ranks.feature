@@ -17,3 +17,4 @@ Feature: How findings are ranked and reproduced
       | strays     |
       | rests      |
       | litters    |
+      | peeks      |
