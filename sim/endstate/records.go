@@ -136,3 +136,14 @@ func holds(object *unstructured.Unstructured, value any) bool {
 func IsClaimSize(kind, path string) bool {
 	return strings.HasSuffix(path, ".storage") && (kind == claimKind || strings.HasPrefix(path, "spec.volumeClaimTemplates["))
 }
+
+// WorkOf says whether an owner such as "Backup/nightly" has work that has finished, and any that runs or may start pods.
+func (s State) WorkOf(owner string) (finished, running bool) {
+	for id, object := range s {
+		if object.Owner == owner {
+			finished = finished || object.Finished
+			running = running || !object.Finished && slices.Contains([]string{"Pod", "Job", "CronJob", "ReplicaSet", "Deployment", "StatefulSet", "DaemonSet"}, id.Kind)
+		}
+	}
+	return finished, running
+}

@@ -48,6 +48,14 @@ func (d Difference) IsTrigger() bool {
 	return triggerPath.MatchString(d.Path) && (opaque.MatchString(d.Got) || strings.HasSuffix(d.Path, "].name"))
 }
 
+// stagePath is a condition that work passes through, such as PodsReady. Ready alone speaks for the whole.
+var stagePath = regexp.MustCompile(`^status\.conditions\[type=\w*(\wReady|Created|Submitted|Scheduled|Started|Running)\]\.status$`)
+
+// IsStageNotSeen reports whether only one run saw work at some stage. It is not for one that says that it still runs.
+func (d Difference) IsStageNotSeen() bool {
+	return stagePath.MatchString(d.Path) && (d.Got != `"True"` || !strings.Contains(d.Path, "Running]"))
+}
+
 // Sort puts first the difference that says most. Of missing objects that is the one that clean runs make last, since
 // work that stops anywhere before it lacks that one too.
 func Sort(differences []Difference) {

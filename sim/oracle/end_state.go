@@ -178,7 +178,7 @@ func differences(w *world.World, within func(ref.Object) bool) []endstate.Differ
 	})
 	found = slices.DeleteFunc(found, func(d endstate.Difference) bool { return isRightlyLeft(w, state, d) })
 	for i, d := range found {
-		found[i].Incidental = isIncidental(w, d)
+		found[i].Incidental = isIncidental(w, state, d)
 	}
 	endstate.Sort(found)
 	return found
@@ -200,7 +200,7 @@ func isRightlyLeft(w *world.World, state endstate.State, d endstate.Difference) 
 	case strings.HasSuffix(d.ID.Kind, "Revision"): // a number is never used again
 		return mistaken || removed(d.ID.Kind)
 	case d.Surplus == nil: // work that is done is not done again for what someone takes away
-		return w.Ledger.Record(d.ID).Removed && (d.Finished || succeededOwner(w, d) != nil)
+		return w.Ledger.Record(d.ID).Removed && (d.Finished || succeeded(w, d.Owner) != nil)
 	}
 	// To go back to an earlier value makes a new record of it.
 	return d.Twin && (d.ID.Kind == "ConfigMap" || d.ID.Kind == "Secret") &&

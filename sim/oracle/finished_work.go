@@ -18,9 +18,15 @@ var success = []string{"Completed", "Complete", "Succeeded"}
 
 // isIncidental reports whether finished work rightly depends on the way there. Each change of the user's may call for more
 // of it, and what a controller has made for its own ends may try as often as it needs.
-func isIncidental(w *world.World, d endstate.Difference) bool {
+func isIncidental(w *world.World, state endstate.State, d endstate.Difference) bool {
+	// What serves for good may say that it has completed too, as a rollout does.
+	if itself := d.ID.Kind + "/" + d.ID.Name; d.IsStageNotSeen() && succeeded(w, itself) != nil {
+		_, running := state.WorkOf(itself)
+		return !running
+	}
 	if !d.Finished {
-		return isSpentInput(w, d)
+		finished, running := state.WorkOf(d.Owner)
+		return isSpentInput(w, d) || finished && !running && wasCorrectedTooLate(w, d)
 	}
 	return len(w.Mistakes.Made) > 0 && d.Surplus != nil || wasCorrectedTooLate(w, d) || !slices.ContainsFunc(w.Ledger.Objects(), func(id ref.Object) bool {
 		return id.Kind+"/"+id.Name == d.Owner && w.Ledger.MadeByUser(id)
@@ -29,7 +35,7 @@ func isIncidental(w *world.World, d endstate.Difference) bool {
 
 // wasCorrectedTooLate reports whether the owner in a difference had succeeded by the time that a mistake in it was corrected.
 func wasCorrectedTooLate(w *world.World, d endstate.Difference) bool {
-	owner := succeededOwner(w, d)
+	owner := succeeded(w, d.Owner)
 	var dated struct {
 		Status struct {
 			Conditions []metav1.Condition `json:"conditions"`
@@ -50,7 +56,7 @@ func wasCorrectedTooLate(w *world.World, d endstate.Difference) bool {
 
 // isSpentInput reports whether a difference is in the settings of work that has succeeded, which nothing will read again.
 func isSpentInput(w *world.World, d endstate.Difference) bool {
-	if d.Path == "" || d.ID.Kind != "ConfigMap" && d.ID.Kind != "Secret" || succeededOwner(w, d) == nil {
+	if d.Path == "" || d.ID.Kind != "ConfigMap" && d.ID.Kind != "Secret" || succeeded(w, d.Owner) == nil {
 		return false
 	}
 	pods, err := w.View.Table(d.ID.Cluster, "Pod")
@@ -66,11 +72,11 @@ func isSpentInput(w *world.World, d endstate.Difference) bool {
 	return endstate.IsSpent(d.ID, objects)
 }
 
-// succeededOwner returns the owner in a difference if that is the user's, and says that its work is over.
-func succeededOwner(w *world.World, d endstate.Difference) *unstructured.Unstructured {
+// succeeded returns an object such as "Backup/nightly" if it is the user's, and says that its work is over.
+func succeeded(w *world.World, kindAndName string) *unstructured.Unstructured {
 	for _, o := range objectsOfUser(w) {
 		phase, _, _ := unstructured.NestedString(o.Object, "status", "phase")
-		if o.GetKind()+"/"+o.GetName() == d.Owner && (slices.Contains(success, phase) || hasCondition(o, success...)) {
+		if o.GetKind()+"/"+o.GetName() == kindAndName && (slices.Contains(success, phase) || hasCondition(o, success...)) {
 			return o
 		}
 	}

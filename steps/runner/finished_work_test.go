@@ -14,18 +14,19 @@ import (
 	"github.com/righting-harness/righting/sim/result"
 )
 
+func (r *round) create(object client.Object) error {
+	return cmp.Or(controllerutil.SetControllerReference(r.db, object, r.Scheme()), client.IgnoreAlreadyExists(r.Create(r.ctx, object)))
+}
+
 // runsOnce makes a ConfigMap, which differs if that met an error, and a pod that reads the ConfigMap of some name.
 func runsOnce(reads string, restarts corev1.RestartPolicy, phase string) habit {
 	return func(r *round) error {
-		create := func(object client.Object) error {
-			return cmp.Or(controllerutil.SetControllerReference(r.db, object, r.Scheme()), client.IgnoreAlreadyExists(r.Create(r.ctx, object)))
-		}
-		err := create(&corev1.ConfigMap{ObjectMeta: r.named("input"), Data: map[string]string{"try": "first"}})
+		err := r.create(&corev1.ConfigMap{ObjectMeta: r.named("input"), Data: map[string]string{"try": "first"}})
 		if apierrors.IsInternalError(err) {
-			err = create(&corev1.ConfigMap{ObjectMeta: r.named("input"), Data: map[string]string{"try": "second"}})
+			err = r.create(&corev1.ConfigMap{ObjectMeta: r.named("input"), Data: map[string]string{"try": "second"}})
 		}
 		source := corev1.EnvFromSource{ConfigMapRef: &corev1.ConfigMapEnvSource{LocalObjectReference: corev1.LocalObjectReference{Name: reads}}}
-		return cmp.Or(err, create(&corev1.Pod{ObjectMeta: r.named("input"), Spec: corev1.PodSpec{
+		return cmp.Or(err, r.create(&corev1.Pod{ObjectMeta: r.named("input"), Spec: corev1.PodSpec{
 			RestartPolicy: restarts, Containers: []corev1.Container{{Name: "input", Image: "work", EnvFrom: []corev1.EnvFromSource{source}}},
 		}}), r.report(map[string]any{"phase": phase}))
 	}
@@ -44,15 +45,15 @@ func TestOnlyTheInputOfWorkThatHasSucceededIsADetail(t *testing.T) {
 	}.run(t)
 }
 
-// runsReplicas starts a pod for each replica, once, and succeeds after some time.
-func runsReplicas(takes time.Duration) habit {
+// runsReplicas starts a pod and makes a ConfigMap for each replica, once, and succeeds after some time.
+func runsReplicas(takes time.Duration, restarts corev1.RestartPolicy) habit {
 	return func(r *round) error {
 		if r.status("started") == nil {
 			for i := range r.replicas() {
 				pod := &corev1.Pod{ObjectMeta: r.named(fmt.Sprint("run-", i)), Spec: corev1.PodSpec{
-					RestartPolicy: corev1.RestartPolicyNever, Containers: []corev1.Container{{Name: "run", Image: "work"}},
+					RestartPolicy: restarts, Containers: []corev1.Container{{Name: "run", Image: "work"}},
 				}}
-				if err := cmp.Or(controllerutil.SetControllerReference(r.db, pod, r.Scheme()), client.IgnoreAlreadyExists(r.Create(r.ctx, pod))); err != nil {
+				if err := cmp.Or(r.create(pod), r.create(&corev1.ConfigMap{ObjectMeta: r.named(pod.Name)})); err != nil {
 					return err
 				}
 			}
@@ -67,10 +68,47 @@ func runsReplicas(takes time.Duration) habit {
 }
 
 func TestWorkIsNotDoneAgainForACorrectionThatCameTooLate(t *testing.T) {
-	const steps = running + `When I first get spec.replicas of Database "orders" wrong, as 0, and correct it after 2m` + apply +
-		"Then within 5m Database \"orders\" has condition Succeeded=True\nAnd the end state is that of a run without faults, but for details"
+	steps := func(wrong string) string {
+		return running + `When I first get spec.replicas of Database "orders" wrong, as ` + wrong + ", and correct it after 2m" + apply +
+			"Then within 5m Database \"orders\" has condition Succeeded=True\nAnd the end state is that of a run without faults, but for details"
+	}
+	const ends, serves = corev1.RestartPolicyNever, corev1.RestartPolicyAlways
 	trials{
-		"too late": {habit: runsReplicas(time.Minute), steps: steps},
-		"in time":  {habit: runsReplicas(3 * time.Minute), steps: steps, check: result.CheckEndState, says: `Pod "run-0" is missing`},
+		"too late":             {habit: runsReplicas(time.Minute, ends), steps: steps("2")},
+		"in time":              {habit: runsReplicas(3*time.Minute, ends), steps: steps("2"), check: result.CheckEndState, says: `ConfigMap "run-1" exists`},
+		"in time, for too few": {habit: runsReplicas(3*time.Minute, ends), steps: steps("0"), check: result.CheckEndState, says: `Pod "run-0" is missing`},
+		"while its pods serve": {habit: runsReplicas(time.Minute, serves), steps: steps("2"), check: result.CheckEndState, says: `Pod "run-1" exists`},
+	}.run(t)
+}
+
+func TestAStageThatSucceededWorkNeverReportedIsADetail(t *testing.T) {
+	// endsWith gives a condition one status, or after an error another.
+	endsWith := func(phase, condition, clean, troubled string) habit {
+		return func(r *round) error {
+			if r.status("phase") != nil {
+				return nil
+			}
+			status := clean
+			if client.IgnoreAlreadyExists(r.Create(r.ctx, &corev1.ConfigMap{ObjectMeta: r.named("a")})) != nil {
+				status, _ = troubled, r.Create(r.ctx, &corev1.ConfigMap{ObjectMeta: r.named("a")})
+			}
+			return r.report(map[string]any{"phase": phase, "conditions": []any{map[string]any{"type": condition, "status": status}}})
+		}
+	}
+	const steps = refusedOnce + apply + "Then within 1m ConfigMap \"a\" exists\nAnd the end state is that of a run without faults, but for details"
+	differs := func(h habit) trial {
+		return trial{habit: h, steps: steps, check: result.CheckEndState, says: "status.conditions"}
+	}
+	trials{
+		"a stage":                {habit: endsWith("Succeeded", "PodsReady", "True", "False"), steps: steps},
+		"one that only it saw":   {habit: endsWith("Succeeded", "PodsReady", "False", "True"), steps: steps},
+		"of one that serves":     differs(endsWith("Serving", "PodsReady", "True", "False")),
+		"one that it never left": differs(endsWith("Succeeded", "Running", "False", "True")),
+		"of one that has a pod": differs(func(r *round) error {
+			pod := &corev1.Pod{ObjectMeta: r.named("a"), Spec: corev1.PodSpec{Containers: []corev1.Container{{Name: "a", Image: "server"}}}}
+			return cmp.Or(r.create(pod), endsWith("Succeeded", "PodsReady", "True", "False")(r))
+		}),
+		"its readiness":     differs(endsWith("Succeeded", "Ready", "True", "False")),
+		"another condition": differs(endsWith("Succeeded", "CleanedUp", "True", "False")),
 	}.run(t)
 }
