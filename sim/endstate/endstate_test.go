@@ -194,3 +194,21 @@ func TestWhatWasMadeForADeletedObject(t *testing.T) {
 		}
 	}
 }
+
+func TestAnOldRevisionIsKnownByItsOwnersCount(t *testing.T) {
+	const old, later = "ConfigMap/d-2 owner=Db/d", "ConfigMap/d-3 owner=Db/d"
+	for name, c := range map[string]struct {
+		state State
+		want  bool
+	}{
+		"an old one":           {state("Db/d status.revision=3", old, later), true},
+		"the current one":      {state("Db/d status.revision=2", old, later), false},
+		"a member":             {state("Db/d status.size=3", old, later), false},
+		"the last of a set":    {state("Db/d status.revision=3", old), false},
+		"beside another's own": {state("Db/d status.revision=3", old, "ConfigMap/d-3 owner=Db/e"), false},
+	} {
+		if got := c.state.IsOldRevision(ref.Object{Kind: "ConfigMap", Name: "d-2"}); got != c.want {
+			t.Errorf("%s: got %v", name, got)
+		}
+	}
+}

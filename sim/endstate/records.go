@@ -6,6 +6,7 @@ import (
 	"maps"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -84,6 +85,27 @@ var revisionWord = regexp.MustCompile(`(?i)revision|\brev\b`)
 // isRevision does not go by a number in the name, which the settings of one member of a set have too.
 func isRevision(object *unstructured.Unstructured) bool {
 	return revisionWord.MatchString(object.GetName()) || slices.ContainsFunc(slices.Collect(maps.Keys(object.GetLabels())), revisionWord.MatchString)
+}
+
+var numberedName = regexp.MustCompile(`^(.*[-.]v?)(\d+)$`)
+
+// IsOldRevision reports whether an object has a number, and its owner's status calls a later one of that series its revision.
+func (s State) IsOldRevision(id ref.Object) bool {
+	parts := numberedName.FindStringSubmatch(id.Name)
+	kind, name, _ := strings.Cut(s[id].Owner, "/")
+	if parts == nil {
+		return false
+	}
+	own, _ := strconv.Atoi(parts[2]) // one that is too long is the largest
+	for path, value := range s[ref.Object{Cluster: id.Cluster, Kind: kind, Namespace: id.Namespace, Name: name}].Fields {
+		if current, err := strconv.Atoi(strings.Trim(value, `"`)); err == nil && current > own && strings.HasPrefix(path, "status.") && revisionWord.MatchString(path) {
+			later := id
+			if later.Name = parts[1] + strconv.Itoa(current); s[later].Owner == s[id].Owner {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // RecordsMistake reports whether an object, made since the user gave a wrong value, may stay once that is corrected:

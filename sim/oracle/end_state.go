@@ -202,9 +202,13 @@ func isRightlyLeft(w *world.World, state endstate.State, d endstate.Difference) 
 	case d.Surplus == nil: // work that is done is not done again for what someone takes away
 		return w.Ledger.Record(d.ID).Removed && (d.Finished || succeeded(w, d.Owner) != nil)
 	}
-	// To go back to an earlier value makes a new record of it.
-	return d.Twin && (d.ID.Kind == "ConfigMap" || d.ID.Kind == "Secret") &&
-		slices.ContainsFunc(w.Mistakes.Made, func(m *world.Mistake) bool { return state[d.ID].MadeAt >= m.From+m.Lasts })
+	// A mistake leaves its revision, and to go back to an earlier value makes a new record of that.
+	return (d.ID.Kind == "ConfigMap" || d.ID.Kind == "Secret") && slices.ContainsFunc(w.Mistakes.Made, func(m *world.Mistake) bool {
+		if made := state[d.ID].MadeAt; made < m.From+m.Lasts {
+			return made >= m.From && state.IsOldRevision(d.ID)
+		}
+		return d.Twin
+	})
 }
 
 // removedKinds has the kind of each object that the user or a fault has deleted.

@@ -54,6 +54,16 @@ Feature: The checks of a run's end
     Then within 1m Db "d" has status.phase Ready
     And the end state is that of a run without faults
 
+  Scenario: A revision stays for a field that was taken out
+    Given a cluster
+    And I apply "crd.yaml"
+    And the controller "reviser" is running
+    When I apply "db.yaml"
+    Then within 1m Db "d" has status.size 1
+    When I take spec.size out of Db "d", and put it back after 2m
+    Then within 1m Db "d" has status.size 1
+    And the end state is that of a run without faults, but for details
+
   Scenario: A correct controller leaves nothing, whatever it recorded of a mistake
     Given a cluster
     And I apply "crd.yaml"
