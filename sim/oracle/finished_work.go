@@ -24,24 +24,26 @@ func isIncidental(w *world.World, state endstate.State, d endstate.Difference) b
 		_, running := state.WorkOf(itself)
 		return !running
 	}
-	if !d.Finished {
-		finished, running := state.WorkOf(d.Owner)
-		return isSpentInput(w, d) || finished && !running && wasCorrectedTooLate(w, d)
+	owner := succeeded(w, d.Owner)
+	switch {
+	case d.Finished:
+		return len(w.Mistakes.Made) > 0 && d.Surplus != nil || owner != nil && wasCorrectedTooLate(w, owner) ||
+			!slices.ContainsFunc(w.Ledger.Objects(), func(id ref.Object) bool { return id.Kind+"/"+id.Name == d.Owner && w.Ledger.MadeByUser(id) })
+	case owner == nil:
+		return false
 	}
-	return len(w.Mistakes.Made) > 0 && d.Surplus != nil || wasCorrectedTooLate(w, d) || !slices.ContainsFunc(w.Ledger.Objects(), func(id ref.Object) bool {
-		return id.Kind+"/"+id.Name == d.Owner && w.Ledger.MadeByUser(id)
-	})
+	finished, running := state.WorkOf(d.Owner)
+	return isSpentInput(w, d) || finished && !running && wasCorrectedTooLate(w, owner)
 }
 
-// wasCorrectedTooLate reports whether the owner in a difference had succeeded by the time that a mistake in it was corrected.
-func wasCorrectedTooLate(w *world.World, d endstate.Difference) bool {
-	owner := succeeded(w, d.Owner)
+// wasCorrectedTooLate reports whether an owner had succeeded by the time that a mistake in it was corrected.
+func wasCorrectedTooLate(w *world.World, owner *unstructured.Unstructured) bool {
 	var dated struct {
 		Status struct {
 			Conditions []metav1.Condition `json:"conditions"`
 		} `json:"status"`
 	}
-	if owner == nil || runtime.DefaultUnstructuredConverter.FromUnstructured(owner.Object, &dated) != nil {
+	if runtime.DefaultUnstructuredConverter.FromUnstructured(owner.Object, &dated) != nil {
 		return false
 	}
 	began := time.Now().Add(-w.Trace.Now())
@@ -54,9 +56,9 @@ func wasCorrectedTooLate(w *world.World, d endstate.Difference) bool {
 	})
 }
 
-// isSpentInput reports whether a difference is in the settings of work that has succeeded, which nothing will read again.
+// isSpentInput reports whether a difference is in settings that only ended work has read.
 func isSpentInput(w *world.World, d endstate.Difference) bool {
-	if d.Path == "" || d.ID.Kind != "ConfigMap" && d.ID.Kind != "Secret" || succeeded(w, d.Owner) == nil {
+	if d.Path == "" || d.ID.Kind != "ConfigMap" && d.ID.Kind != "Secret" {
 		return false
 	}
 	pods, err := w.View.Table(d.ID.Cluster, "Pod")
