@@ -53,11 +53,10 @@ func IsRole(object ref.Manifest) bool { return is(object, rbacv1.GroupName, "Rol
 
 // MissingRoles lists those that the bindings among objects name, and that are not among them. A cluster may have them.
 func MissingRoles(objects []ref.Manifest) (missing []rbacv1.RoleRef) {
-	for _, object := range objects {
-		var binding rbacv1.RoleBinding
-		if is(object, rbacv1.GroupName, "RoleBinding", "ClusterRoleBinding") && convert(object, &binding) && !slices.ContainsFunc(objects, func(role ref.Manifest) bool {
+	for _, binding := range bindings(objects, "RoleBinding", "ClusterRoleBinding") {
+		if !slices.ContainsFunc(objects, func(role ref.Manifest) bool {
 			return is(role, rbacv1.GroupName, binding.RoleRef.Kind) && role.GetName() == binding.RoleRef.Name &&
-				(role.GetKind() == "ClusterRole" || namespaceOf(role) == namespaceOf(object))
+				(role.GetKind() == "ClusterRole" || namespaceOf(role) == binding.Namespace)
 		}) {
 			missing = append(missing, binding.RoleRef)
 		}

@@ -31,11 +31,7 @@ func expectedNamespace(objects []ref.Manifest) string {
 			accounts[types.NamespacedName{Namespace: object.GetNamespace(), Name: object.GetName()}] = true
 		}
 	}
-	for _, object := range objects {
-		var binding rbacv1.ClusterRoleBinding
-		if !is(object, rbacv1.GroupName, "ClusterRoleBinding") || !convert(object, &binding) {
-			continue
-		}
+	for _, binding := range bindings(objects, "ClusterRoleBinding") {
 		for _, subject := range binding.Subjects {
 			if subject.Kind == rbacv1.ServiceAccountKind && accounts[types.NamespacedName{Name: subject.Name}] &&
 				!accounts[types.NamespacedName{Namespace: subject.Namespace, Name: subject.Name}] {
@@ -48,10 +44,8 @@ func expectedNamespace(objects []ref.Manifest) string {
 
 // AwaitsNamespace says whether a ClusterRoleBinding among objects leaves that of an account for an overlay to fill in.
 func AwaitsNamespace(objects []ref.Manifest) bool {
-	return slices.ContainsFunc(objects, func(object ref.Manifest) bool {
-		var binding rbacv1.ClusterRoleBinding
-		return is(object, rbacv1.GroupName, "ClusterRoleBinding") && convert(object, &binding) &&
-			slices.ContainsFunc(binding.Subjects, func(s rbacv1.Subject) bool { return s.Kind == rbacv1.ServiceAccountKind && s.Namespace == "" })
+	return slices.ContainsFunc(bindings(objects, "ClusterRoleBinding"), func(binding rbacv1.RoleBinding) bool {
+		return slices.ContainsFunc(binding.Subjects, func(s rbacv1.Subject) bool { return s.Kind == rbacv1.ServiceAccountKind && s.Namespace == "" })
 	})
 }
 

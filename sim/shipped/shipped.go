@@ -47,16 +47,24 @@ func Operators(objects []ref.Manifest) []Operator {
 	return operators
 }
 
-func boundAccounts(objects []ref.Manifest) map[types.NamespacedName]bool {
-	bound := map[types.NamespacedName]bool{}
+// bindings returns those among objects that are of some kinds, each with a namespace. Both kinds have the same fields.
+func bindings(objects []ref.Manifest, kinds ...string) (found []rbacv1.RoleBinding) {
 	for _, object := range objects {
 		var binding rbacv1.RoleBinding
-		if !is(object, rbacv1.GroupName, "RoleBinding", "ClusterRoleBinding") || !convert(object, &binding) {
-			continue
+		if is(object, rbacv1.GroupName, kinds...) && convert(object, &binding) {
+			binding.Namespace = namespaceOf(object)
+			found = append(found, binding)
 		}
+	}
+	return found
+}
+
+func boundAccounts(objects []ref.Manifest) map[types.NamespacedName]bool {
+	bound := map[types.NamespacedName]bool{}
+	for _, binding := range bindings(objects, "RoleBinding", "ClusterRoleBinding") {
 		for _, subject := range binding.Subjects {
 			if subject.Kind == rbacv1.ServiceAccountKind {
-				bound[types.NamespacedName{Namespace: cmp.Or(subject.Namespace, namespaceOf(object)), Name: subject.Name}] = true
+				bound[types.NamespacedName{Namespace: cmp.Or(subject.Namespace, binding.Namespace), Name: subject.Name}] = true
 			}
 		}
 	}

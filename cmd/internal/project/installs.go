@@ -199,7 +199,8 @@ func (p *Project) guessCRDs() {
 
 // guessRoles adds the nearest file of roles for each that an install binds and does not hold.
 func (p *Project) guessRoles(install Install) {
-	if len(shipped.MissingRoles(p.Objects)) == 0 {
+	missing := len(shipped.MissingRoles(p.Objects))
+	if missing == 0 {
 		return
 	}
 	files := slices.DeleteFunc(slices.Clone(p.files), func(name string) bool {
@@ -210,9 +211,12 @@ func (p *Project) guessRoles(install Install) {
 	})
 	for _, name := range files {
 		roles, objects, err := load(p.abs(name), nil)
-		if with := slices.Concat(p.Objects, objects); err == nil && !slices.ContainsFunc(objects, func(o ref.Manifest) bool { return !shipped.IsRole(o) }) &&
-			len(shipped.MissingRoles(with)) < len(shipped.MissingRoles(p.Objects)) {
-			p.Installs, p.Objects = slices.Insert(p.Installs, 0, roles), with
+		if err != nil || slices.ContainsFunc(objects, func(o ref.Manifest) bool { return !shipped.IsRole(o) }) {
+			continue
+		}
+		with := slices.Concat(p.Objects, objects)
+		if left := len(shipped.MissingRoles(with)); left < missing {
+			p.Installs, p.Objects, missing = slices.Insert(p.Installs, 0, roles), with, left
 		}
 	}
 }
