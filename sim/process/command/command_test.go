@@ -233,3 +233,7 @@ func TestNothingOutlivesAKilledHarness(t *testing.T) {
 		t.Errorf("%q remains: %v", kubeconfig, err)
 	}
 }
+
+func TestGoStartsNoTelemetryDaemon(t *testing.T) {
+	want(t, <-start(t, "go env GOTELEMETRY").lines, "off")
+}

@@ -3,6 +3,7 @@ package command
 import (
 	"cmp"
 	"encoding/json"
+	"errors"
 	"maps"
 	"os"
 	"os/exec"
@@ -50,7 +51,7 @@ func (s *surroundings) environment(prepared map[string]string) ([]string, error)
 	maps.Copy(env, Passed(slices.Concat(inherited, s.PassEnv)))
 	maps.Copy(env, prepared)
 	env["HOME"], env["TMPDIR"], env["KUBECONFIG"], env["KUBERC"] = s.home(), filepath.Join(s.scratch, "tmp"), kubeconfig, "off"
-	if err := os.MkdirAll(env["TMPDIR"], 0o700); err != nil {
+	if err := errors.Join(os.MkdirAll(env["TMPDIR"], 0o700), turnOffGoTelemetry(s.home())); err != nil {
 		return nil, err
 	}
 	for _, name := range slices.Sorted(maps.Keys(s.Env)) {
