@@ -15,8 +15,9 @@ import (
 // leaves the process group.
 const markVariable = "RIGHTING_START"
 
-// killMarked returns once no process has an entry in its environment. It needs /proc, and does nothing without.
-func killMarked(entry string) {
+// killMarked kills the processes that have a mark, and waits until they are gone. It does nothing without /proc.
+func killMarked(mark string) {
+	entry := markVariable + "=" + mark
 	// A process that is stuck in the kernel must not hold up the run.
 	for limit := time.Now().Add(5 * time.Second); time.Now().Before(limit); time.Sleep(time.Millisecond) {
 		all, _ := procfs.AllProcs()

@@ -60,6 +60,7 @@ func (s *surroundings) environment(prepared map[string]string) ([]string, error)
 		}
 	}
 	maps.Copy(env, s.StepEnv)
+	env[markVariable] = s.scratch
 	// No proxy could reach the scenario's servers.
 	direct := strings.Trim(cmp.Or(env["NO_PROXY"], env["no_proxy"])+",127.0.0.1", ",")
 	env["NO_PROXY"], env["no_proxy"] = direct, direct

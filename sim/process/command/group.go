@@ -24,8 +24,8 @@ const guardScript = `trap '' TERM INT HUP; echo; read -r _; [ ! -e "$1" ] || rm 
 // group is a program and all that it starts.
 type group struct {
 	cmd *exec.Cmd
-	// scratch, if set, is a folder that is removed should the harness die. The program's daemons, which could write
-	// there, then end with it. A build has none, and so keeps its compile servers.
+	// scratch, if set, is a folder that is removed should the harness die. It also marks the daemons that are killed
+	// when the program ends. A build has no scratch folder, and so keeps its compile servers.
 	scratch string
 	log     func(line string)
 }
@@ -51,10 +51,6 @@ func (g group) run(stop, kill context.Context) error {
 	defer func() { _ = output.Close() }()
 	g.cmd.Stdout, g.cmd.Stderr = cmp.Or[io.Writer](g.cmd.Stdout, input), input
 	g.cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true, Pgid: id}
-	mark := markVariable + "=" + g.scratch
-	if g.scratch != "" {
-		g.cmd.Env = append(g.cmd.Environ(), mark)
-	}
 	err = g.cmd.Start()
 	_ = input.Close()
 	if err != nil {
@@ -79,7 +75,7 @@ func (g group) run(stop, kill context.Context) error {
 		case err := <-exited:
 			_ = syscall.Kill(-id, syscall.SIGKILL)
 			if g.scratch != "" {
-				killMarked(mark)
+				killMarked(g.scratch)
 			}
 			// A daemon that is left could hold the pipe open for ever.
 			_ = output.SetReadDeadline(time.Now().Add(time.Second))
