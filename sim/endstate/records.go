@@ -159,12 +159,15 @@ func IsClaimSize(kind, path string) bool {
 	return strings.HasSuffix(path, ".storage") && (kind == claimKind || strings.HasPrefix(path, "spec.volumeClaimTemplates["))
 }
 
+// WorkloadKinds are those that Kubernetes' own controllers start pods for.
+var WorkloadKinds = []string{"CronJob", "DaemonSet", "Deployment", "Job", "ReplicaSet", "StatefulSet"}
+
 // WorkOf says whether an owner such as "Backup/nightly" has work that has finished, and any that runs or may start pods.
 func (s State) WorkOf(owner string) (finished, running bool) {
 	for id, object := range s {
 		if object.Owner == owner {
 			finished = finished || object.Finished
-			running = running || !object.Finished && slices.Contains([]string{"Pod", "Job", "CronJob", "ReplicaSet", "Deployment", "StatefulSet", "DaemonSet"}, id.Kind)
+			running = running || !object.Finished && (id.Kind == "Pod" || slices.Contains(WorkloadKinds, id.Kind))
 		}
 	}
 	return finished, running

@@ -10,6 +10,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/util/sets"
 
+	"github.com/righting-harness/righting/sim/endstate"
 	"github.com/righting-harness/righting/sim/process"
 	"github.com/righting-harness/righting/sim/result"
 	"github.com/righting-harness/righting/sim/trace"
@@ -18,11 +19,8 @@ import (
 	"github.com/righting-harness/righting/sim/world"
 )
 
-// workloads are the kinds that Kubernetes' own controllers act on, and madeOfThem what those make.
-var (
-	workloads  = []string{"CronJob", "DaemonSet", "Deployment", "Job", "ReplicaSet", "StatefulSet"}
-	madeOfThem = []string{"Job", "PersistentVolumeClaim", "Pod", "ReplicaSet"}
-)
+// madeForWorkloads are the kinds that Kubernetes' own controllers make for workloads.
+var madeForWorkloads = []string{"Job", "PersistentVolumeClaim", "Pod", "ReplicaSet"}
 
 // idleController finds a controller that took no part in the scenario. Those that one step has started are one
 // system, and so are the pods of one namespace. A scenario need not exercise every part of a system.
@@ -96,8 +94,8 @@ func (u *usage) whyIdle(controller string) string {
 		return "made no request, so the scenario proves nothing about it; check its command, and its log in the trace"
 	}
 	offered, unread := u.applied.Clone(), u.applied.Clone().Delete("Namespace", view.CRD.Kind)
-	if offered.HasAny(workloads...) {
-		offered.Insert(madeOfThem...)
+	if offered.HasAny(endstate.WorkloadKinds...) {
+		offered.Insert(madeForWorkloads...)
 	}
 	if u.world.Outages.AnyNodeLost() {
 		offered.Insert("Node", "Pod")
@@ -109,7 +107,7 @@ func (u *usage) whyIdle(controller string) string {
 	}
 	// A workload may be meant for Kubernetes alone, so a controller that is at work need not read it.
 	if read.Clone().Delete("Lease").Len() > 0 {
-		unread.Delete(workloads...)
+		unread.Delete(endstate.WorkloadKinds...)
 	}
 	if unread.Len() == 0 || read.Intersection(offered).Len() > 0 {
 		return ""
